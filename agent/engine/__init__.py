@@ -1,0 +1,1 @@
+"""Rule engines, with facts kept in step with a board. Nothing here knows where a mine is."""

@@ -1,0 +1,53 @@
+"""Finds the rule set that a user asks for."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from experta import KnowledgeEngine
+
+from agent.engine.experta_engine import ExpertaRules
+from agent.engine.protocol import RuleSet
+from agent.engine.python_file import python_rules, with_guess
+from agent.errors import RuleError
+from agent.files import decode, read_bytes
+from rules.builtin import BuiltinRules
+
+# A rule file, a class of rules, or None for the built-in ones.
+Rules = str | os.PathLike[str] | type[KnowledgeEngine] | None
+
+SUFFIXES = (".py", ".clp")
+
+
+@cache
+def builtin_rules() -> RuleSet:
+    return ExpertaRules(BuiltinRules, "the built-in rules")
+
+
+def load_rules(rules: Rules) -> RuleSet:
+    """Rules from a file are read afresh. Every set gets a `guess` rule if it has none."""
+    if rules is None:
+        return builtin_rules()
+    if isinstance(rules, type):
+        return with_guess(rules, rules.__name__)
+    name = os.fspath(rules)
+    return compile_rules(name, read_rules(name))
+
+
+def read_rules(name: str) -> str:
+    if Path(name).suffix.lower() not in SUFFIXES and Path(name).is_file():
+        raise RuleError(f"{name}: a rule file ends in .py (experta) or .clp (Jess)")
+    return decode(read_bytes(name), name)
+
+
+def compile_rules(name: str, text: str) -> RuleSet:
+    if Path(name).suffix.lower() != ".clp":
+        return python_rules(name, text)
+    try:
+        from agent.engine.jess.clips_engine import ClipsRules
+    except ModuleNotFoundError as error:
+        if error.name != "clips":
+            raise
+        advice = "pip install 'minesweeper-agent[clips]'"
+        raise RuleError(f"{name}: .clp files run on CLIPS; install it with: {advice}") from None
+    return ClipsRules(name, text)

@@ -1,0 +1,22 @@
+"""Rules in the form that both matchers take."""
+
+from collections.abc import Iterable
+
+from experta import AND, OR, Rule
+from experta.matchers.rete.utils import prepare_rule
+
+
+def branches(rules: Iterable[Rule]) -> list[Rule]:
+    """One rule for each way through the ORs, as stock Rete normalises them.
+
+    Each gets a `rank`, which orders activations that have the same salience and facts.
+    """
+    found: list[Rule] = []
+    for rule in rules:
+        prepared = prepare_rule(rule)
+        ways = prepared[0] if isinstance(prepared[0], OR) else [AND(*prepared)]
+        for way in ways:
+            branch = prepared.new_conditions(*(way if isinstance(way, AND) else [way]))
+            branch.rank = -len(found)
+            found.append(branch)
+    return found

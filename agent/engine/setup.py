@@ -1,0 +1,56 @@
+"""Which rules run, and how."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from agent.engine.loader import Rules, load_rules
+from agent.engine.matcher import MATCHERS
+from agent.engine.protocol import Engine, RuleSet
+from agent.errors import BadInput, Impossible
+from agent.game.position import Position
+from rules.board import Board
+from rules.counting import DEFAULT_BUDGET, Counter
+from rules.facts import UNKNOWN
+from rules.survey import Contradiction
+
+
+class Setup(NamedTuple):
+    rules: RuleSet
+    disabled: frozenset[str] = frozenset({"guess"})
+    matcher: str = "indexed"
+    budget: int = DEFAULT_BUDGET
+
+    @classmethod
+    def of(
+        cls,
+        rules: Rules = None,
+        guess: bool = False,
+        combinations: bool = True,
+        matcher: str = "indexed",
+        budget: int = DEFAULT_BUDGET,
+    ) -> "Setup":
+        if matcher not in MATCHERS:
+            raise BadInput(f"the matcher is {' or '.join(MATCHERS)}, not {matcher!r}")
+        wanted = {"guess": guess, "combinations": combinations}
+        disabled = frozenset(name for name, on in wanted.items() if not on)
+        return cls(load_rules(rules), disabled, matcher, budget)
+
+    @property
+    def enabled(self) -> list[str]:
+        return [name for name in self.rules.descriptions if name not in self.disabled]
+
+    def only(self, rules: RuleSet, enabled: Collection[str]) -> "Setup":
+        return self._replace(rules=rules, disabled=frozenset(rules.descriptions) - set(enabled))
+
+    def start(self, position: Position) -> Engine:
+        return self.rules.start(board_of(position, self.budget), self.disabled, self.matcher)
+
+
+def board_of(position: Position, budget: int = DEFAULT_BUDGET) -> Board:
+    board = Board(position.rows, position.cols, position.mines, Counter(budget))
+    board.update({s: shown for s, shown in enumerate(position.status) if shown != UNKNOWN})
+    return board
+
+
+def impossible(error: Contradiction, cols: int) -> Impossible:
+    return Impossible(str(error), [divmod(square, cols) for square in error.squares])

@@ -1,0 +1,51 @@
+"""The order of the agenda: experta's depth strategy, with every tie broken.
+
+Higher salience goes first, then newer facts, then the rule's name, then its bindings.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from operator import attrgetter
+
+from experta import Fact, Rule
+from experta.abstract import Strategy
+from experta.activation import Activation
+from experta.agenda import Agenda
+
+_KEY = attrgetter("key")
+
+
+def agenda_key(rule: Rule, fact_ids: Iterable[int]) -> tuple[int, list[int], int]:
+    """The greatest fires first. `rank` comes from `matcher.branches`."""
+    return rule.salience, sorted(fact_ids, reverse=True), rule.rank
+
+
+class OrderedStrategy(Strategy):
+    def _update_agenda(
+        self, agenda: Agenda, added: Iterable[Activation], removed: Iterable[Activation]
+    ) -> None:
+        waiting = agenda.activations
+        for activation in removed:
+            key = activation.key
+            index = bisect_left(waiting, key, key=_KEY)
+            while index < len(waiting) and waiting[index].key == key:
+                if waiting[index] is activation or waiting[index] == activation:
+                    del waiting[index]
+                    break
+                index += 1
+        for activation in added:
+            key = activation.key
+            index = bisect_right(waiting, key, key=_KEY)
+            while index and waiting[index - 1].key == key:
+                if _bindings(waiting[index - 1]) >= _bindings(activation):
+                    break
+                index -= 1
+            waiting.insert(index, activation)
+
+
+def _bindings(activation: Activation) -> list[tuple[str, str]]:
+    return sorted(
+        (name, f"{value.__factid__:020}" if isinstance(value, Fact) else repr(value))
+        for name, value in activation.context.items()
+        if not name.startswith("__")
+    )

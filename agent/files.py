@@ -1,0 +1,95 @@
+"""Reading and writing files: the size limit, encodings, and saves that lose nothing."""
+
+import codecs
+import os
+import secrets
+import sys
+from pathlib import Path
+
+from agent.errors import BadInput
+
+MAX_BYTES = 4 * 1024 * 1024
+STANDARD_STREAM = "-"
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def check_length(length: int, name: str) -> None:
+    if length > MAX_BYTES:
+        raise BadInput.at(name, None, "the file is over the limit of 4 MB")
+
+
+def read_bytes(name: str) -> bytes:
+    try:
+        if name == STANDARD_STREAM:
+            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+        else:
+            with open(name, "rb") as file:
+                check_length(os.fstat(file.fileno()).st_size, name)
+                data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise BadInput.at(name, None, _cause(error)) from None
+    check_length(len(data), name)
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text in a file, with its line ends made "\\n". Raises BadInput if it is not text."""
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data:
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+        if data.count(0) * 4 < len(data):
+            raise BadInput.at(name, None, "the file is binary, not text")
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+        text = text.rstrip("\x1a")  # the end-of-file mark of DOS
+        if not any(chr(code) in text for code in (*range(9), *range(14, 32))):
+            return text
+    raise BadInput.at(name, None, "the file is binary, not text")
+
+
+def refuse_overwrite(name: str | os.PathLike[str]) -> None:
+    if os.path.lexists(name):
+        raise BadInput.at(os.fspath(name), None, "the file exists; --force overwrites it")
+
+
+def write_bytes(name: str | os.PathLike[str], data: bytes, force: bool) -> None:
+    """Write the whole file or none of it."""
+    if not force:
+        refuse_overwrite(name)
+    path = Path(os.path.realpath(name))
+    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            path.write_bytes(data)
+            return
+        try:
+            draft.write_bytes(data)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        raise BadInput.at(os.fspath(name), None, f"cannot write it: {_cause(error)}") from None
+
+
+def make_directory(name: str) -> Path:
+    try:
+        Path(name).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput.at(name, None, f"cannot use it as a directory: {_cause(error)}") from None
+    return Path(name)
+
+
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).lower()

@@ -1,0 +1,80 @@
+"""A position, and where its mines are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from agent.errors import BadInput
+from agent.game.position import Position, Square, check_size, square_id
+from rules.facts import FLAGGED_MINE, UNKNOWN
+from rules.geometry import neighbours
+from rules.words import count
+
+
+class WrongNumber(BadInput):
+    """A revealed square that disagrees with the mines. A reader turns `row` into a line."""
+
+    row = 0
+
+
+def mine_counts(rows: int, cols: int, mines: Iterable[int]) -> list[int]:
+    """For each square id, how many mines it touches."""
+    around = neighbours(rows, cols)
+    counts = [0] * (rows * cols)
+    for mine in mines:
+        for square in around[mine]:
+            counts[square] += 1
+    return counts
+
+
+@dataclass(frozen=True, repr=False)
+class Minefield:
+    """`start` is the square to open if nothing is revealed, where the file gave one."""
+
+    position: Position
+    mine_ids: frozenset[int]
+    start: Square | None = None
+
+    def __post_init__(self) -> None:
+        position = self.position
+        if len(self.mine_ids) != position.mines:
+            raise BadInput(f"{count(len(self.mine_ids), 'mine')} placed, of {position.mines}")
+        counts = mine_counts(position.rows, position.cols, self.mine_ids)
+        for square, shown in enumerate(position.status):
+            if shown >= 0 and (shown != counts[square] or square in self.mine_ids):
+                place = divmod(square, position.cols)
+                truth = f"touches {count(counts[square], 'mine')}"
+                error = WrongNumber(
+                    f"the {shown} at {place} {'is a mine' if square in self.mine_ids else truth}"
+                )
+                error.row = place[0]
+                raise error
+
+    @classmethod
+    def from_mines(
+        cls, rows: int, cols: int, mines: Iterable[Square], start: Square | None = None
+    ) -> "Minefield":
+        """A minefield with nothing revealed."""
+        ids = frozenset(square_id(square, rows, cols) for square in mines)
+        check_size(rows, cols, len(ids))
+        return cls(Position(rows, cols, len(ids), (UNKNOWN,) * (rows * cols)), ids, start)
+
+    @property
+    def mine_squares(self) -> list[Square]:
+        return [divmod(square, self.position.cols) for square in sorted(self.mine_ids)]
+
+    def wrong_flags(self) -> list[int]:
+        return [
+            square
+            for square, shown in enumerate(self.position.status)
+            if shown == FLAGGED_MINE and square not in self.mine_ids
+        ]
+
+    def without_flags(self) -> "Minefield":
+        return replace(self, position=self.position.without_flags())
+
+    def with_comments(self, *comments: str) -> "Minefield":
+        return replace(self, position=replace(self.position, comments=comments))
+
+    def __repr__(self) -> str:
+        size = self.position
+        return f"<Minefield of {size.rows} x {size.cols} with {count(size.mines, 'mine')}>"

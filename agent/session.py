@@ -1,0 +1,247 @@
+"""One game with the engine at hand. The commands and the workbench are thin over this."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from agent.engine.dump import fact_line, waiting_line
+from agent.engine.loader import Rules, builtin_rules
+from agent.engine.protocol import Engine, Fired, RuleSet
+from agent.engine.setup import Setup, impossible
+from agent.errors import BadInput, RuleError
+from agent.game.minefield import Minefield
+from agent.game.position import Position, Square, square_id
+from agent.game.referee import Changes, Referee
+from agent.turns import Firing, Loss, Move, Turn
+from rules.counting import DEFAULT_BUDGET
+from rules.facts import FLAGGED_MINE, UNKNOWN
+from rules.geometry import neighbours
+from rules.survey import Contradiction
+
+
+class Session:
+    """A minefield in play. The player and the rules may take turns in any order."""
+
+    def __init__(
+        self,
+        minefield: Minefield,
+        *,
+        rules: Rules = None,
+        guess: bool = False,
+        combinations: bool = True,
+        start: Square | None = None,
+        matcher: str = "indexed",
+        budget: int = DEFAULT_BUDGET,
+        _setup: Setup | None = None,
+    ) -> None:
+        if not isinstance(minefield, Minefield):
+            raise BadInput(
+                "this is a position, with no mines to play against; `analyse` takes positions"
+            )
+        self._setup = _setup or Setup.of(rules, guess, combinations, matcher, budget)
+        self._referee = Referee(minefield, start)
+        self._turns: list[Turn] = []
+        self._undone: list[Turn] = []
+        self._running: Engine | None = None
+        self._steps = self._idle = 0
+
+    @property
+    def position(self) -> Position:
+        return self._referee.position()
+
+    @property
+    def minefield(self) -> Minefield:
+        """The game as it stands, to save."""
+        return self._referee.minefield()
+
+    @property
+    def start(self) -> Square | None:
+        """The square the referee opened, if nothing was revealed."""
+        return self._referee.opened
+
+    @property
+    def outcome(self) -> str | None:
+        """ "solved", "lost", or None while the game goes on."""
+        if self._loss:
+            return "lost"
+        return "solved" if self._referee.solved else None
+
+    @property
+    def firings(self) -> list[Firing]:
+        return [turn.firing for turn in self._turns if turn.firing]
+
+    @property
+    def _loss(self) -> Loss | None:
+        return self._turns[-1].loss if self._turns else None
+
+    @property
+    def _engine(self) -> Engine:
+        if self._running is None:
+            self._running = self._setup.start(self.position)
+        return self._running
+
+    def _configure(self, setup: Setup) -> None:
+        self._setup, self._running = setup, None
+
+    def facts(self) -> list[str]:
+        """Working memory, a line a fact."""
+        return [fact_line(record) for record in self._engine.facts()]
+
+    def agenda(self) -> list[str]:
+        """The waiting activations, the next one first."""
+        return [waiting_line(waiting) for waiting in self._engine.agenda()]
+
+    def step(self) -> Firing | None:
+        """Fire one rule and play its moves. None if the game is over or the rules stall."""
+        return self._fire(self._engine)
+
+    def run(self) -> Iterator[Firing]:
+        """Fire rules, one for each item taken, until the game is over or they stall."""
+        while firing := self.step():
+            yield firing
+
+    def try_all_combinations(self) -> Firing | None:
+        """Fire the built-in `combinations` rule now, whatever else is waiting."""
+        return self._fire(self._only(builtin_rules(), ["combinations"]))
+
+    def hint(self) -> Firing | None:
+        """The next firing that would make a move, a guess if need be, without playing it."""
+        if self.outcome:
+            return None
+        rules = self._setup.rules
+        engine = self._only(rules, {*self._setup.enabled, "guess"})
+        for _ in range(self._patience()):
+            if not (fired := self._ask(engine)):
+                return None
+            if (firing := self._describe(fired, play=False).firing) and firing.moves:
+                return firing
+        return None
+
+    def reveal(self, row: int, col: int) -> None:
+        """Reveal a hidden square. On a number with all its flags, reveal those around it."""
+        referee, square = self._referee, self._playable(row, col)
+        status, around = referee.status, neighbours(referee.rows, referee.cols)[square]
+        if status[square] == FLAGGED_MINE:
+            raise BadInput(f"({row}, {col}) has a flag; lift it first")
+        if status[square] == UNKNOWN:
+            self._open([square])
+        elif status[square] == [status[other] for other in around].count(FLAGGED_MINE):
+            self._open(around)
+        else:
+            raise BadInput(f"the {status[square]} at ({row}, {col}) does not have that many flags")
+
+    def flag(self, row: int, col: int) -> None:
+        """Flag a hidden square, or lift its flag."""
+        square, changes = self._playable(row, col), Changes()
+        if self._referee.status[square] >= 0:
+            raise BadInput(f"({row}, {col}) is already revealed")
+        self._referee.toggle_flag(square, changes)
+        self._record(Turn(None, changes))
+
+    def undo(self) -> bool:
+        """Take back the last move or firing. False if there is none."""
+        if not self._turns:
+            return False
+        self._undone.append(turn := self._turns.pop())
+        self._referee.restore(turn.changes.reversed())
+        self._steps -= turn.firing is not None
+        self._running = None
+        return True
+
+    def redo(self) -> bool:
+        """Play again what `undo` took back. False if there is none."""
+        if not self._undone:
+            return False
+        self._turns.append(turn := self._undone.pop())
+        self._referee.restore(turn.changes)
+        self._steps += turn.firing is not None
+        self._running = None
+        return True
+
+    def _playable(self, row: int, col: int) -> int:
+        if self.outcome:
+            raise BadInput(f"the game is {self.outcome}; undo goes back")
+        return square_id((row, col), self._referee.rows, self._referee.cols)
+
+    def _open(self, squares: Iterable[int]) -> None:
+        referee, changes, loss = self._referee, Changes(), None
+        for square in squares:
+            if referee.status[square] != UNKNOWN:
+                continue
+            if referee.is_mine(square):
+                loss = Loss(square, f"You revealed the mine at {divmod(square, referee.cols)}.")
+                break
+            referee.reveal(square, changes)
+        if not referee.safe_left and not loss:
+            for square in [s for s, shown in enumerate(referee.status) if shown == UNKNOWN]:
+                referee.toggle_flag(square, changes)
+        if changes or loss:
+            self._record(Turn(None, changes, loss))
+
+    def _only(self, rules: RuleSet, enabled: Collection[str]) -> Engine:
+        return self._setup.only(rules, enabled).start(self.position)
+
+    def _ask(self, engine: Engine) -> Fired | None:
+        try:
+            return engine.fire()
+        except Contradiction as error:
+            self._running = None
+            raise impossible(error, self._referee.cols) from None
+        except RuleError:
+            self._running = None
+            raise
+
+    def _patience(self) -> int:
+        return 20_000 + 20 * len(self._referee.status)
+
+    def _fire(self, engine: Engine) -> Firing | None:
+        if self.outcome or not (fired := self._ask(engine)):
+            return None
+        turn = self._describe(fired, play=True)
+        self._steps += 1
+        self._record(turn)
+        if fired.asserted and not turn.changes:
+            self._idle += 1
+            if self._idle > self._patience():
+                self._idle, self._running = 0, None
+                raise RuleError(
+                    f"{self._setup.rules.source}: rule {fired.rule} fires for ever: "
+                    f"{self._patience():,} firings in a row changed facts but made no move"
+                )
+        return turn.firing
+
+    def _describe(self, fired: Fired, play: bool) -> Turn:
+        """The turn that a firing makes. Unless it is to `play`, the mines are not consulted."""
+        referee, step, rule = self._referee, self._steps + 1, fired.rule
+        status, cols = referee.status, referee.cols
+        numbers = tuple([square for square in fired.matched if status[square] >= 0])
+        changes, moves, loss, note = Changes(), [], None, ""
+        for mine, squares, why, certain, used in fired.conclusions:
+            if used:
+                numbers = tuple(dict.fromkeys(numbers + used))
+            if not squares and not certain:
+                note = why
+            elif not why:
+                basis = self._engine.board.numbers(numbers) or "the facts"
+                why = f"Rule {rule} concludes this from {basis}."
+            action = "flag" if mine else "reveal"
+            for square in squares:
+                if loss or (status[square] == FLAGGED_MINE if mine else status[square] >= 0):
+                    continue
+                moves.append(Move(step, action, square // cols, square % cols, rule, certain, why))
+                if not play:
+                    continue
+                if referee.is_mine(square) != mine:
+                    did = "flagged the safe square" if mine else "revealed the mine"
+                    loss = Loss(square, f"Rule {rule} {did} at {divmod(square, cols)}.")
+                elif mine:
+                    referee.toggle_flag(square, changes)
+                else:
+                    referee.reveal(square, changes)
+        return Turn(Firing(step, rule, tuple(moves), numbers, note), changes, loss)
+
+    def _record(self, turn: Turn) -> None:
+        self._turns.append(turn)
+        self._undone.clear()
+        if turn.changes:
+            self._idle = 0
+            if self._running:
+                self._running.tell(turn.changes)

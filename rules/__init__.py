@@ -1,0 +1,60 @@
+"""What the agent knows. This package never imports `agent`, so it cannot see a mine.
+
+square     one place on the board; its id is `row * width + col`
+unknown    a square that is hidden and not flagged
+number     a revealed square; it is *missing* the mines not yet flagged around it
+frontier   the numbers that still touch an unknown
+interior   the unknowns that no number touches
+layout     one placing of the remaining mines that fits what is on show
+"""
+
+from rules import _experta  # noqa: F401
+
+# isort: split
+from experta import AND, AS, EXISTS, FORALL, MATCH, NOT, OR, TEST, Fact, L, P, Rule, W
+
+from rules.base import Agent
+from rules.builtin import BuiltinRules
+from rules.facts import (
+    EMPTY_SQUARE,
+    FLAGGED_MINE,
+    UNKNOWN,
+    MinefieldVariables,
+    MineSquare,
+    Remaining,
+    number,
+)
+from rules.jess import OVERLAP, complement, intersection, length, subsetp, union
+from rules.order import SALIENCE
+
+__all__ = [
+    "AND",
+    "AS",
+    "EMPTY_SQUARE",
+    "EXISTS",
+    "FLAGGED_MINE",
+    "FORALL",
+    "MATCH",
+    "NOT",
+    "OR",
+    "OVERLAP",
+    "SALIENCE",
+    "TEST",
+    "UNKNOWN",
+    "Agent",
+    "BuiltinRules",
+    "Fact",
+    "L",
+    "MineSquare",
+    "MinefieldVariables",
+    "P",
+    "Remaining",
+    "Rule",
+    "W",
+    "complement",
+    "intersection",
+    "length",
+    "number",
+    "subsetp",
+    "union",
+]

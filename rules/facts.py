@@ -1,0 +1,60 @@
+"""The fact templates. The engine keeps these facts true of the position."""
+
+from operator import itemgetter
+
+from experta import Fact, Field, P
+
+EMPTY_SQUARE = 0
+FLAGGED_MINE = -2
+UNKNOWN = -4
+
+
+class MineSquare(Fact):
+    """One square. The last two slots are empty and 0 unless it is revealed."""
+
+    id = Field(int)
+    row = Field(int)
+    col = Field(int)
+    status = Field(int)
+    surrounding_unknowns = Field(tuple)
+    num_surrounding_flags = Field(int)
+
+    unknowns = property(itemgetter("surrounding_unknowns"), doc="Its `surrounding_unknowns`.")
+
+    @property
+    def missing(self) -> int:
+        """How many mines lie among its unknowns."""
+        missing: int = self["status"] - self["num_surrounding_flags"]
+        return missing
+
+    @property
+    def name(self) -> str:
+        """A revealed square as a reason names it: "2 at (1, 3)"."""
+        return f"{self['status']} at ({self['row']}, {self['col']})"
+
+
+class MinefieldVariables(Fact):
+    """The size of the board and its total of mines."""
+
+    number_mines = Field(int)
+    mine_height = Field(int)
+    mine_width = Field(int)
+
+
+class Remaining(Fact):
+    """How many unknowns are mines, and how many are safe.
+
+    It is asserted anew after every move, so a rule that matches it alone fires
+    once per position.
+    """
+
+    mines = Field(int)
+    safe = Field(int)
+
+
+TEMPLATES = (MineSquare, MinefieldVariables, Remaining)
+
+
+def number() -> MineSquare:
+    """The pattern for a revealed square that still touches an unknown."""
+    return MineSquare(surrounding_unknowns=P(bool))

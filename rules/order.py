@@ -1,0 +1,13 @@
+"""The one table of techniques: their rules, cheapest first."""
+
+TECHNIQUES = {
+    "one-number": ("all-safe", "all-mines"),
+    "subset": ("subset-safe", "subset-mines"),
+    "intersection": ("intersection",),
+    "mine-count": ("no-mines-left", "only-mines-left", "count-safe", "count-mines"),
+    "combinations": ("combinations",),
+    "guess": ("guess",),
+}
+
+# All below 0, so a user's rule of default salience goes before any of them.
+SALIENCE = {technique: -100 * rank for rank, technique in enumerate(TECHNIQUES, start=1)}
