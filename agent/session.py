@@ -7,7 +7,7 @@ from agent.engine.loader import Rules, builtin_rules
 from agent.engine.protocol import Engine, Fired, RuleSet
 from agent.engine.setup import Setup, impossible
 from agent.errors import BadInput, RuleError
-from agent.game.minefield import Minefield
+from agent.game.minefield import Minefield, playable
 from agent.game.position import Position, Square, square_id
 from agent.game.referee import Changes, Referee
 from agent.turns import Firing, Loss, Move, Turn
@@ -30,68 +30,74 @@ class Session:
         start: Square | None = None,
         matcher: str = "indexed",
         budget: int = DEFAULT_BUDGET,
-        _setup: Setup | None = None,
     ) -> None:
-        if not isinstance(minefield, Minefield):
-            raise BadInput(
-                "this is a position, with no mines to play against; `analyse` takes positions"
-            )
-        self._setup = _setup or Setup.of(rules, guess, combinations, matcher, budget)
-        self._referee = Referee(minefield, start)
-        self._turns: list[Turn] = []
-        self._undone: list[Turn] = []
+        self._begin(Setup.of(rules, guess, combinations, matcher, budget), minefield, start)
+
+    @classmethod
+    def using(cls, setup: Setup, minefield: Minefield, start: Square | None = None) -> "Session":
+        """A session on rules that are loaded already."""
+        session = cls.__new__(cls)
+        session._begin(setup, minefield, start)
+        return session
+
+    def _begin(self, setup: Setup, minefield: Minefield, start: Square | None) -> None:
+        self.setup = setup
+        self.referee = Referee(playable(minefield), start)
+        self.turns: list[Turn] = []
+        self.undone: list[Turn] = []
         self._running: Engine | None = None
         self._steps = self._idle = 0
 
     @property
     def position(self) -> Position:
-        return self._referee.position()
+        return self.referee.position()
 
     @property
     def minefield(self) -> Minefield:
         """The game as it stands, to save."""
-        return self._referee.minefield()
+        return self.referee.minefield()
 
     @property
     def start(self) -> Square | None:
         """The square the referee opened, if nothing was revealed."""
-        return self._referee.opened
+        return self.referee.opened
 
     @property
     def outcome(self) -> str | None:
-        """ "solved", "lost", or None while the game goes on."""
-        if self._loss:
+        """Either "solved" or "lost", or None while the game goes on."""
+        if self.loss:
             return "lost"
-        return "solved" if self._referee.solved else None
+        return "solved" if self.referee.solved else None
 
     @property
     def firings(self) -> list[Firing]:
-        return [turn.firing for turn in self._turns if turn.firing]
+        return [turn.firing for turn in self.turns if turn.firing]
 
     @property
-    def _loss(self) -> Loss | None:
-        return self._turns[-1].loss if self._turns else None
+    def loss(self) -> Loss | None:
+        return self.turns[-1].loss if self.turns else None
 
     @property
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
         if self._running is None:
-            self._running = self._setup.start(self.position)
+            self._running = self.setup.start(self.position)
         return self._running
 
-    def _configure(self, setup: Setup) -> None:
-        self._setup, self._running = setup, None
+    def configure(self, setup: Setup) -> None:
+        """Go on with other rules, in a fresh engine."""
+        self.setup, self._running = setup, None
 
     def facts(self) -> list[str]:
         """Working memory, a line a fact."""
-        return [fact_line(record) for record in self._engine.facts()]
+        return [fact_line(record) for record in self.engine.facts()]
 
     def agenda(self) -> list[str]:
         """The waiting activations, the next one first."""
-        return [waiting_line(waiting) for waiting in self._engine.agenda()]
+        return [waiting_line(waiting) for waiting in self.engine.agenda()]
 
     def step(self) -> Firing | None:
         """Fire one rule and play its moves. None if the game is over or the rules stall."""
-        return self._fire(self._engine)
+        return self._fire(self.engine)
 
     def run(self) -> Iterator[Firing]:
         """Fire rules, one for each item taken, until the game is over or they stall."""
@@ -106,8 +112,8 @@ class Session:
         """The next firing that would make a move, a guess if need be, without playing it."""
         if self.outcome:
             return None
-        rules = self._setup.rules
-        engine = self._only(rules, {*self._setup.enabled, "guess"})
+        rules = self.setup.rules
+        engine = self._only(rules, {*self.setup.enabled, "guess"})
         for _ in range(self._patience()):
             if not (fired := self._ask(engine)):
                 return None
@@ -117,7 +123,7 @@ class Session:
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a hidden square. On a number with all its flags, reveal those around it."""
-        referee, square = self._referee, self._playable(row, col)
+        referee, square = self.referee, self._playable(row, col)
         status, around = referee.status, neighbours(referee.rows, referee.cols)[square]
         if status[square] == FLAGGED_MINE:
             raise BadInput(f"({row}, {col}) has a flag; lift it first")
@@ -131,27 +137,27 @@ class Session:
     def flag(self, row: int, col: int) -> None:
         """Flag a hidden square, or lift its flag."""
         square, changes = self._playable(row, col), Changes()
-        if self._referee.status[square] >= 0:
+        if self.referee.status[square] >= 0:
             raise BadInput(f"({row}, {col}) is already revealed")
-        self._referee.toggle_flag(square, changes)
+        self.referee.toggle_flag(square, changes)
         self._record(Turn(None, changes))
 
     def undo(self) -> bool:
         """Take back the last move or firing. False if there is none."""
-        if not self._turns:
+        if not self.turns:
             return False
-        self._undone.append(turn := self._turns.pop())
-        self._referee.restore(turn.changes.reversed())
+        self.undone.append(turn := self.turns.pop())
+        self.referee.restore(turn.changes.reversed())
         self._steps -= turn.firing is not None
         self._running = None
         return True
 
     def redo(self) -> bool:
         """Play again what `undo` took back. False if there is none."""
-        if not self._undone:
+        if not self.undone:
             return False
-        self._turns.append(turn := self._undone.pop())
-        self._referee.restore(turn.changes)
+        self.turns.append(turn := self.undone.pop())
+        self.referee.restore(turn.changes)
         self._steps += turn.firing is not None
         self._running = None
         return True
@@ -159,10 +165,10 @@ class Session:
     def _playable(self, row: int, col: int) -> int:
         if self.outcome:
             raise BadInput(f"the game is {self.outcome}; undo goes back")
-        return square_id((row, col), self._referee.rows, self._referee.cols)
+        return square_id((row, col), self.referee.rows, self.referee.cols)
 
     def _open(self, squares: Iterable[int]) -> None:
-        referee, changes, loss = self._referee, Changes(), None
+        referee, changes, loss = self.referee, Changes(), None
         for square in squares:
             if referee.status[square] != UNKNOWN:
                 continue
@@ -177,20 +183,20 @@ class Session:
             self._record(Turn(None, changes, loss))
 
     def _only(self, rules: RuleSet, enabled: Collection[str]) -> Engine:
-        return self._setup.only(rules, enabled).start(self.position)
+        return self.setup.only(rules, enabled).start(self.position)
 
     def _ask(self, engine: Engine) -> Fired | None:
         try:
             return engine.fire()
         except Contradiction as error:
             self._running = None
-            raise impossible(error, self._referee.cols) from None
+            raise impossible(error, self.referee.cols) from None
         except RuleError:
             self._running = None
             raise
 
     def _patience(self) -> int:
-        return 20_000 + 20 * len(self._referee.status)
+        return 20_000 + 20 * len(self.referee.status)
 
     def _fire(self, engine: Engine) -> Firing | None:
         if self.outcome or not (fired := self._ask(engine)):
@@ -203,14 +209,14 @@ class Session:
             if self._idle > self._patience():
                 self._idle, self._running = 0, None
                 raise RuleError(
-                    f"{self._setup.rules.source}: rule {fired.rule} fires for ever: "
+                    f"{self.setup.rules.source}: rule {fired.rule} fires for ever: "
                     f"{self._patience():,} firings in a row changed facts but made no move"
                 )
         return turn.firing
 
     def _describe(self, fired: Fired, play: bool) -> Turn:
         """The turn that a firing makes. Unless it is to `play`, the mines are not consulted."""
-        referee, step, rule = self._referee, self._steps + 1, fired.rule
+        referee, step, rule = self.referee, self._steps + 1, fired.rule
         status, cols = referee.status, referee.cols
         numbers = tuple([square for square in fired.matched if status[square] >= 0])
         changes, moves, loss, note = Changes(), [], None, ""
@@ -220,7 +226,7 @@ class Session:
             if not squares and not certain:
                 note = why
             elif not why:
-                basis = self._engine.board.numbers(numbers) or "the facts"
+                basis = self.engine.board.numbers(numbers) or "the facts"
                 why = f"Rule {rule} concludes this from {basis}."
             action = "flag" if mine else "reveal"
             for square in squares:
@@ -239,8 +245,8 @@ class Session:
         return Turn(Firing(step, rule, tuple(moves), numbers, note), changes, loss)
 
     def _record(self, turn: Turn) -> None:
-        self._turns.append(turn)
-        self._undone.clear()
+        self.turns.append(turn)
+        self.undone.clear()
         if turn.changes:
             self._idle = 0
             if self._running:

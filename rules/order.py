@@ -11,3 +11,6 @@ TECHNIQUES = {
 
 # All below 0, so a user's rule of default salience goes before any of them.
 SALIENCE = {technique: -100 * rank for rank, technique in enumerate(TECHNIQUES, start=1)}
+SALIENCE["guess"] = -10_000  # the lowest that CLIPS allows, and below a user's rules too
+
+TECHNIQUE_OF = {rule: technique for technique, rules in TECHNIQUES.items() for rule in rules}

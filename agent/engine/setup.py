@@ -1,9 +1,10 @@
 """Which rules run, and how."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
-from agent.engine.loader import Rules, load_rules
+from agent.engine.loader import Rules, builtin_rules, compile_rules, load_rules
 from agent.engine.matcher import MATCHERS
 from agent.engine.protocol import Engine, RuleSet
 from agent.errors import BadInput, Impossible
@@ -31,9 +32,7 @@ class Setup(NamedTuple):
     ) -> "Setup":
         if matcher not in MATCHERS:
             raise BadInput(f"the matcher is {' or '.join(MATCHERS)}, not {matcher!r}")
-        wanted = {"guess": guess, "combinations": combinations}
-        disabled = frozenset(name for name, on in wanted.items() if not on)
-        return cls(load_rules(rules), disabled, matcher, budget)
+        return cls(load_rules(rules), switched_off(guess, combinations), matcher, budget)
 
     @property
     def enabled(self) -> list[str]:
@@ -44,6 +43,26 @@ class Setup(NamedTuple):
 
     def start(self, position: Position) -> Engine:
         return self.rules.start(board_of(position, self.budget), self.disabled, self.matcher)
+
+
+class Recipe(NamedTuple):
+    """A setup that can be sent to another process: a rule file goes as its name and text."""
+
+    rule_file: tuple[str, str] | None = None
+    disabled: frozenset[str] = frozenset({"guess"})
+    matcher: str = "indexed"
+    budget: int = DEFAULT_BUDGET
+
+
+@lru_cache(maxsize=4)
+def prepare(recipe: Recipe) -> Setup:
+    rules = compile_rules(*recipe.rule_file) if recipe.rule_file else builtin_rules()
+    return Setup(rules, recipe.disabled, recipe.matcher, recipe.budget)
+
+
+def switched_off(guess: bool, combinations: bool = True) -> frozenset[str]:
+    wanted = {"guess": guess, "combinations": combinations}
+    return frozenset(name for name, on in wanted.items() if not on)
 
 
 def board_of(position: Position, budget: int = DEFAULT_BUDGET) -> Board:

@@ -78,3 +78,16 @@ class Minefield:
     def __repr__(self) -> str:
         size = self.position
         return f"<Minefield of {size.rows} x {size.cols} with {count(size.mines, 'mine')}>"
+
+
+def playable(board: Minefield | Position) -> Minefield:
+    if not isinstance(board, Minefield):
+        raise BadInput(
+            f"this is a position: it does not place all {count(board.mines, 'mine')} "
+            "(m or M in a .mine file), so it cannot be played; `analyse` takes positions"
+        )
+    return board
+
+
+def position_of(board: Minefield | Position) -> Position:
+    return board.position if isinstance(board, Minefield) else board

@@ -28,7 +28,7 @@ class Referee:
         position = self._first = minefield.position
         self.rows, self.cols, self.mines = position.rows, position.cols, position.mines
         self.status = list(position.status)
-        self._mines = minefield.mine_ids
+        self._mines = set(minefield.mine_ids)
         self._around = neighbours(self.rows, self.cols)
         self._counts = mine_counts(self.rows, self.cols, self._mines)
         self.flags = self.status.count(FLAGGED_MINE)
@@ -59,7 +59,7 @@ class Referee:
         return replace(self._first, status=tuple(self.status))
 
     def minefield(self) -> Minefield:
-        return Minefield(self.position(), self._mines)
+        return Minefield(self.position(), frozenset(self._mines))
 
     def is_mine(self, square: int) -> bool:
         return square in self._mines

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
-from math import comb
+from math import comb, perm
 from operator import mul
 from typing import NamedTuple
 
@@ -183,6 +183,18 @@ class Layouts:
         interior = self.interior - sum([square not in owners for square in named])
         return [Layouts([*others, Part(sweep, s)], interior, self.mines, self.budget) for s in sums]
 
+    def example(self, unknowns: Iterable[int]) -> list[int]:
+        """The mines of one layout, where there is one."""
+        owners, reach = self.owners(), self._reachable()
+        spare = (reach[-1] & self._acceptable()).bit_length() - 1
+        mines = [square for square in unknowns if square not in owners][: self._spare - spare]
+        for part, before in zip(self.parts[::-1], reach[-2::-1]):
+            counts = enumerate(part.counts[: spare + 1])
+            extra = next(k for k, ways in counts if ways and before >> spare - k & 1)
+            mines += next(part.layouts(part.fewest + extra))
+            spare -= extra
+        return mines
+
     def each(self, unknowns: Iterable[int]) -> Iterator[tuple[int, ...]]:
         """Every layout, as the squares that hold its mines. For when `total` is small."""
         if self.uncounted:
@@ -249,6 +261,18 @@ def _binomials(squares: int, mines: int, length: int) -> list[int]:
         if not 0 <= placed <= squares:
             ways = 0
         else:
-            ways = ways * (placed + 1) // (squares - placed) if ways else comb(squares, placed)
+            ways = ways * (placed + 1) // (squares - placed) if ways else _comb(squares, placed)
         row.append(ways)
     return row
+
+
+def _comb(squares: int, mines: int) -> int:
+    """`comb`, by a few steps from a round one that is kept. On a large board each is slow."""
+    safe = squares - mines
+    odd_mines, odd_safe = mines % 64, safe % 64
+    near = _kept_comb(squares - odd_mines - odd_safe, mines - odd_mines)
+    steps = perm(squares, odd_mines + odd_safe)
+    return near * steps // (perm(mines, odd_mines) * perm(safe, odd_safe))
+
+
+_kept_comb = lru_cache(maxsize=64)(comb)

@@ -55,7 +55,7 @@ class MineCount(Agent):
         rest = complement(a.unknowns, self.board.unknowns())
         self.reveal_all_surrounding_unknowns(
             rest,
-            f"The {a.name} needs the last {count(mines, 'mine')}, "
+            f"The {a.name} needs every mine that is left ({mines}), "
             f"so {are_safe(rest, self.board.cols)}.",
         )
 

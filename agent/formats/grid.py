@@ -1,0 +1,151 @@
+"""Text with no `.mine` header: grids of mines, full boards of numbers, and typed positions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from agent.formats.text import DIGITS, Board, Line, TextFile, whole_number
+from agent.game.minefield import Minefield, position_of
+from agent.game.position import Position, check_size
+from rules.facts import FLAGGED_MINE, UNKNOWN
+
+_MINES = frozenset(["*", "x", "X", "-1"])
+_SAFE = frozenset(".-0")
+_TYPED = {
+    **{digit: int(digit) for digit in DIGITS},
+    **dict.fromkeys("?#.Hh", UNKNOWN),
+    **dict.fromkeys("F⚑🚩", FLAGGED_MINE),
+}
+_SYMBOLS = _MINES | _SAFE | _TYPED.keys()
+_ANY_ROW = _SYMBOLS | set("mM9")
+_LEGEND = "a grid has * and ., a typed position 0 to 8, ? and F, and a comment starts with #"
+_SIZE = re.compile(r"(\d+)(?:\s*[,;|]\s*|\s+)(\d+)")
+
+
+def content(file: TextFile) -> list[Line]:
+    """The lines from the first row to the last, without comments."""
+    lines = file.lines
+    if any(line.resembles_row(_MINES | _SAFE) and {*line.words(), *line.bare} & _MINES for line in lines):
+        lines = [line for line in lines if line.text.strip("# ")]  # a banner, not hidden squares
+    found = [index for index, line in enumerate(lines) if line.resembles_row(_ANY_ROW)]
+    if not found:
+        return []
+    first, last = found[0], found[-1]
+    first -= first > 0 and _could_be_row(lines[first - 1], lines[first])
+    last += last + 1 < len(lines) and _could_be_row(lines[last + 1], lines[last])
+    return [
+        line
+        for line in lines[first : last + 1]
+        if line.resembles_row(_ANY_ROW)
+        or not re.match(r"(#|//)(\s*$|\s|.*[^\W\d_]{3})", line.text)
+    ]
+
+
+def _could_be_row(line: Line, row: Line) -> bool:
+    """Whether a line beside the grid has the shape of a row, with a square in it."""
+    shape = [list(map(len, each.words())) for each in (line, row)]
+    return shape[0] == shape[1] and not _ANY_ROW.isdisjoint(line.bare)
+
+
+def starts_with_size(file: TextFile) -> bool:
+    return any(_SIZE.fullmatch(line.bare) for line in content(file)[:1])
+
+
+def read_sized(file: TextFile, mines: int | None) -> list[Board]:
+    """Grids that each follow a line `ROWS COLS`, up to `0 0` or the end."""
+    lines, boards, index = _rows_or_error(file), [], 0
+    while index < len(lines):
+        header = lines[index]
+        if not (size := _SIZE.fullmatch(header.bare)):
+            raise file.error(header, "a size line, ROWS COLS, belongs here; is the one above right?")
+        rows, cols = whole_number(size[1]), whole_number(size[2])
+        if (rows, cols) == (0, 0) and boards:
+            if index + 1 < len(lines):
+                raise file.error(lines[index + 1], "the file goes on after its closing 0 0")
+            break
+        with file.blaming(header):
+            check_size(rows, cols, 0)
+        grid = lines[index + 1 : index + 1 + rows]
+        squares = file.grid(grid, _SYMBOLS, _LEGEND, cols)
+        if len(grid) < rows:
+            raise file.error(header, f"the header says {rows} rows, but the grid has {len(grid)}")
+        boards.append(_interpret(file, grid, squares, mines, None))
+        index += 1 + rows
+    return boards
+
+
+def read_plain(file: TextFile, mines: int | None, kind: str | None = None) -> list[Board]:
+    """One grid with no size line. `kind` is "grid" or "position" if the user has said."""
+    grid = _rows_or_error(file)
+    for line in grid:
+        if {"m", "M"} & set(line.bare) and line.resembles_row(_ANY_ROW):
+            raise file.error(grid[0], "rows with m or M need a header WIDTHxHEIGHTxMINES above")
+    squares = file.grid(grid, _SYMBOLS, _LEGEND, None)
+    gaps = [i for i in range(1, len(grid)) if grid[i].number > grid[i - 1].number + 1]
+    if gaps and not kind and not _MINES.isdisjoint(squares):
+        if all(end - start > 1 for start, end in pairwise([0, *gaps, len(grid)])):
+            raise file.error(
+                grid[gaps[0]],
+                "after the gap, is this a second grid? If so, put a line ROWS COLS above each; "
+                "if not, --format grid reads them as one",
+            )
+    return [_interpret(file, grid, squares, mines, kind)]
+
+
+def _rows_or_error(file: TextFile) -> list[Line]:
+    if rows := content(file):
+        return rows
+    raise file.error(file.lines[0], "there is no header such as 30x16x99, and no row of squares")
+
+
+def _interpret(
+    file: TextFile, grid: Sequence[Line], squares: list[str], mines: int | None, kind: str | None
+) -> Board:
+    used = set(squares)
+    if kind is None and used & _MINES:
+        kind = "grid"
+    elif kind is None and used <= _SAFE and not mines:
+        if used >= {"0", "."} and mines is None:
+            raise file.error(
+                grid[0],
+                "is this a position, with . hidden? If so, give its total with --mines N; "
+                "--format grid reads it as a field with no mines",
+            )
+        kind = "grid"
+    allowed = _MINES | _SAFE | DIGITS if kind == "grid" else _TYPED.keys()
+    rows, cols = len(grid), len(squares) // len(grid)
+    for square, symbol in enumerate(squares):
+        if symbol not in allowed:
+            what = "a grid that shows its mines" if kind == "grid" else "a typed position"
+            raise file.error(grid[square // cols], f"{symbol!r} has no meaning in {what}")
+    with file.blaming(grid[0], grid):
+        check_size(rows, cols, 0)
+        if kind == "grid":
+            return _minefield(rows, cols, squares)
+        if mines is not None:
+            return Position(rows, cols, mines, tuple([_TYPED[symbol] for symbol in squares]))
+    if used <= DIGITS:
+        raise file.error(grid[0], "there are only numbers; mark mines *, or hidden squares ?")
+    raise file.error(grid[0], "a typed position needs its total of mines: add --mines N")
+
+
+def _minefield(rows: int, cols: int, squares: list[str]) -> Minefield:
+    mines = [divmod(square, cols) for square, symbol in enumerate(squares) if symbol in _MINES]
+    minefield = Minefield.from_mines(rows, cols, mines)
+    if not set(squares) <= _MINES | _SAFE:  # a full board: show its numbers, to have them checked
+        shown = [UNKNOWN if s in _MINES else int(s) if s in DIGITS else 0 for s in squares]
+        replace(minefield, position=replace(minefield.position, status=tuple(shown)))
+    return minefield
+
+
+def write(boards: list[Board]) -> bytes:
+    lines = []
+    for board in boards:
+        position = position_of(board)
+        rows = [row.replace("H", "?") for row in position.to_rows()]
+        if isinstance(board, Minefield):
+            text = "".join("*" if s in board.mine_ids else "." for s in range(len(position.status)))
+            rows = [text[at : at + position.cols] for at in range(0, len(text), position.cols)]
+        lines += [f"{position.rows} {position.cols}", *rows]
+    return "\n".join([*lines, "0 0\n" if len(boards) > 1 else ""]).encode()

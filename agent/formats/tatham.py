@@ -1,0 +1,83 @@
+"""Game IDs of Mines, in Simon Tatham's puzzle collection: `WxH:x,y,m<hex>`.
+
+The hex digits are a bitmap of the mines in reading order, high bit first. After `u`,
+or no letter, it is plain. After `m` it is masked: with A the first half of the bytes,
+rounded down, and B the rest, `A ^= stream(B)` and then `B ^= stream(A)`.
+"""
+
+import re
+from hashlib import sha1
+
+from agent.errors import BadInput
+from agent.formats.text import Board, Line, TextFile, whole_number
+from agent.game.minefield import Minefield
+from agent.game.position import check_size, square_id
+from agent.game.referee import Referee
+
+_ID = re.compile(r"(?:https?://[^\s#]*#)?(\d+)[xX×](\d+)(?:n\d+)?a?(:|#|%23)(\S*)")
+_DESCRIPTION = re.compile(r"(?:(\d+),(\d+),)?([mu]?)([0-9a-fA-F]*)")
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def read(file: TextFile) -> list[Board]:
+    """Each ID in the file. Lines that are no ID, and do not start like one, are titles."""
+    lines = [line for line in file.lines if is_id(line.bare) or re.match(r"\d+x\d", line.bare)]
+    return [_read_line(file, line) for line in lines or file.lines[:1]]
+
+
+def _read_line(file: TextFile, line: Line) -> Minefield:
+    with file.blaming(line):
+        return _decode(line.bare)
+
+
+def _decode(text: str) -> Minefield:
+    whole = _ID.fullmatch(text)
+    if whole and (whole[3] != ":" or whole[4].startswith("r")):
+        raise BadInput(
+            "this ID is a random seed, which only that program can deal; "
+            "open a square there, and copy the other ID (Game > Specific), which has a colon"
+        )
+    parts = whole and _DESCRIPTION.fullmatch(whole[4])
+    if not whole or not parts:
+        raise BadInput("a game ID reads WxH:x,y,m and then hex digits")
+    cols, rows = whole_number(whole[1]), whole_number(whole[2])
+    check_size(rows, cols, 0)
+    size, digits = rows * cols, parts[4]
+    if len(digits) != (wanted := (size + 3) // 4):
+        raise BadInput(f"a {cols}x{rows} game ID has {wanted} hex digits, not {len(digits)}")
+    data = bytes.fromhex(digits + "0" * (len(digits) % 2))
+    if parts[3] == "m":
+        data = _mix(_mix(data, size, second_half=True), size, second_half=False)
+    mines = [divmod(i, cols) for i in range(size) if data[i // 8] >> 7 - i % 8 & 1]
+    start = (whole_number(parts[2]), whole_number(parts[1])) if parts[1] else None
+    minefield = Minefield.from_mines(rows, cols, mines, start)
+    if start and square_id(start, rows, cols) in minefield.mine_ids:
+        raise BadInput(f"its start square {start} is a mine, so the ID was not copied exactly")
+    return minefield
+
+
+def write(minefield: Minefield) -> bytes:
+    position = minefield.position
+    size = position.rows * position.cols
+    bitmap = bytearray((size + 7) // 8)
+    for mine in minefield.mine_ids:
+        bitmap[mine // 8] |= 0x80 >> mine % 8
+    data = _mix(_mix(bytes(bitmap), size, second_half=False), size, second_half=True)
+    shown = [(number, square) for square, number in enumerate(position.status) if number >= 0]
+    row, col = minefield.start or Referee(minefield).opened or divmod(min(shown)[1], position.cols)
+    return f"{position.cols}x{position.rows}:{col},{row},m{data.hex()[: (size + 3) // 4]}\n".encode()
+
+
+def _mix(data: bytes, bits: int, second_half: bool) -> bytes:
+    """XOR one half with the stream of the other, and zero the padding. It undoes itself."""
+    first, second = data[: len(data) // 2], data[len(data) // 2 :]
+    target, seed = (second, first) if second_half else (first, second)
+    blocks = range(len(target) // 20 + 1)
+    stream = b"".join(sha1(seed + b"%d" % n, usedforsecurity=False).digest() for n in blocks)
+    target = bytes(a ^ b for a, b in zip(target, stream))
+    mixed = bytearray(seed + target if second_half else target + seed)
+    mixed[-1] &= 0xFF << -bits % 8
+    return bytes(mixed)

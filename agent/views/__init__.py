@@ -1,0 +1,1 @@
+"""Ways to draw a position. They take positions only, so none can show a hidden mine."""

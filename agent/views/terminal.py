@@ -1,0 +1,80 @@
+"""Boards as text. Every colour goes with a symbol, so they read the same without it."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from rich.text import Text
+
+from agent.game.position import Position, Square
+from agent.views.colours import heat, short_percent
+from rules.facts import FLAGGED_MINE, UNKNOWN
+
+Window = tuple[range, range]
+
+_STYLES = {
+    **dict(enumerate(["dim", "bright_blue", "green", "red", "magenta", "yellow", "cyan", "", ""])),
+    UNKNOWN: "dim",
+    FLAGGED_MINE: "bold red",
+}
+_LABELS = {UNKNOWN: "?", FLAGGED_MINE: "F", 0: ".", **{n: str(n) for n in range(1, 9)}}
+
+MARKS = "[ ] numbers used, S safe, M mine, G guess, F flag, ? unknown, . no mine near"
+
+
+def draw(
+    position: Position,
+    marks: Mapping[int, str] | None = None,
+    used: Collection[int] = (),
+    window: Window | None = None,
+) -> Text:
+    """`marks` replace what their squares show, and `used` numbers are bracketed."""
+    bracketed = set(used)
+
+    def cell(square: int) -> tuple[str, str]:
+        shown = position.status[square]
+        if marks and square in marks:
+            good = marks[square] in "SG"
+            return f" {marks[square]} ", "bold black on green" if good else "bold white on red"
+        if square in bracketed:
+            return f"[{_LABELS[shown]}]", "bold reverse"
+        return f" {_LABELS[shown]} ", _STYLES[shown]
+
+    return _table(position, cell, 3, window)
+
+
+def draw_odds(position: Position, risks: Mapping[int, float], best: Square | None) -> Text:
+    def cell(square: int) -> tuple[str, str]:
+        if square not in risks:
+            return f"{_LABELS[position.status[square]]} ", _STYLES[position.status[square]]
+        label, style = short_percent(risks[square]), f"black on {heat(risks[square])}"
+        label += " " * (len(label) == 1)
+        if divmod(square, position.cols) == best:
+            return f">{label}", f"bold {style}"
+        return label, style
+
+    return _table(position, cell, 4, None)
+
+
+def window_around(position: Position, squares: Collection[int]) -> Window | None:
+    """On a board too large for a screen, the part near these squares."""
+    if position.rows <= 24 and position.cols <= 32:
+        return None
+    row, col = divmod(min(squares, default=0), position.cols)
+    return (
+        range(max(row - 5, 0), min(row + 7, position.rows)),
+        range(max(col - 8, 0), min(col + 10, position.cols)),
+    )
+
+
+def _table(
+    position: Position, cell: Callable[[int], tuple[str, str]], width: int, window: Window | None
+) -> Text:
+    rows, cols = window or (range(position.rows), range(position.cols))
+    margin, width = len(str(rows[-1])) + 1, max(width, len(str(cols[-1])) + 1)
+    text = Text()
+    text.append(" " * (margin - 1) + "".join(f"{col:>{width}}" for col in cols), "dim")
+    for row in rows:
+        text.append(f"\n{row:>{margin - 1}} ", "dim")
+        for col in cols:
+            label, style = cell(row * position.cols + col)
+            text.append(label.rjust(width), style)
+    return text
