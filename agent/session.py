@@ -249,5 +249,7 @@ class Session:
         self.undone.clear()
         if turn.changes:
             self._idle = 0
-            if self._running:
-                self._running.tell(turn.changes)
+            engine, self._running = self._running, None  # dropped, if a pattern fails
+            if engine:
+                engine.tell(turn.changes)
+            self._running = engine

@@ -15,6 +15,7 @@ from agent.game.position import Square
 from agent.game.referee import Changes
 from agent.making.rearranger import Rearranger
 from rules.order import TECHNIQUE_OF, TECHNIQUES
+from rules.words import count
 
 NEEDS = tuple(technique for technique in TECHNIQUES if technique != "guess")
 
@@ -77,7 +78,7 @@ def _play(setup: Setup, referee: Rearranger, may_move: bool) -> set[str] | None:
 
 
 def _why_not(size: Size, start: Square, opening: bool, needs: str | None, deals: int) -> str:
-    request = f"{size.rows} x {size.cols} with {size.mines:,} mines"
+    request = f"{size.rows} x {size.cols} with {count(size.mines, 'mine')}"
     if not opening:
         return (
             f"{request} leaves no room for the start {start} to be a 0, so the next move is a "
