@@ -162,6 +162,13 @@ class Session:
         self._running = None
         return True
 
+    def go_to(self, turns: int) -> None:
+        """Undo or redo until the game has so many turns."""
+        while len(self.turns) > turns and self.undo():
+            pass
+        while len(self.turns) < turns and self.redo():
+            pass
+
     def _playable(self, row: int, col: int) -> int:
         if self.outcome:
             raise BadInput(f"the game is {self.outcome}; undo goes back")

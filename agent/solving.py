@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from agent.engine.loader import Rules, builtin_rules
+from agent.engine.loader import Rules
 from agent.engine.setup import Setup
 from agent.errors import BadInput
 from agent.game.minefield import Minefield, playable
@@ -13,6 +13,7 @@ from agent.session import Session
 from agent.turns import Move, Turn
 from rules.counting import DEFAULT_BUDGET
 from rules.order import TECHNIQUE_OF, TECHNIQUES
+from rules.survey import Contradiction
 from rules.techniques.combinations import try_all_combinations
 from rules.words import count, places
 
@@ -87,8 +88,10 @@ def play_out(
     seconds = perf_counter() - began
     if session.outcome:
         reason = session.loss.cause if session.loss else ""
+    elif engine_on:
+        reason = " ".join(stall_cause(session))
     else:
-        reason = stall_reason(session) if engine_on else "The engine is off; --engine on goes on."
+        reason = "The engine is off. --engine on goes on."
     outcome = session.outcome or "stalled"
     return Result(outcome, reason, session.position, session.start, seconds, session.turns), session
 
@@ -100,18 +103,21 @@ def refuse_wrong_flags(minefield: Minefield) -> None:
         raise BadInput(f"there is a flag on {squares}, {where}; --ignore-flags lifts all flags")
 
 
-def stall_reason(session: Session) -> str:
+def stall_cause(session: Session) -> tuple[str, str]:
     """Why the rules stopped, and which flag of `solve` would go on."""
     board, setup = session.engine.board, session.setup
     left = f"{count(board.unknowns_left, 'unknown')} and {count(board.mines_left, 'mine')} left"
-    found = try_all_combinations(board)
+    try:
+        found = try_all_combinations(board)
+    except Contradiction as error:
+        return f"A flag must be wrong, as {error}.", "--ignore-flags goes on."
     certain = next((conclusion for conclusion in found if conclusion.squares), None)
-    if certain and "combinations" in setup.disabled & setup.rules.descriptions.keys():
-        return f"No rule applies, with {left}. Without --no-combinations it goes on."
-    if certain and setup.rules is not builtin_rules():
+    if certain:
         square = divmod(certain.squares[0], board.cols)
-        fact = f"{square} is certainly {'a mine' if certain.mine else 'safe'}"
-        return f"No rule applies, with {left}, though {fact}. The built-in rules go on."
+        missed = f"{square} is certainly {'a mine' if certain.mine else 'safe'}"
+        switched_off = "combinations" in setup.disabled & setup.rules.descriptions.keys()
+        flag = "--no-combinations" if switched_off else "--rules"
+        return f"No rule applies, with {left}, though {missed}.", f"Without {flag} it goes on."
     if found:
-        return f"{found[-1].why} A higher --budget may go on, and --guess will."
-    return f"No square is certain, with {left}. --guess goes on."
+        return found[-1].why, "A higher --budget may go on, and --guess will."
+    return f"No square is certain, with {left}.", "--guess goes on."

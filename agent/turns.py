@@ -1,8 +1,11 @@
 """The record of a game."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent.game.referee import Changes
+
+_NOTHING_CERTAIN = "No square is the same in every layout that fits."
 
 
 class Move(NamedTuple):
@@ -28,10 +31,9 @@ class Firing(NamedTuple):
 
     @property
     def why(self) -> str:
-        """Its reasons, each once. A reason that another begins with is left to that one."""
-        reasons = list(dict.fromkeys(move.why for move in self.moves))
-        kept = [a for a, b in zip(reasons, [*reasons[1:], ""]) if not b.startswith(a)]
-        return " ".join([*kept, self.note]).strip() or "It made no move."
+        """Its reasons, each once."""
+        idle = _NOTHING_CERTAIN if self.rule == "combinations" else "It made no move."
+        return " ".join([*distinct(move.why for move in self.moves), self.note]).strip() or idle
 
 
 class Loss(NamedTuple):
@@ -45,3 +47,9 @@ class Turn(NamedTuple):
     firing: Firing | None
     changes: Changes
     loss: Loss | None = None
+
+
+def distinct(reasons: Iterable[str]) -> list[str]:
+    """Each reason once. One that the next begins with is left to that one."""
+    once = list(dict.fromkeys(reasons))
+    return [this for this, after in zip(once, [*once[1:], ""]) if not after.startswith(this)]

@@ -41,6 +41,8 @@ def _plain(value: object) -> object:
 
 
 def _fields(value: object) -> list[str]:
+    if type(value) is int:
+        return [str(value)]
     plain = _plain(value)
     if isinstance(plain, list):
         return [field for item in plain for field in _fields(item)]

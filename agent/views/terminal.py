@@ -33,7 +33,8 @@ def draw(
         shown = position.status[square]
         if marks and square in marks:
             good = marks[square] in "SG"
-            return f" {marks[square]} ", "bold black on green" if good else "bold white on red"
+            label = f"[{marks[square]}]" if square in bracketed else f" {marks[square]} "
+            return label, "bold black on green" if good else "bold white on red"
         if square in bracketed:
             return f"[{_LABELS[shown]}]", "bold reverse"
         return f" {_LABELS[shown]} ", _STYLES[shown]

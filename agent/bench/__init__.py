@@ -1,0 +1,1 @@
+"""Win rates: seeded `games`, played here or on a `cluster`, and kept in a `journal`."""

@@ -1,0 +1,73 @@
+"""Plays seeded deals through the engine, and sums them up."""
+
+from collections.abc import Sequence
+from math import sqrt
+from random import Random
+from time import process_time
+from typing import NamedTuple
+
+from agent.engine.setup import Recipe, Setup, prepare
+from agent.game.dealing import Size, deal
+from agent.game.minefield import Minefield
+from agent.session import Session
+
+FIRST = {"corner": (0, 0), "opening": (3, 3)}
+
+
+class Trial(NamedTuple):
+    """All that decides a game, but for its seed."""
+
+    size: Size
+    first: str
+    recipe: Recipe = Recipe(disabled=frozenset())
+
+    def deal(self, seed: int) -> Minefield:
+        return deal(self.size, Random(seed), FIRST[self.first], self.first == "opening")
+
+
+class Game(NamedTuple):
+    """Times are processor seconds, so they do not grow with the number of workers."""
+
+    seed: int
+    won: bool
+    guesses: int
+    seconds: float
+    slowest_move: float
+
+
+def play_games(trial: Trial, seeds: Sequence[int]) -> list[Game]:
+    setup = prepare(trial.recipe)
+    return [play_game(setup, trial.deal(seed), seed) for seed in seeds]
+
+
+def play_game(setup: Setup, minefield: Minefield, seed: int) -> Game:
+    began = last = process_time()
+    session = Session.using(setup, minefield)
+    guesses, slowest = 0, 0.0
+    for firing in session.run():
+        now = process_time()
+        slowest, last = max(slowest, now - last), now
+        guesses += sum(not move.certain for move in firing.moves)
+    won = not session.loss and not session.referee.safe_left
+    return Game(seed, won, guesses, round(process_time() - began, 6), round(slowest, 6))
+
+
+def summary(games: Sequence[Game]) -> dict[str, object]:
+    wins = sum(game.won for game in games)
+    return {
+        "games": len(games),
+        "wins": wins,
+        "win_rate": wins / len(games),
+        "interval": wilson_interval(wins, len(games)),
+        "seconds_per_game": round(sum(game.seconds for game in games) / len(games), 6),
+        "slowest_move": max(game.slowest_move for game in games),
+        "guesses_per_game": sum(game.guesses for game in games) / len(games),
+    }
+
+
+def wilson_interval(wins: int, games: int) -> tuple[float, float]:
+    """The 95% score interval, which holds up near 0 and 1."""
+    z = 1.959964
+    centre = (wins + z * z / 2) / (games + z * z)
+    half = z * sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
+    return round(max(centre - half, 0.0), 6), round(min(centre + half, 1.0), 6)

@@ -1,0 +1,83 @@
+"""Plays one field, and holds every move against exact counting."""
+
+from collections import Counter
+from contextlib import suppress
+from time import process_time
+from typing import NamedTuple
+
+from agent.engine.setup import Setup, board_of
+from agent.game.minefield import Minefield
+from agent.game.position import Position
+from agent.session import Session
+from agent.turns import Move
+from rules.board import Board
+from rules.counting import OverBudget
+from rules.facts import FLAGGED_MINE, UNKNOWN
+from rules.survey import survey
+from rules.techniques.combinations import try_all_combinations
+
+
+class Counterexample(NamedTuple):
+    """Played from its start, `minefield` is lost by `move`, which is made from `position`."""
+
+    minefield: Minefield
+    position: Position
+    move: Move
+
+
+class Audit(NamedTuple):
+    solved: bool
+    seconds: float
+    firings: Counter[str]
+    counterexample: Counterexample | None
+    missed: Position | None  # where the rules stalled, if a certain move was left
+
+
+def audit(setup: Setup, minefield: Minefield) -> Audit:
+    session = Session.using(setup, minefield)
+    opened = session.minefield
+    board = board_of(opened.position, setup.budget)
+    certain: dict[int, bool] = {}  # what is certain stays so, and need not be counted again
+    counterexample, seconds = None, 0.0
+    while True:
+        began = process_time()
+        firing = session.step()
+        seconds += process_time() - began
+        if firing is None:
+            break
+        for move in firing.moves if counterexample is None else ():
+            if certain.get(move.row * board.cols + move.col) != (move.action == "flag"):
+                certain.update(_certain(board))
+                counterexample = counterexample or _refute(move, board, certain, opened)
+        board.update(session.turns[-1].changes)
+    missed = not (session.outcome or counterexample) and _certain(board)
+    return Audit(
+        session.outcome == "solved",
+        seconds,
+        Counter(firing.rule for firing in session.firings),
+        counterexample,
+        session.position if missed else None,
+    )
+
+
+def _certain(board: Board) -> dict[int, bool]:
+    return {square: found.mine for found in try_all_combinations(board) for square in found.squares}
+
+
+def _refute(
+    move: Move, board: Board, certain: dict[int, bool], opened: Minefield
+) -> Counterexample | None:
+    """Move the hidden mines so that the game is the same up to this move, and it loses."""
+    square, mine = move.row * board.cols + move.col, move.action == "flag"
+    position = Position(board.rows, board.cols, board.mines, tuple(board.status))
+    if board.status[square] != UNKNOWN:  # it flags a number, or reveals a flag
+        return Counterexample(opened, position, move)
+    if certain.get(square) == mine:
+        return None
+    with suppress(OverBudget):
+        layouts = survey(board)
+        if layouts.total() and (against := layouts.given([((square,), int(not mine))])).possible():
+            flags = [other for other, shown in enumerate(board.status) if shown == FLAGGED_MINE]
+            mines = frozenset(flags + against.example(board.unknowns()))
+            return Counterexample(Minefield(opened.position, mines), position, move)
+    return None

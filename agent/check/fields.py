@@ -1,0 +1,49 @@
+"""The fields that rules are checked on. They are the same on every run."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from agent.bundled import testcases
+from agent.formats.reading import load
+from agent.game.dealing import PRESETS
+from agent.game.minefield import Minefield, mine_counts, playable
+from agent.game.position import Position
+from agent.making import new
+from rules.facts import FLAGGED_MINE, UNKNOWN
+
+_PUZZLES = 400
+_PUZZLE_SHAPES = [(1, 5), (2, 3), (2, 4), (2, 6), (3, 3), (3, 4), (4, 3), (3, 6), (4, 4), (5, 4)]
+_GAMES = {"beginner": 10, "intermediate": 4}
+
+
+class Field(NamedTuple):
+    name: str
+    minefield: Minefield
+    solvable: bool  # known to need no guess, and so part of the score
+
+
+def fields() -> Iterator[Field]:
+    """Small ones first, so that most mistakes are first seen on a few squares."""
+    for seed in range(_PUZZLES):
+        yield Field(f"puzzle {seed}", _puzzle(Random(seed)), solvable=False)
+    for path in testcases():
+        yield Field(path.name, playable(load(path)), solvable=True)
+    for preset, games in _GAMES.items():
+        for seed in range(games):
+            name = f"`new --preset {preset} --seed {seed}"
+            yield Field(f"{name} --no-guess`", new(*PRESETS[preset], seed=seed, no_guess=True), True)
+            yield Field(f"{name}`", new(*PRESETS[preset], seed=seed), solvable=False)
+
+
+def _puzzle(random: Random) -> Minefield:
+    """A small field with scattered numbers and flags. Many need a guess, which tempts bad rules."""
+    rows, cols = random.choice(_PUZZLE_SHAPES)
+    mines = frozenset(random.sample(range(rows * cols), random.randint(1, rows * cols // 2)))
+    status, share = mine_counts(rows, cols, mines), random.uniform(0.2, 0.7)
+    for square in range(rows * cols):
+        if square in mines:
+            status[square] = FLAGGED_MINE if random.random() < 0.2 else UNKNOWN
+        elif random.random() > share:
+            status[square] = UNKNOWN
+    return Minefield(Position(rows, cols, len(mines), tuple(status)), mines)

@@ -1,0 +1,1 @@
+"""Two first-course Minesweeper programs on nested lists. See docs/classroom.md."""

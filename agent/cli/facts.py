@@ -1,0 +1,66 @@
+"""Dump the engine's working memory, as Jess does."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
+from itertools import islice
+
+from agent.cli import inputs, options
+from agent.cli.output import DONE, remark, show, show_json
+from agent.engine.dump import fact_json, fact_line, waiting_json, waiting_line
+from agent.engine.protocol import Engine, FactRecord, Waiting
+from agent.game.minefield import playable
+from agent.game.position import Position
+from agent.engine.setup import prepare
+from agent.session import Session
+from rules.words import count
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="PATH", help="a minefield, or - for standard input")
+    add("--after", type=options.whole(0, 10**9), default=0, metavar="N", help="firings to make first")
+    add("--agenda", action="store_true", help="add the waiting activations")
+    options.add_start(parser)
+    options.add_engine(parser)
+    options.add_reading(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    board = inputs.one_board(args.path, args)
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        setup = prepare(options.recipe_of(args))
+        with inputs.naming(args.path):
+            if isinstance(board, Position) and not args.after:
+                engine = setup.start(board)
+            else:
+                engine = _engine_after(Session.using(setup, playable(board), args.start), args.after)
+            facts, agenda = engine.facts(), engine.agenda() if args.agenda else None
+    if args.json:
+        for record in [*map(fact_json, facts), *map(waiting_json, agenda or ())]:
+            show_json(record)
+    else:
+        show_facts(facts)
+        if agenda is not None:
+            show()
+            show_agenda(agenda)
+    return DONE
+
+
+def _engine_after(session: Session, firings: int) -> Engine:
+    if session.start:
+        remark(f"Opened {session.start}, as nothing was revealed.")
+    fired = sum(1 for _ in islice(session.run(), firings))
+    if fired < firings:
+        remark(f"The game was {session.outcome or 'stalled'} after {count(fired, 'firing')}.")
+    return session.engine
+
+
+def show_facts(facts: list[FactRecord]) -> None:
+    show("\n".join([*map(fact_line, facts), f"For a total of {count(len(facts), 'fact')}."]))
+
+
+def show_agenda(agenda: list[Waiting]) -> None:
+    total = f"For a total of {count(len(agenda), 'activation')}."
+    show("\n".join(["Agenda, next first (salience, rule, facts):", *map(waiting_line, agenda), total]))

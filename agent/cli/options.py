@@ -1,0 +1,102 @@
+"""Flags that several commands share."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+
+from agent.engine.loader import read_rules
+from agent.engine.matcher import MATCHERS
+from agent.engine.setup import Recipe, prepare, switched_off
+from agent.errors import BadInput
+from agent.formats.reading import FORMATS
+from agent.game.dealing import PRESETS, Size
+from agent.game.position import Square, check_size
+from rules.counting import DEFAULT_BUDGET
+
+
+def whole(least: int, most: int | None = None) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if re.fullmatch(r"\d{1,30}", text) and least <= int(text) <= (most or int(text)):
+            return int(text)
+        span = f"from {least} to {most}" if most else f"of {least} or more"
+        raise ArgumentTypeError(f"{text!r} is not a whole number {span}")
+
+    return read
+
+
+def square(text: str) -> Square:
+    if found := re.fullmatch(r"\(?\s*(\d{1,9})\s*[, ]\s*(\d{1,9})\s*\)?", text.strip()):
+        return int(found[1]), int(found[2])
+    raise ArgumentTypeError(f"{text!r} is not a square; write ROW,COL, such as 3,4")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--mines", type=whole(0), metavar="N", help="the total of a typed position")
+    parser.add_argument("--format", choices=FORMATS, help="how to read a file that is ambiguous")
+
+
+def add_start(parser: ArgumentParser, what: str = "the square to open if none is revealed") -> None:
+    parser.add_argument("--start", type=square, metavar="R,C", help=what)
+
+
+def add_ignore_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--ignore-flags", action="store_true", help="lift all flags first")
+
+
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=whole(1, 512), default=1, metavar="N", help="processes to use")
+
+
+def add_budget(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--budget",
+        type=whole(1),
+        default=DEFAULT_BUDGET,
+        metavar="STEPS",
+        help="the work allowed for counting one position's layouts (default %(default)s)",
+    )
+
+
+def add_engine(parser: ArgumentParser) -> None:
+    parser.add_argument("--rules", metavar="FILE", help="your own rules, .py or .clp; run as code")
+    parser.add_argument(
+        "--matcher",
+        choices=list(MATCHERS),
+        default="indexed",
+        help="stock is experta's own Rete: the same moves, slower",
+    )
+    add_budget(parser)
+
+
+def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -> Recipe:
+    """From the flags of `add_engine`. A rule file that does not load fails here."""
+    rule_file = (args.rules, read_rules(args.rules)) if args.rules is not None else None
+    recipe = Recipe(rule_file, switched_off(guess, combinations), args.matcher, args.budget)
+    prepare(recipe)
+    return recipe
+
+
+def add_size(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--preset", choices=list(PRESETS), help=f"the size (default {default})")
+    parser.add_argument("--rows", type=whole(1), metavar="N", help="with the next two: any size")
+    parser.add_argument("--cols", type=whole(1), metavar="N")
+    parser.add_argument("--mines", type=whole(0), metavar="N")
+    parser.set_defaults(default_preset=default)
+
+
+def size_of(args: Namespace) -> Size:
+    """A preset, with any of its three figures replaced; or else all three."""
+    given = {name: getattr(args, name) for name in Size._fields if getattr(args, name) is not None}
+    if not args.preset and 0 < len(given) < 3:
+        raise BadInput("give --rows, --cols and --mines together, or a --preset")
+    size = PRESETS[args.preset or args.default_preset]._replace(**given)
+    check_size(*size)
+    return size

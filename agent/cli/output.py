@@ -1,0 +1,74 @@
+"""Results go to standard output; errors and progress go to standard error."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+DONE, NEGATIVE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: object) -> str:
+    """Users' text with its control codes spelled out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def show(*parts: str | Text | tuple[str, str]) -> None:
+    """Print one line, or a board. A pair is some text and its style."""
+    pieces = [(plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
+    text = Text.assemble(*(plain(piece) if isinstance(piece, str) else piece for piece in pieces))
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        Console(highlight=False, soft_wrap=True).print(text)
+    else:
+        print("\n".join(line.rstrip() for line in text.plain.split("\n")))
+
+
+def show_json(record: object) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def complain(message: object) -> None:
+    sys.stdout.flush()
+    print(f"minesweeper: {plain(message)}", file=sys.stderr)
+
+
+def remark(message: str) -> None:
+    sys.stdout.flush()
+    print(plain(message), file=sys.stderr)
+
+
+@contextmanager
+def progress(label: str, total: int, wanted: bool = True) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, gone when the work ends. Yields the function that advances it."""
+    if not (wanted and total > 1 and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        with _printing_above(console):
+            yield lambda done: bar.advance(task, done)
+
+
+@contextmanager
+def _printing_above(console: Console) -> Iterator[None]:
+    """Lines for the same terminal must pass through the bar's console. A pipe gets them as is."""
+    from rich.file_proxy import FileProxy
+
+    stdout = sys.stdout
+    if stdout.isatty():
+        sys.stdout = FileProxy(console, stdout)
+    try:
+        yield
+    finally:
+        sys.stdout = stdout

@@ -1,0 +1,195 @@
+"""Play in the terminal, with the engine at hand."""
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+from agent.cli import inputs, options
+from agent.cli.explain import show_firing
+from agent.cli.facts import show_agenda, show_facts
+from agent.cli.output import DONE, complain, show
+from agent.engine.setup import Setup, prepare
+from agent.errors import BadInput, MinesweeperError
+from agent.formats.writing import save
+from agent.game.dealing import PRESETS
+from agent.game.minefield import Minefield
+from agent.game.position import Square
+from agent.making import new
+from agent.session import Session
+from agent.solving import stall_cause
+from agent.views.terminal import draw
+from rules.words import count, listing
+
+HELP = """\
+reveal ROW COL   (r) reveal a square; on a number with all its flags, those around it
+flag ROW COL     (f) flag a square, or lift its flag
+engine on|off    while it is on, the rules play on from each of your moves
+step             (s) fire one rule
+hint             (h) show the next move and its reason, and do not play it
+combinations     (c) try all combinations now
+facts, agenda    dump working memory, or the waiting activations
+undo, redo       (u) take back your last command, with what the engine did after it
+save FILE        add --force to overwrite
+open FILE        play another minefield
+new [PRESET]     deal a field that needs no guess: beginner, intermediate or expert
+help, quit"""
+
+_SHORT = {"r": "reveal", "f": "flag", "s": "step", "h": "hint", "c": "combinations", "u": "undo"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", metavar="PATH", help="default: a new beginner field")
+    parser.add_argument("--seed", type=options.whole(0), metavar="S", help="for that new field")
+    options.add_start(parser)
+    options.add_engine(parser)
+    options.add_reading(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.path == "-":
+        raise BadInput("play reads its commands from standard input, so the field must be a file")
+    if args.path:
+        minefield = inputs.one_minefield(args.path, args)
+    else:
+        minefield = new(*PRESETS["beginner"], seed=args.seed, start=args.start, no_guess=True)
+    game = _Game(prepare(options.recipe_of(args)), args)
+    game.begin(minefield, args.start)
+    show("Type `help` for the commands.")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import_module("readline")  # gives input() a history
+    while True:
+        try:
+            line = input("> ").strip()
+        except EOFError:
+            show()
+            return DONE
+        if not sys.stdin.isatty():
+            show(line)
+        if line.lower() in ("quit", "q", "exit"):
+            return DONE
+        try:
+            game.obey(line)
+        except (MinesweeperError, ArgumentTypeError) as error:
+            complain(error)
+
+
+class _Game:
+    def __init__(self, setup: Setup, args: Namespace) -> None:
+        self._setup, self._args = setup, args
+        self._engine_on = False
+        self._commands: dict[str, Callable[[str], None]] = {
+            "reveal": lambda rest: self._act(lambda: self.session.reveal(*options.square(rest))),
+            "flag": lambda rest: self._act(lambda: self.session.flag(*options.square(rest))),
+            "engine": self._switch,
+            "step": lambda _: self._act(self._step),
+            "combinations": lambda _: self._act(self._combinations),
+            "try": lambda _: self._act(self._combinations),
+            "hint": self._hint,
+            "facts": lambda _: show_facts(self.session.engine.facts()),
+            "agenda": lambda _: show_agenda(self.session.engine.agenda()),
+            "undo": lambda _: self._travel(self._past, self._future, "undo"),
+            "redo": lambda _: self._travel(self._future, self._past, "redo"),
+            "save": self._save,
+            "open": lambda rest: self.begin(inputs.one_minefield(_path(rest), self._args)),
+            "new": self._new,
+            "help": lambda _: show(HELP),
+            "": lambda _: self._show_board(),
+        }
+
+    def begin(self, minefield: Minefield, start: Square | None = None) -> None:
+        self.session = Session.using(self._setup, minefield, start)
+        # How many turns the game had before each command, and after each that was undone.
+        self._past: list[int] = []
+        self._future: list[int] = []
+        if self.session.start:
+            show(f"Opened {self.session.start}, as nothing was revealed.")
+        self._act(lambda: None)
+
+    def obey(self, line: str) -> None:
+        word, rest = [*line.split(maxsplit=1), "", ""][:2]
+        command = self._commands.get(_SHORT.get(word.lower(), word.lower()))
+        if command is None:
+            raise BadInput(f"there is no command {word!r}; `help` lists them")
+        command(rest)
+
+    def _act(self, action: Callable[[], None]) -> None:
+        session, before = self.session, len(self.session.turns)
+        try:
+            action()
+            if self._engine_on:
+                for firing in session.run():
+                    show_firing(firing)
+                self._say_if_stalled()
+        finally:
+            if len(session.turns) > before:
+                self._past.append(before)
+                self._future.clear()
+        self._show_board()
+
+    def _say_if_stalled(self) -> None:
+        if not self.session.outcome:
+            show(f"The engine has stalled. {stall_cause(self.session)[0]} `hint` may help.")
+
+    def _switch(self, state: str) -> None:
+        if state.lower() not in ("on", "off"):
+            raise BadInput("say `engine on` or `engine off`")
+        self._engine_on = state.lower() == "on"
+        self._act(lambda: None)
+
+    def _step(self) -> None:
+        before = self.session.position
+        if firing := self.session.step():
+            show_firing(firing, before)
+            show()
+        elif not self._engine_on:
+            self._say_if_stalled()
+
+    def _combinations(self) -> None:
+        if firing := self.session.try_all_combinations():
+            show_firing(firing)
+
+    def _hint(self, _: str) -> None:
+        if firing := self.session.hint():
+            show_firing(firing, self.session.position)
+        else:
+            show(f"There is no move to hint at: the game is {self.session.outcome or 'stalled'}.")
+
+    def _travel(self, source: list[int], target: list[int], name: str) -> None:
+        if not source:
+            raise BadInput(f"there is nothing to {name}")
+        target.append(len(self.session.turns))
+        self.session.go_to(source.pop())
+        self._show_board()
+
+    def _save(self, rest: str) -> None:
+        bare = rest.removesuffix("--force").removeprefix("--force")
+        lost = save(self.session.minefield, _path(bare), force=bare != rest)
+        show(f"Saved {_path(bare)}." + (f" Its format cannot hold {listing(lost)}." if lost else ""))
+
+    def _new(self, preset: str) -> None:
+        if (size := PRESETS.get(preset.lower() or "beginner")) is None:
+            raise BadInput(f"the presets are {listing(list(PRESETS))}")
+        self.begin(new(*size, no_guess=True))
+
+    def _show_board(self) -> None:
+        session = self.session
+        loss, referee = session.loss, session.referee
+        show(draw(session.position, {loss.square: "X"} if loss else None))
+        if loss:
+            show((f"Lost. {loss.cause}", "bold red"), " `undo` goes back.")
+        elif session.outcome:
+            show(("Solved.", "bold green"))
+        else:
+            left = count(referee.mines - referee.flags, "mine")
+            show(f"{left} left. The engine is {'on' if self._engine_on else 'off'}.")
+
+
+def _path(text: str) -> str:
+    path = os.path.expanduser(text.strip().strip("\"'"))
+    if path in ("", "-"):
+        raise BadInput("name a file")
+    return path

@@ -1,0 +1,154 @@
+"""Let the rules play minefields."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from typing import NamedTuple
+
+from agent.bundled import TESTCASES
+from agent.cli import inputs, options
+from agent.cli.explain import replay, show_firing
+from agent.cli.output import BAD_INPUT, DONE, NEGATIVE, complain, progress, show, show_json
+from agent.engine.dump import fact_json, fact_line
+from agent.engine.protocol import FactRecord
+from agent.engine.setup import Recipe, prepare
+from agent.errors import BadInput, MinesweeperError
+from agent.formats.text import Board
+from agent.game.minefield import playable
+from agent.solving import Result, play_out
+from agent.views.terminal import MARKS, draw
+from agent.workers import map_in_order
+from rules.words import count
+
+_STYLE = {"solved": "green", "stalled": "yellow", "lost": "red", "error": "red"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="files, directories or - (default: the test cases)")
+    add("--engine", choices=["on", "off"], default="on", help="off asserts facts but fires no rule")
+    add("--no-combinations", action="store_true", help="do not try all combinations on a stall")
+    add("--guess", action="store_true", help="guess when nothing is certain")
+    add("--explain", action="store_true", help="show each step on the board")
+    add("--facts", action="store_true", help="dump working memory at the end")
+    options.add_start(parser)
+    options.add_ignore_flags(parser)
+    options.add_engine(parser)
+    options.add_reading(parser)
+    options.add_jobs(parser)
+    options.add_json(parser)
+
+
+class _Job(NamedTuple):
+    label: str
+    board: Board | BadInput
+    ends_file: bool
+
+
+class _Done(NamedTuple):
+    label: str
+    ends_file: bool
+    result: Result | MinesweeperError
+    facts: tuple[FactRecord, ...] = ()
+
+
+def run(args: Namespace) -> int:
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        recipe = options.recipe_of(args, args.guess, not args.no_combinations)
+    sources = inputs.sources(args.paths or [str(TESTCASES)])
+    table = _Table(min(max(len(source.label) for source in sources), 48))
+    outcomes: Counter[str] = Counter()
+    seconds = 0.0
+    with progress("Solving", len(sources), wanted=len(sources) > 20) as advance:
+        for done in map_in_order(partial(_solve, recipe, args), _jobs(sources, args), args.jobs):
+            if isinstance(done.result, Result):
+                outcomes[done.result.outcome] += 1
+                seconds += done.result.seconds
+            else:
+                outcomes["error"] += 1
+                complain(done.result)
+            if args.json:
+                show_json(_record(done, args.facts))
+            else:
+                table.add(done, args.explain)
+            advance(done.ends_file)
+    if not args.json:
+        rest = "".join(f", {n} {name}" for name, n in outcomes.items() if name in ("stalled", "lost"))
+        errors = f", {count(outcomes['error'], 'error')}" if outcomes["error"] else ""
+        show(f"\nSolved {outcomes['solved']} of {outcomes.total()} in {seconds:.2f} s{rest}{errors}.")
+    if outcomes["error"]:
+        return BAD_INPUT
+    return DONE if outcomes["solved"] == outcomes.total() else NEGATIVE
+
+
+def _jobs(sources: list[inputs.Source], args: Namespace) -> Iterator[_Job]:
+    for source in sources:
+        boards = inputs.boards(source, args)
+        for number, (label, board) in enumerate(boards, start=1):
+            yield _Job(label, board, number == len(boards))
+
+
+def _solve(recipe: Recipe, args: Namespace, job: _Job) -> _Done:
+    if isinstance(job.board, BadInput):
+        return _Done(job.label, job.ends_file, job.board)
+    try:
+        with inputs.naming(job.label), redirect_stdout(sys.stderr if args.json else sys.stdout):
+            minefield = playable(job.board)
+            result, session = play_out(prepare(recipe), minefield, args.start, args.engine == "on")
+            facts = tuple(session.engine.facts()) if args.facts else ()
+    except MinesweeperError as error:
+        return _Done(job.label, job.ends_file, error)
+    return _Done(job.label, job.ends_file, result, facts)
+
+
+def _record(done: _Done, with_facts: bool) -> dict[str, object]:
+    if not isinstance(done.result, Result):
+        return {"file": done.label, "outcome": "error", "error": str(done.result)}
+    facts = {"facts": list(map(fact_json, done.facts))} if with_facts else {}
+    return {"file": done.label, **done.result.to_json(), **facts}
+
+
+class _Table:
+    """Prints each line as it is ready, so the columns have fixed widths."""
+
+    def __init__(self, width: int) -> None:
+        self._width = max(width, len("file"))
+        self._needs_heading = True
+
+    def add(self, done: _Done, explain: bool) -> None:
+        result = done.result
+        if isinstance(result, Result) and explain:
+            self._explain(done.label, result)
+        if self._needs_heading:
+            figures = _figures("size", "mines", "moves", "guesses", "ms", "hardest")
+            show((f"{'file':<{self._width}}  outcome{figures}", "bold"))
+        self._needs_heading = bool(done.facts)
+        label = f"{done.label:<{self._width}}  "
+        if not isinstance(result, Result):
+            show(label, ("error", _STYLE["error"]))
+            return
+        size, moves = result.position, len(result.moves)
+        shape, time = f"{size.rows}x{size.cols}", f"{result.seconds * 1000:.1f}"
+        figures = _figures(shape, size.mines, moves, result.guesses, time, result.hardest or "-")
+        show(label, (f"{result.outcome:<7}", _STYLE[result.outcome]), figures)
+        if result.start:
+            show((f"  Opened {result.start}, as nothing was revealed.", "dim"))
+        if result.reason:
+            show(f"  {result.reason}")
+        if done.facts:
+            show("\n".join(map(fact_line, done.facts)))
+
+    def _explain(self, label: str, result: Result) -> None:
+        show("" if self._needs_heading else "\n", (label, "bold underline"), (f"\n{MARKS}\n", "dim"))
+        for firing, before in replay(result):
+            show_firing(firing, before)
+            show()
+        show("The board at the end:\n", draw(result.position), "\n")
+        self._needs_heading = True
+
+
+def _figures(*cells: object) -> str:
+    return "{:>8} {:>6} {:>6} {:>7} {:>7}  {}".format(*cells)
