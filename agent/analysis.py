@@ -91,7 +91,8 @@ def analyse(board: Position | Minefield, *, budget: int = DEFAULT_BUDGET) -> Ana
     except Contradiction as error:
         raise impossible(error, position.cols) from None
     reasons, best, why = _conclude(engine)
-    return Analysis(position, reasons, layouts, probability, best, why, referee and referee.opened)
+    start = referee.opened if referee else None
+    return Analysis(position, reasons, layouts, probability, best, why, start)
 
 
 def _count(board: Board) -> tuple[int | None, Chances | None]:

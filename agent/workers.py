@@ -16,7 +16,9 @@ Item = TypeVar("Item")
 Out = TypeVar("Out")
 
 
-def map_in_order(function: Callable[[Item], Out], items: Iterable[Item], jobs: int) -> Iterator[Out]:
+def map_in_order(
+    function: Callable[[Item], Out], items: Iterable[Item], jobs: int
+) -> Iterator[Out]:
     """Like `map`. Items are taken only as workers near the need for them."""
     if jobs == 1:
         yield from map(function, items)

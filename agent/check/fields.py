@@ -32,7 +32,9 @@ def fields() -> Iterator[Field]:
     for preset, games in _GAMES.items():
         for seed in range(games):
             name = f"`new --preset {preset} --seed {seed}"
-            yield Field(f"{name} --no-guess`", new(*PRESETS[preset], seed=seed, no_guess=True), True)
+            yield Field(
+                f"{name} --no-guess`", new(*PRESETS[preset], seed=seed, no_guess=True), True
+            )
             yield Field(f"{name}`", new(*PRESETS[preset], seed=seed), solvable=False)
 
 

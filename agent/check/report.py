@@ -50,5 +50,7 @@ def check_rules(rule_file: str, fields: Iterable[Field], begin: Callable[[str], 
         begin(f"shrinking a counterexample to {rule}")
         report.counterexamples.append(shrink(setup, min(found, key=weight)))
     report.never_fired = [rule for rule in setup.enabled if rule not in report.firings]
-    report.missed = min(stalls, key=lambda p: (len(p.status), p.status.count(UNKNOWN)), default=None)
+    report.missed = min(
+        stalls, key=lambda p: (len(p.status), p.status.count(UNKNOWN)), default=None
+    )
     return report

@@ -68,7 +68,9 @@ def bruteForce(mineBoard: Board) -> Board:
     cells = [cell for row in mineBoard for cell in row]
     answer = tuple(square for square, cell in enumerate(cells) if cell == MINE)
     if (candidates := comb(len(cells), len(answer))) > HOPELESS:
-        print(f"There are {candidates:,} candidates to try. Ctrl-C returns to the menu.", flush=True)
+        print(
+            f"There are {candidates:,} candidates to try. Ctrl-C returns to the menu.", flush=True
+        )
         if sys.stdin.isatty():  # or the warning would scroll away unread
             input("Press Enter to start. ")
     for candidate in combinations(range(len(cells)), len(answer)):

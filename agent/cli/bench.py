@@ -54,7 +54,9 @@ def run(args: Namespace) -> int:
             remark(f"Interrupted after {count(len(games), 'game')}. {resume}")
             return INTERRUPTED
     if args.json:
-        show_json({**summary(games), **trial.size._asdict(), "first": args.first, "seed": args.seed})
+        show_json(
+            {**summary(games), **trial.size._asdict(), "first": args.first, "seed": args.seed}
+        )
     else:
         _show(trial, seeds, games)
     return DONE

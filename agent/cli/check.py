@@ -142,7 +142,9 @@ def _show_details(label: str, report: Report, saved: list[str | None]) -> None:
     show(f"Moves were held against exact counting on {report.audited} fields.")
     for found, file in zip(report.counterexamples, saved):
         position, move = found.position, found.move
-        show((f"\nRule {_verdict(found)}", "bold"), f", with {count(position.mines, 'mine')} in all.")
+        show(
+            (f"\nRule {_verdict(found)}", "bold"), f", with {count(position.mines, 'mine')} in all."
+        )
         show(f"Its reason: {move.why}")
         marks = {s: "*" for s in found.minefield.mine_ids if position.status[s] == UNKNOWN}
         show(draw(position, marks, [move.row * position.cols + move.col]))
@@ -154,8 +156,12 @@ def _show_details(label: str, report: Report, saved: list[str | None]) -> None:
         show(f"{firings:>8,}  {rule}")
     if report.never_fired:
         show(("Never fired: ", "bold"), ", ".join(report.never_fired))
-    if position := report.missed:
+    if report.missed:
+        position = report.missed
         (row, col), reason = next(iter(analyse(position).reasons.items()))
-        show(("\nA certain move that the rules miss", "bold"), f", with {count(position.mines, 'mine')} in all:")
+        show(
+            ("\nA certain move that the rules miss", "bold"),
+            f", with {count(position.mines, 'mine')} in all:",
+        )
         show(draw(position, {row * position.cols + col: "M" if reason.mine else "S"}))
         show(f"{reason.rule}: {reason.why}")

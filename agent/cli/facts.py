@@ -9,9 +9,9 @@ from agent.cli import inputs, options
 from agent.cli.output import DONE, remark, show, show_json
 from agent.engine.dump import fact_json, fact_line, waiting_json, waiting_line
 from agent.engine.protocol import Engine, FactRecord, Waiting
+from agent.engine.setup import prepare
 from agent.game.minefield import playable
 from agent.game.position import Position
-from agent.engine.setup import prepare
 from agent.session import Session
 from rules.words import count
 
@@ -19,7 +19,13 @@ from rules.words import count
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("path", metavar="PATH", help="a minefield, or - for standard input")
-    add("--after", type=options.whole(0, 10**9), default=0, metavar="N", help="firings to make first")
+    add(
+        "--after",
+        type=options.whole(0, 10**9),
+        default=0,
+        metavar="N",
+        help="firings to make first",
+    )
     add("--agenda", action="store_true", help="add the waiting activations")
     options.add_start(parser)
     options.add_engine(parser)
@@ -35,7 +41,9 @@ def run(args: Namespace) -> int:
             if isinstance(board, Position) and not args.after:
                 engine = setup.start(board)
             else:
-                engine = _engine_after(Session.using(setup, playable(board), args.start), args.after)
+                engine = _engine_after(
+                    Session.using(setup, playable(board), args.start), args.after
+                )
             facts, agenda = engine.facts(), engine.agenda() if args.agenda else None
     if args.json:
         for record in [*map(fact_json, facts), *map(waiting_json, agenda or ())]:
@@ -63,4 +71,8 @@ def show_facts(facts: list[FactRecord]) -> None:
 
 def show_agenda(agenda: list[Waiting]) -> None:
     total = f"For a total of {count(len(agenda), 'activation')}."
-    show("\n".join(["Agenda, next first (salience, rule, facts):", *map(waiting_line, agenda), total]))
+    show(
+        "\n".join(
+            ["Agenda, next first (salience, rule, facts):", *map(waiting_line, agenda), total]
+        )
+    )

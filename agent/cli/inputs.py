@@ -37,7 +37,9 @@ def sources(paths: Iterable[str]) -> list[Source]:
 def _walk(directory: str) -> list[str]:
     if not os.path.isdir(directory):
         return []
-    names = [path.relative_to(directory) for path in Path(directory).rglob("*") if not path.is_dir()]
+    names = [
+        path.relative_to(directory) for path in Path(directory).rglob("*") if not path.is_dir()
+    ]
     return [
         name.as_posix()
         for name in sorted(names)

@@ -17,7 +17,12 @@ from rules.words import count
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     options.add_size(parser, "beginner")
-    add("--seed", type=options.whole(0), metavar="S", help="field i has seed S + i (default: random)")
+    add(
+        "--seed",
+        type=options.whole(0),
+        metavar="S",
+        help="field i has seed S + i (default: random)",
+    )
     options.add_start(parser, "the square to open (default: the centre)")
     add("--no-guess", action="store_true", help="only fields that the agent solves without a guess")
     add("--needs", choices=NEEDS, help="a no-guess field whose hardest step is this technique")
@@ -37,7 +42,9 @@ def run(args: Namespace) -> int:
             refuse_overwrite(path)
     with progress("Dealing", args.count) as advance:
         for seed in seeds:
-            field = new(*size, seed=seed, start=args.start, no_guess=args.no_guess, needs=args.needs)
+            field = new(
+                *size, seed=seed, start=args.start, no_guess=args.no_guess, needs=args.needs
+            )
             if args.out:
                 make_directory(args.out)
                 save(field, paths[seed], force=args.force)

@@ -52,7 +52,9 @@ def add_force(parser: ArgumentParser) -> None:
 
 
 def add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=whole(1, 512), default=1, metavar="N", help="processes to use")
+    parser.add_argument(
+        "--jobs", type=whole(1, 512), default=1, metavar="N", help="processes to use"
+    )
 
 
 def add_budget(parser: ArgumentParser) -> None:

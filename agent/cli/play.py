@@ -168,7 +168,9 @@ class _Game:
     def _save(self, rest: str) -> None:
         bare = rest.removesuffix("--force").removeprefix("--force")
         lost = save(self.session.minefield, _path(bare), force=bare != rest)
-        show(f"Saved {_path(bare)}." + (f" Its format cannot hold {listing(lost)}." if lost else ""))
+        show(
+            f"Saved {_path(bare)}." + (f" Its format cannot hold {listing(lost)}." if lost else "")
+        )
 
     def _new(self, preset: str) -> None:
         if (size := PRESETS.get(preset.lower() or "beginner")) is None:

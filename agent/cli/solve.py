@@ -28,7 +28,9 @@ _STYLE = {"solved": "green", "stalled": "yellow", "lost": "red", "error": "red"}
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="files, directories or - (default: the test cases)")
+    add(
+        "paths", nargs="*", metavar="PATH", help="files, directories or - (default: the test cases)"
+    )
     add("--engine", choices=["on", "off"], default="on", help="off asserts facts but fires no rule")
     add("--no-combinations", action="store_true", help="do not try all combinations on a stall")
     add("--guess", action="store_true", help="guess when nothing is certain")
@@ -76,9 +78,13 @@ def run(args: Namespace) -> int:
                 table.add(done, args.explain)
             advance(done.ends_file)
     if not args.json:
-        rest = "".join(f", {n} {name}" for name, n in outcomes.items() if name in ("stalled", "lost"))
+        rest = "".join(
+            f", {n} {name}" for name, n in outcomes.items() if name in ("stalled", "lost")
+        )
         errors = f", {count(outcomes['error'], 'error')}" if outcomes["error"] else ""
-        show(f"\nSolved {outcomes['solved']} of {outcomes.total()} in {seconds:.2f} s{rest}{errors}.")
+        show(
+            f"\nSolved {outcomes['solved']} of {outcomes.total()} in {seconds:.2f} s{rest}{errors}."
+        )
     if outcomes["error"]:
         return BAD_INPUT
     return DONE if outcomes["solved"] == outcomes.total() else NEGATIVE
@@ -142,7 +148,9 @@ class _Table:
             show("\n".join(map(fact_line, done.facts)))
 
     def _explain(self, label: str, result: Result) -> None:
-        show("" if self._needs_heading else "\n", (label, "bold underline"), (f"\n{MARKS}\n", "dim"))
+        show(
+            "" if self._needs_heading else "\n", (label, "bold underline"), (f"\n{MARKS}\n", "dim")
+        )
         for firing, before in replay(result):
             show_firing(firing, before)
             show()

@@ -26,7 +26,10 @@ _SIZE = re.compile(r"(\d+)(?:\s*[,;|]\s*|\s+)(\d+)")
 def content(file: TextFile) -> list[Line]:
     """The lines from the first row to the last, without comments."""
     lines = file.lines
-    if any(line.resembles_row(_MINES | _SAFE) and {*line.words(), *line.bare} & _MINES for line in lines):
+    if any(
+        line.resembles_row(_MINES | _SAFE) and {*line.words(), *line.bare} & _MINES
+        for line in lines
+    ):
         lines = [line for line in lines if line.text.strip("# ")]  # a banner, not hidden squares
     found = [index for index, line in enumerate(lines) if line.resembles_row(_ANY_ROW)]
     if not found:
@@ -37,8 +40,7 @@ def content(file: TextFile) -> list[Line]:
     return [
         line
         for line in lines[first : last + 1]
-        if line.resembles_row(_ANY_ROW)
-        or not re.match(r"(#|//)(\s*$|\s|.*[^\W\d_]{3})", line.text)
+        if line.resembles_row(_ANY_ROW) or not re.match(r"(#|//)(\s*$|\s|.*[^\W\d_]{3})", line.text)
     ]
 
 
@@ -54,11 +56,14 @@ def starts_with_size(file: TextFile) -> bool:
 
 def read_sized(file: TextFile, mines: int | None) -> list[Board]:
     """Grids that each follow a line `ROWS COLS`, up to `0 0` or the end."""
-    lines, boards, index = _rows_or_error(file), [], 0
+    lines, index = _rows_or_error(file), 0
+    boards: list[Board] = []
     while index < len(lines):
         header = lines[index]
         if not (size := _SIZE.fullmatch(header.bare)):
-            raise file.error(header, "a size line, ROWS COLS, belongs here; is the one above right?")
+            raise file.error(
+                header, "a size line, ROWS COLS, belongs here; is the one above right?"
+            )
         rows, cols = whole_number(size[1]), whole_number(size[2])
         if (rows, cols) == (0, 0) and boards:
             if index + 1 < len(lines):
@@ -83,13 +88,13 @@ def read_plain(file: TextFile, mines: int | None, kind: str | None = None) -> li
             raise file.error(grid[0], "rows with m or M need a header WIDTHxHEIGHTxMINES above")
     squares = file.grid(grid, _SYMBOLS, _LEGEND, None)
     gaps = [i for i in range(1, len(grid)) if grid[i].number > grid[i - 1].number + 1]
-    if gaps and not kind and not _MINES.isdisjoint(squares):
-        if all(end - start > 1 for start, end in pairwise([0, *gaps, len(grid)])):
-            raise file.error(
-                grid[gaps[0]],
-                "after the gap, is this a second grid? If so, put a line ROWS COLS above each; "
-                "if not, --format grid reads them as one",
-            )
+    in_blocks = gaps and all(end - start > 1 for start, end in pairwise([0, *gaps, len(grid)]))
+    if in_blocks and not kind and not _MINES.isdisjoint(squares):
+        raise file.error(
+            grid[gaps[0]],
+            "after the gap, is this a second grid? If so, put a line ROWS COLS above each; "
+            "if not, --format grid reads them as one",
+        )
     return [_interpret(file, grid, squares, mines, kind)]
 
 

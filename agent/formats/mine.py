@@ -29,7 +29,9 @@ def read(file: TextFile) -> list[Board]:
         raise file.error(file.lines[0], "there is no header such as 30x16x99")
     title = file.lines[: starts[0]]
     return [
-        _read_one(file, file.lines[start], file.lines[start + 1 : end], title * (start == starts[0]))
+        _read_one(
+            file, file.lines[start], file.lines[start + 1 : end], title * (start == starts[0])
+        )
         for start, end in zip(starts, [*starts[1:], len(file.lines)])
     ]
 

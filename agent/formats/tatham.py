@@ -68,7 +68,9 @@ def write(minefield: Minefield) -> bytes:
     data = _mix(_mix(bytes(bitmap), size, second_half=False), size, second_half=True)
     shown = [(number, square) for square, number in enumerate(position.status) if number >= 0]
     row, col = minefield.start or Referee(minefield).opened or divmod(min(shown)[1], position.cols)
-    return f"{position.cols}x{position.rows}:{col},{row},m{data.hex()[: (size + 3) // 4]}\n".encode()
+    return (
+        f"{position.cols}x{position.rows}:{col},{row},m{data.hex()[: (size + 3) // 4]}\n".encode()
+    )
 
 
 def _mix(data: bytes, bits: int, second_half: bool) -> bytes:

@@ -1,15 +1,22 @@
 """The colours that the terminal and the SVG share."""
 
+from itertools import pairwise
+
 NUMBERS = ["", "#1d5fd1", "#1b7f3b", "#c62828", "#5e35b1", "#9c4a00", "#00796b", "#333", "#666"]
 
-_STOPS = [(0.0, (255, 247, 214)), (0.25, (253, 208, 122)), (0.5, (247, 150, 84)), (1.0, (226, 92, 80))]
+_STOPS = [
+    (0.0, (255, 247, 214)),
+    (0.25, (253, 208, 122)),
+    (0.5, (247, 150, 84)),
+    (1.0, (226, 92, 80)),
+]
 
 
 def heat(risk: float) -> str:
     """Blue for a safe square, then pale to red. Black text reads on all of them."""
     if risk == 0:
         return "#9fd4f5"
-    (low, start), (high, end) = next(pair for pair in zip(_STOPS, _STOPS[1:]) if risk <= pair[1][0])
+    (low, start), (high, end) = next(pair for pair in pairwise(_STOPS) if risk <= pair[1][0])
     share = (risk - low) / (high - low)
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in zip(start, end))
 

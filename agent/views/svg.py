@@ -39,7 +39,9 @@ def heat_map(position: Position, risks: Mapping[int, float], best: Square | None
         parts.append(f"<g>{tip}{box}{_text(row, col, label, style)}</g>")
     if best:
         parts.append(_box(*best, 'fill="none" stroke="black" stroke-width="3"'))
-    parts.append(f'<text x="8" y="{height - 11}" text-anchor="start" font-size="11">{_LEGEND}</text>')
+    parts.append(
+        f'<text x="8" y="{height - 11}" text-anchor="start" font-size="11">{_LEGEND}</text>'
+    )
     return "\n".join([*parts, "</svg>\n"])
 
 

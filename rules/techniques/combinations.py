@@ -53,7 +53,9 @@ def _explain(certain: Certain, board: Board) -> Conclusion:
         near = {other for square in certain.part.squares for other in board.neighbours[square]}
         numbers = tuple(sorted(square for square in near if square in board.constraints))
         squares = certain.squares
-        ways = {1: "the only way", 2: "both ways"}.get(certain.ways, f"all {count(certain.ways, 'way')}")
+        ways = {1: "the only way", 2: "both ways"}.get(
+            certain.ways, f"all {count(certain.ways, 'way')}"
+        )
         total = f" that can be completed with {left}" if certain.by_total else ""
         outcome = verdict(squares, board.cols)
         why = f"In {ways} to satisfy {board.numbers(numbers)}{total}, {outcome}."

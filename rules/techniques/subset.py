@@ -28,7 +28,7 @@ class Subset(Agent):
         rest, cols = complement(a.unknowns, b.unknowns), self.board.cols
         self.reveal_all_surrounding_unknowns(
             rest,
-            f"The {a.name} has {count(a.missing, 'mine')} among {places(a.unknowns, cols)}. "
+            f"{_subset_holds(a, cols)} "
             f"The {b.name} touches them all and needs no more than that, "
             f"so {are_safe(rest, cols)}.",
         )
@@ -51,7 +51,11 @@ class Subset(Agent):
         rest, cols = complement(a.unknowns, b.unknowns), self.board.cols
         self.flag_all_surrounding_unknowns(
             rest,
-            f"The {a.name} has {count(a.missing, 'mine')} among {places(a.unknowns, cols)}. "
+            f"{_subset_holds(a, cols)} "
             f"The {b.name} touches them all and needs {len(rest)} more than that, "
             f"so {are_mines(rest, cols)}.",
         )
+
+
+def _subset_holds(a: MineSquare, cols: int) -> str:
+    return f"The {a.name} needs {count(a.missing, 'more mine')} among {places(a.unknowns, cols)}."

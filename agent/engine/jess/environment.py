@@ -18,7 +18,8 @@ from rules.order import SALIENCE
 
 _HOST = ("host-move", "host-halt", "try-all-combinations", "best-guess")
 _GUESS = f"""(defrule guess "Reveal the square that gives the best chance to win."
-    (declare (salience {SALIENCE["guess"]})) (Remaining (safe ?safe&:(> ?safe 0))) => (best-guess))"""
+    (declare (salience {SALIENCE["guess"]})) (Remaining (safe ?safe&:(> ?safe 0)))
+    => (best-guess))"""
 
 
 class _Output(clips.Router):

@@ -105,7 +105,9 @@ class _Translator:
         for action in form.like(*right).walk():
             if action.head == "assert":
                 self._refuse_board_facts(action, action[1:])
-            elif action.head in ("retract", "modify", "duplicate") and any(v in action for v in ours):
+            elif action.head in ("retract", "modify", "duplicate") and any(
+                v in action for v in ours
+            ):
                 self._refuse_change(action)
         return form.like(*self._conditions(left), *map(self._value, right))
 
@@ -166,7 +168,10 @@ class _Translator:
         if isinstance(item, str):
             return self._value(item)
         # In a fact, a form is a slot or a call. No slot is likely to be named like a Java call.
-        inner = (self._fields(i, False) if is_fact and not self._is_call(i) else self._value(i) for i in item[1:])
+        inner = (
+            self._fields(i, False) if is_fact and not self._is_call(i) else self._value(i)
+            for i in item[1:]
+        )
         return item.like(*item[:1], *inner)
 
     def _is_call(self, item: Form | str) -> bool:

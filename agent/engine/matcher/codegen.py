@@ -30,9 +30,9 @@ class _Memory(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """Bind pattern `index` from a memory, looking it up by these variables."""
+    """Bind a pattern from a memory, looking it up by these variables."""
 
-    index: int
+    pattern: int
     memory: _Memory
     names: tuple[str, ...]
     answered: Test | None = None
@@ -77,8 +77,8 @@ class _Writer:
         while left:
             options = [_step(plan, index, accepted[index], bound) for index in left]
             route.append(next((step for step in options if step.names), options[0]))
-            left.remove(route[-1].index)
-            bound.update(plan.patterns[route[-1].index].binds)
+            left.remove(route[-1].pattern)
+            bound.update(plan.patterns[route[-1].pattern].binds)
         return route
 
     def write(self) -> Source:
@@ -140,11 +140,11 @@ class _Writer:
         tests = [t for t in plan.tests if not any(_within(t, p) for p in plan.patterns)]
         differs = [(i, *pair) for i, p in enumerate(plan.patterns) for pair in p.differs]
         for step in self.routes[number][seed]:
-            fact = facts[step.index] = f"f{step.index}"
+            fact = facts[step.pattern] = f"f{step.pattern}"
             self._write_loop(step, fact, [values[name] for name in step.names])
             # A match that holds the new fact twice is found from its first place only.
-            unfit = [f"{fact} is f"] if step.index < seed else []
-            for name, slot in plan.patterns[step.index].binds.items():
+            unfit = [f"{fact} is f"] if step.pattern < seed else []
+            for name, slot in plan.patterns[step.pattern].binds.items():
                 values.setdefault(name, value_of(fact, slot))
             for index, slot, name in differs[:]:
                 if index in facts and name in values:

@@ -1,0 +1,1 @@
+"""The workbench. The page in `static/` only draws; every move is made here, on a Session."""
