@@ -12,8 +12,8 @@ from agent.game.position import Position
 from agent.making import new
 from rules.facts import FLAGGED_MINE, UNKNOWN
 
-_PUZZLES = 400
-_PUZZLE_SHAPES = [(1, 5), (2, 3), (2, 4), (2, 6), (3, 3), (3, 4), (4, 3), (3, 6), (4, 4), (5, 4)]
+_PUZZLES = 1000
+_PUZZLE_ROWS, _PUZZLE_COLS = (1, 2, 3, 3, 4, 4, 5), (2, 3, 4, 4, 5, 5, 6)
 _GAMES = {"beginner": 10, "intermediate": 4}
 
 
@@ -40,9 +40,9 @@ def fields() -> Iterator[Field]:
 
 def _puzzle(random: Random) -> Minefield:
     """A small field with scattered numbers and flags. Many need a guess, which tempts bad rules."""
-    rows, cols = random.choice(_PUZZLE_SHAPES)
+    rows, cols = random.choice(_PUZZLE_ROWS), random.choice(_PUZZLE_COLS)
     mines = frozenset(random.sample(range(rows * cols), random.randint(1, rows * cols // 2)))
-    status, share = mine_counts(rows, cols, mines), random.uniform(0.2, 0.7)
+    status, share = mine_counts(rows, cols, mines), random.uniform(0.05, 0.7)
     for square in range(rows * cols):
         if square in mines:
             status[square] = FLAGGED_MINE if random.random() < 0.2 else UNKNOWN

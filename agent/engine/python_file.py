@@ -1,5 +1,6 @@
 """Loads a file of experta rules."""
 
+import inspect
 import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -46,15 +47,13 @@ def with_guess(engine: type[KnowledgeEngine], source: str) -> ExpertaRules:
     if not isinstance(getattr(engine, "guess", None), Rule):
         bases = (Guess,) if issubclass(Guess, engine) else (engine, Guess)
         engine = type(engine.__name__, bases, {})
-    try:
-        rules = ExpertaRules(engine, source)
-    except Exception as error:
-        raise fault(source, error) from error
-    for rule in rules.rules:
+    for _, rule in inspect.getmembers(engine, lambda member: isinstance(member, Rule)):
+        if rule._wrapped is None:
+            raise RuleError(f"{source}: a Rule has no action; write it as @Rule(...) above a def")
         for cause in _mistakes(rule, rule.salience):
             line = getattr(getattr(rule._wrapped, "__code__", None), "co_firstlineno", "?")
             raise RuleError(f"{source}, line {line}: in rule {rule_name(rule)}: {cause}")
-    return rules
+    return ExpertaRules(engine, source)
 
 
 def _mistakes(element: object, salience: object = 0) -> Iterator[str]:

@@ -152,5 +152,7 @@ def write(boards: list[Board]) -> bytes:
         if isinstance(board, Minefield):
             text = "".join("*" if s in board.mine_ids else "." for s in range(len(position.status)))
             rows = [text[at : at + position.cols] for at in range(0, len(text), position.cols)]
-        lines += [f"{position.rows} {position.cols}", *rows]
+        if isinstance(board, Minefield) or len(boards) > 1:
+            lines.append(f"{position.rows} {position.cols}")
+        lines += rows
     return "\n".join([*lines, "0 0\n" if len(boards) > 1 else ""]).encode()

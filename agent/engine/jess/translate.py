@@ -67,7 +67,7 @@ class _Translator:
             return [self._rule(form)]
         if form.head == "deffacts":
             self._refuse_board_facts(form, form[2:])
-            return [form.like(*map(self._pattern, form))]
+            return [form.like(*(self._fields(item, is_fact=True) for item in form))]
         if form.head == "defglobal":
             self._check_globals(form)
             return [form.like(*map(self._value, form))]
@@ -136,7 +136,7 @@ class _Translator:
             raise error_at(self._source, item.line, f"not covered: Jess's {item.head}")
         if item.head in ("test", "salience"):
             return item.like(item[0], *map(self._value, item[1:]))
-        return item.like(*self._conditions(item))
+        return item.like(*(part for each in self._conditions(item) for part in _matchable(each)))
 
     def _value(self, item: Form | str) -> Form | str:
         if isinstance(item, Form):
@@ -185,6 +185,13 @@ class _Translator:
             raise error_at(self._source, form.line, cause)
         if head in _NOT_COVERED:
             raise error_at(self._source, form.line, f"not covered: Jess's {head}")
+
+
+def _matchable(item: Form | str) -> list[Form | str]:
+    """Jess matches a field against a global, and CLIPS only against a literal or a call."""
+    if isinstance(item, Form) or not item.startswith("?*"):
+        return [item]
+    return [str(GLOBALS[item])] if item in GLOBALS else ["=", Form(["progn", item])]
 
 
 def _is_board_fact(item: Form | str) -> bool:

@@ -93,7 +93,7 @@ def _refuse_twins(rule: Rule) -> None:
     unnamed = [
         fact
         for fact in inner
-        if isinstance(fact, Fact) and "__bind__" not in fact and fact != InitialFact()
+        if isinstance(fact, Fact) and "__bind__" not in fact and type(fact) is not InitialFact
     ]
     if len(set(unnamed)) < len(unnamed):
         raise Unindexable
@@ -126,7 +126,9 @@ def _pattern(fact: Fact, bound: set[str]) -> Pattern:
                 pattern.differs.append((slot, term[0].__bind__))
             else:
                 raise Unindexable
-    if any(name not in bound or name in pattern.binds for _, name in pattern.differs):
+    # Stock Rete keeps one negation of a variable per pattern, and needs it bound before.
+    negated = [name for _, name in pattern.differs]
+    if len(bound.intersection(negated).difference(pattern.binds)) < len(negated):
         raise Unindexable
     return pattern
 

@@ -1,0 +1,35 @@
+# Each target makes its own virtual environment, so Python and make are all it takes.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: solve serve test lint benchmark
+
+solve: .venv/core
+	$(BIN)/minesweeper solve
+
+serve: .venv/core
+	$(BIN)/minesweeper serve
+
+test: .venv/dev
+	$(BIN)/python -m pytest -ra
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/dev
+	$(BIN)/python -m tests.benchmarks.speed
+	$(BIN)/python -m tests.benchmarks.making
+	$(BIN)/python -m tests.benchmarks.scaling
+
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/core
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	command -v chromium || $(BIN)/playwright install chromium \
+		|| echo "No Chromium, so the browser tests will be skipped."
+	touch $@

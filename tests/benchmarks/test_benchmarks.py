@@ -1,0 +1,15 @@
+"""The benchmarks still run. Nothing here looks at a time."""
+
+from agent import new, save
+from tests.benchmarks import guessing, making, scaling, speed
+
+
+def test_each_benchmark_prints_its_table(capsys, tmp_path):
+    save(new(9, 9, 10, seed=1, no_guess=True), tmp_path / "a.mine")
+    speed.main([str(tmp_path)])
+    making.main(2)
+    scaling.main([(8, 15, 2), (16, 30, 1)], rounds=1)
+    guessing.main(3)
+    out = capsys.readouterr().out
+    for row in ("stock", "CLIPS", "ms-toollib", "accepts 2 of 2", "     480", "+ endgame"):
+        assert row in out

@@ -1,0 +1,132 @@
+from pathlib import Path
+
+import pytest
+
+from agent import Session, load
+from agent.check.audit import audit
+from agent.check.fields import fields
+from agent.check.report import check_rules
+from agent.check.shrink import shrink
+from agent.engine.setup import Setup
+from tests.support import brute
+from tests.support.fields import CLP, case, field
+
+HEAD = "from rules import *\nclass Mine(BuiltinRules):\n"
+ONE = "AS.a << number(), TEST(lambda a: {})"
+PAIR = "AS.a << number(), AS.b << number(), OVERLAP('a', 'b'), TEST(lambda a, b: {})"
+REVEAL, FLAG = "self.reveal_all_surrounding_unknowns", "self.flag_all_surrounding_unknowns"
+SUBSET = "subsetp(a.unknowns, b.unknowns)"
+
+
+def python_rule(pattern, action, salience=0):
+    rule = f"    @Rule({pattern}, salience={salience})\n    def planted(self, a=None, b=None):\n"
+    return f"{HEAD}{rule}        {action}\n"
+
+
+MISTAKES = {
+    "off-by-one.py": python_rule(
+        ONE.format("a.missing == length(a.unknowns) - 1 > 0"), f"{FLAG}(a.unknowns)"
+    ),
+    "forgets-flags.py": python_rule(
+        ONE.format("a['status'] == length(a.unknowns)"), f"{FLAG}(a.unknowns)"
+    ),
+    "swapped-complement.py": python_rule(
+        PAIR.format("b.missing - a.missing == length(complement(a.unknowns, b.unknowns))"),
+        f"{FLAG}(complement(b.unknowns, a.unknowns))",
+    ),
+    "overlap-for-subset.py": python_rule(
+        PAIR.format("a.missing == b.missing"), f"{REVEAL}(complement(a.unknowns, b.unknowns))"
+    ),
+    "wrong-hook.py": python_rule(
+        PAIR.format(f"{SUBSET} and a.missing == b.missing"),
+        f"{FLAG}(complement(a.unknowns, b.unknowns))",
+    ),
+    "lucky-guess.py": python_rule(
+        ONE.format("a.missing == 1 and length(a.unknowns) > 5"),
+        "self.reveal_square(a.unknowns[0])",
+        -900,
+    ),
+    "flags-a-number.py": python_rule(ONE.format("a['status'] == 4"), "self.flag_square(a['id'])"),
+    "off-by-one.clp": CLP.read_text()
+    .replace("(defrule all-mines", "(defrule planted")
+    .replace("(= (length$ ?unknowns) (- ?n ?flags))", "(<= (length$ ?unknowns) (- ?n ?flags -1))"),
+}
+
+
+@pytest.fixture(scope="module")
+def all_fields():
+    return list(fields())
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_a_planted_mistake_gets_a_small_counterexample(name, write, all_fields):
+    path = str(write(name, MISTAKES[name]))
+    (found,) = check_rules(path, all_fields, lambda _: None).counterexamples
+    assert found.move.rule == "planted" and len(found.position.status) <= 20
+    session = Session(found.minefield, rules=path)
+    *_, last = session.run()
+    assert (session.outcome, last.rule) == ("lost", "planted")
+
+
+def test_a_move_that_was_right_by_luck_is_unsound(write):
+    path = write(
+        "luck.py", python_rule(ONE.format("True"), "self.reveal_square(a.unknowns[-1])", -900)
+    )
+    minefield = field("2x2x1 mH 11")
+    result = audit(Setup.of(path), minefield)
+    assert result.solved and result.counterexample.minefield.mine_ids == {1}
+    assert result.counterexample.minefield.mine_ids in brute.layouts(minefield.position)
+
+
+def test_a_mistake_found_on_an_expert_field_shrinks(write):
+    setup = Setup.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
+    found = audit(setup, case("expert-1")).counterexample
+    assert len(found.position.status) == 480 and len(shrink(setup, found).position.status) <= 8
+
+
+@pytest.mark.parametrize("path", [CLP, CLP.with_name("builtin.py")], ids=["jess", "python"])
+def test_the_shipped_rules_are_sound_and_miss_nothing(run, path):
+    ran = run("check", path, "--json")
+    (record,) = ran.records
+    assert (ran.status, record["sound"], record["counterexamples"]) == (0, True, [])
+    assert record["solved"] == record["total"] > 30
+    assert (record["never_fired"], record["missed"]) == ([], None)
+
+
+def test_a_counterexample_is_drawn_and_saved_and_solve_loses_it(run, write):
+    write("bad.py", MISTAKES["off-by-one.py"])
+    ran = run("check", "bad.py", "--out", "found")
+    assert ran.status == 1 and "UNSOUND" in ran.out and "[?]" in ran.out and " * " in ran.out
+    (saved,) = Path("found").iterdir()
+    assert run("solve", "--rules", "bad.py", saved, "--json").records[0]["outcome"] == "lost"
+    saved.write_text("mine now")
+    (found,) = run("check", "bad.py", "--out", "found", "--json").records[0]["counterexamples"]
+    assert saved.read_text() == "mine now"
+    assert (found["row"], found["col"]) not in load(found["file"]).mine_squares
+
+
+def test_weak_rules_are_shown_what_they_miss_and_what_never_fired(run, write):
+    write("weak.py", python_rule("MineSquare(status=9)", "pass").replace("BuiltinRules", "Agent"))
+    ran = run("check", "weak.py")
+    assert ran.status == 0 and "Never fired: planted" in ran.out and "rules miss" in ran.out
+
+
+def test_in_a_directory_a_hang_or_a_crash_costs_only_its_own_line(run, write):
+    write("class/a.py", python_rule("Remaining()", "while True: pass"))
+    write("class/b.py", python_rule("Remaining()", "import os; os._exit(7)"))
+    write("class/c.clp", "(defrule spin (Remaining) => (while TRUE do))")
+    write("class/d.py", "def (")
+    write("class/e/rules.clp", MISTAKES["off-by-one.clp"])
+    ran = run("check", "class", "--timeout", 2)
+    assert ran.status == 2
+    assert [line.split()[:2] for line in ran.out.splitlines()] == [
+        *([name, "error"] for name in ("a.py", "b.py", "c.clp", "d.py")),
+        ["e/rules.clp", "UNSOUND"],
+    ]
+    for cause in (
+        "a.py, line 5: in rule planted: no end",
+        "status 7",
+        "c.clp: no end",
+        "d.py, line 1",
+    ):
+        assert cause in ran.err

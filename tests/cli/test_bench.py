@@ -1,0 +1,117 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from agent.bench.games import Trial, wilson_interval
+from agent.game.dealing import Size
+from tests.support.fields import CLP, ROOT
+
+SMALL = "bench", "--rows", 8, "--cols", 8, "--mines", 12, "--json"
+
+
+def games(path):
+    records = map(json.loads, Path(path).read_text().splitlines())
+    return sorted((record["seed"], record["won"], record["guesses"]) for record in records)
+
+
+def start(*arguments):
+    line = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.Popen(
+        line, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+
+def wait_for_games(path, process):
+    while not (path.exists() and path.stat().st_size):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+def test_deals_follow_the_contract():
+    squares = [(row, col) for row in range(16) for col in range(30)]
+    far = [(row, col) for row, col in squares if max(abs(row - 3), abs(col - 3)) > 1]
+    for first, free, opened in (("corner", squares[1:], (0, 0)), ("opening", far, (3, 3))):
+        dealt = Trial(Size(16, 30, 99), first).deal(7)
+        assert (dealt.mine_squares, dealt.start) == (sorted(Random(7).sample(free, 99)), opened)
+
+
+def test_the_interval_is_wilsons():
+    assert wilson_interval(40, 100) == pytest.approx((0.3094, 0.4980), abs=1e-4)
+    assert wilson_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
+
+
+def test_results_do_not_depend_on_the_workers(run):
+    (alone,) = run(*SMALL, "--games", 45, "--seed", 3, "--out", "one").records
+    (shared,) = run(*SMALL, "--games", 45, "--seed", 3, "--out", "two", "--jobs", 2).records
+    assert games("one") == games("two") and [game[0] for game in games("one")] == [*range(3, 48)]
+    assert alone["wins"] == shared["wins"] == sum(game[1] for game in games("one"))
+    assert alone["interval"][0] < alone["win_rate"] == alone["wins"] / 45 < alone["interval"][1]
+    assert alone["seconds_per_game"] > 0
+    assert "Won " in run("bench", "--preset", "beginner", "--games", 5, "--rules", CLP).out
+
+
+def test_an_interrupted_run_keeps_its_games_and_resumes(run, tmp_path):
+    out = tmp_path / "games.jsonl"
+    process = start("agent", *SMALL, "--games", 100_000, "--jobs", 2, "--out", out)
+    wait_for_games(out, process)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate(timeout=60)
+    assert process.returncode == 130 and "resumes" in errors and "Traceback" not in errors
+    kept = out.read_text()
+    out.write_text(kept + '{"format": 1, "ro')
+    wanted = kept.count("\n") + 15
+    assert "Resuming" in run(*SMALL, "--games", wanted, "--out", out).err
+    run(*SMALL, "--games", wanted, "--out", "whole")
+    assert out.read_text().startswith(kept) and games(out) == games("whole")
+
+
+def test_a_file_of_something_else_is_left_alone(run, write):
+    run(*SMALL, "--games", 2, "--out", "corner")
+    write("notes", "my notes")
+    for name, cause in (("corner", "has first corner, not opening"), ("notes", "not a game")):
+        before = Path(name).read_text()
+        ran = run(*SMALL, "--games", 2, "--first", "opening", "--out", name)
+        assert ran.status == 2 and f"{name}, line 1" in ran.err and cause in ran.err
+        assert Path(name).read_text() == before
+
+
+def test_an_opening_needs_room(run):
+    assert (
+        "off the board" in run("bench", "--rows=3", "--cols=3", "--mines=1", "--first=opening").err
+    )
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_games(run, tmp_path):
+    from distributed import Client, LocalCluster
+
+    out = tmp_path / "cluster.jsonl"
+    with LocalCluster(0, host="127.0.0.1", dashboard_address=None, processes=True) as cluster:
+        address = cluster.scheduler_address
+        options = "--no-nanny", "--nthreads=2", "--no-dashboard", "--host=127.0.0.1"
+        workers = [start("distributed.cli.dask_worker", address, *options) for _ in range(2)]
+        try:
+            with Client(address) as client:
+                client.wait_for_workers(2, timeout=120)
+            process = start("agent", *SMALL, "--games", 400, "--scheduler", address, "--out", out)
+            wait_for_games(out, process)
+            workers[0].kill()
+            assert out.read_text().count("\n") < 400
+            results, errors = process.communicate(timeout=120)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.communicate()
+    assert process.returncode == 0, errors
+    (local,) = run(*SMALL, "--games", 400, "--out", "local").records
+    assert games(out) == games("local") and json.loads(results)["wins"] == local["wins"]
+
+
+def test_a_bad_scheduler_address_is_a_message(run):
+    ran = run(*SMALL, "--scheduler", "nonsense://127.0.0.1:1")
+    assert ran.status == 2 and "no Dask scheduler answers" in ran.err

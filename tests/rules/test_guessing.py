@@ -1,0 +1,120 @@
+import subprocess
+import sys
+
+import pytest
+
+from agent import Minefield, Position, new, solve
+from agent.engine.setup import board_of
+from rules.counting import Budget
+from rules.guessing import Ideas, choose
+from rules.guessing.endgame import best_play
+from rules.guessing.fifty import traps, unavoidable
+from rules.guessing.lookahead import best_scored
+from rules.guessing.outlook import Outlook
+from rules.survey import survey
+from tests.support import brute
+from tests.support.fields import ROOT, small_field
+
+
+@pytest.fixture(scope="module")
+def stalls():
+    results = [solve(small_field(seed, most_hidden=10)) for seed in range(700)]
+    positions = [result.position for result in results if result.outcome == "stalled"]
+    positions = [position for position in positions if len(brute.unknowns(position)) <= 9]
+    assert len(positions) > 150
+    return [(position, brute.wins_by_first_move(position)) for position in positions]
+
+
+def outlook_of(position):
+    board = board_of(position)
+    return Outlook(board, survey(board))
+
+
+def test_the_end_game_search_wins_as_often_as_brute_force(stalls):
+    for position, wins in stalls:
+        outlook, unknowns = outlook_of(position), brute.unknowns(position)
+        every = list(outlook.layouts.each(unknowns))
+        assert best_play(every, unknowns, outlook.around, Budget(10**7))[1] == max(wins.values())
+        assert wins[choose(outlook.board).square] == max(wins.values())
+
+
+def test_an_unavoidable_guess_is_never_worse_than_another(stalls):
+    forced = 0
+    for position, wins in stalls:
+        outlook = outlook_of(position)
+        for square, _ in unavoidable(outlook, traps(outlook)):
+            forced += 1
+            assert wins[square] == max(wins.values()), position
+    assert forced > 50
+
+
+def shown_by(position, square):
+    """The layouts in which the square is safe, by the number it shows."""
+    groups = {}
+    for mines in brute.layouts(position):
+        if square not in mines:
+            near = brute.around(position.rows, position.cols, square)
+            groups.setdefault(len(mines.intersection(near)), []).append(mines)
+    return groups
+
+
+def test_a_dead_square_shows_one_number_only(stalls):
+    dead = 0
+    for position, _ in stalls:
+        outlook = outlook_of(position)
+        for square in outlook.risk:
+            if outlook.is_dead(square, outlook.layouts):
+                dead += 1
+                assert len(shown_by(position, square)) == 1
+    assert dead > 50
+
+
+def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
+    checked = 0
+    for position, _ in stalls:
+        outlook = outlook_of(position)
+        square = min(outlook.risk)
+        others = [other for other in outlook.risk if other != square]
+        safest = [
+            max(sum(other not in mines for mines in group) for other in others)
+            for group in shown_by(position, square).values()
+        ]
+        if outlook.around(square) and all(safest):
+            checked += 1
+            scored = best_scored(outlook, [square], {}, skip_dead=False)
+            assert scored.survival == pytest.approx(sum(safest) / outlook.total)
+    assert checked > 50
+
+
+def test_a_fifty_fifty_is_taken_before_a_safer_square():
+    position = Position.from_rows(["??F?????????", "??F?????????", "13F?????????"], mines=7)
+    choice = choose(board_of(position), Ideas(endgame=False))
+    assert choice.square in (12, 13) and "50/50" in choice.why
+
+
+def test_a_guess_depends_only_on_what_is_on_show():
+    position = Position.from_rows(["1???", "????", "????"], mines=3)
+    first_moves = {
+        solve(Minefield(position, m), guess=True).moves[0] for m in brute.layouts(position)
+    }
+    (move,) = first_moves
+    assert (move.rule, move.certain) == ("guess", False) and "% safe" in move.why
+
+
+def test_guessing_ends_every_game_and_loses_only_by_a_guess():
+    results = [solve(new(16, 16, 50, seed=seed), guess=True) for seed in range(40)]
+    assert {result.outcome for result in results} == {"solved", "lost"}
+    for result in results:
+        assert result.outcome == "solved" or not result.moves[-1].certain
+        rules = [turn.firing for turn in result.turns]
+        for before, firing in zip(rules, rules[1:]):  # noqa: RUF007
+            assert firing.rule != "guess" or (before.rule, before.moves) == ("combinations", ())
+
+
+def test_plain_solving_imports_nothing_heavy():
+    heavy = "{'rules.guessing', 'flask', 'clips', 'distributed', 'numpy'}"
+    code = "import sys, agent.cli; agent.cli.main(['solve']); "
+    code += f"sys.exit(len({heavy} & set(sys.modules)))"
+    assert (
+        subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True).returncode == 0
+    )
