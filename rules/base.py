@@ -21,9 +21,11 @@ class Conclusion(NamedTuple):
 
 def square_ids(values: Iterable[object], board: Board) -> tuple[int, ...]:
     """The values as ids on this board, or a ValueError that names the one that is not."""
+    size = len(board.status)
+    if type(values) is tuple and all(type(v) is int and 0 <= v < size for v in values):
+        return values
     if not isinstance(values, Iterable):
         raise ValueError(f"expected a list of square ids, not {values!r}")
-    size = len(board.status)
     ids = []
     for value in values:
         if isinstance(value, bool) or not hasattr(value, "__index__"):

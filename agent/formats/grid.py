@@ -20,34 +20,40 @@ _TYPED = {
 _SYMBOLS = _MINES | _SAFE | _TYPED.keys()
 _ANY_ROW = _SYMBOLS | set("mM9")
 _LEGEND = "a grid has * and ., a typed position 0 to 8, ? and F, and a comment starts with #"
+_COMMENT = re.compile(r"(#|//)(\s*$|\s|.*[^\W\d_]{3})")
 _SIZE = re.compile(r"(\d+)(?:\s*[,;|]\s*|\s+)(\d+)")
 
 
 def content(file: TextFile) -> list[Line]:
     """The lines from the first row to the last, without comments."""
     lines = file.lines
-    if any(
-        line.resembles_row(_MINES | _SAFE) and {*line.words(), *line.bare} & _MINES
-        for line in lines
-    ):
-        lines = [line for line in lines if line.text.strip("# ")]  # a banner, not hidden squares
-    found = [index for index, line in enumerate(lines) if line.resembles_row(_ANY_ROW)]
-    if not found:
+    bare = [line for line in lines if line.text.strip("# ")]
+    if len(bare) < len(lines) and any(map(_shows_a_mine, bare)):
+        lines = bare  # beside mines, a line of # is a banner and not hidden squares
+    ends = [
+        next((index for index in order if lines[index].resembles_row(_ANY_ROW)), None)
+        for order in (range(len(lines)), range(len(lines) - 1, -1, -1))
+    ]
+    first, last = ends
+    if first is None or last is None:
         return []
-    first, last = found[0], found[-1]
     first -= first > 0 and _could_be_row(lines[first - 1], lines[first])
     last += last + 1 < len(lines) and _could_be_row(lines[last + 1], lines[last])
     return [
         line
         for line in lines[first : last + 1]
-        if line.resembles_row(_ANY_ROW) or not re.match(r"(#|//)(\s*$|\s|.*[^\W\d_]{3})", line.text)
+        if not _COMMENT.match(line.text) or line.resembles_row(_ANY_ROW)
     ]
+
+
+def _shows_a_mine(line: Line) -> bool:
+    return line.resembles_row(_ANY_ROW) and not _MINES.isdisjoint([*line.words(), *line.bare])
 
 
 def _could_be_row(line: Line, row: Line) -> bool:
     """Whether a line beside the grid has the shape of a row, with a square in it."""
-    shape = [list(map(len, each.words())) for each in (line, row)]
-    return shape[0] == shape[1] and not _ANY_ROW.isdisjoint(line.bare)
+    cells, others = (w if len(w := each.words()) > 1 else list(w[0]) for each in (line, row))
+    return len(cells) == len(others) and not _ANY_ROW.isdisjoint(cells) and cells[0] != "#"
 
 
 def starts_with_size(file: TextFile) -> bool:
@@ -83,8 +89,11 @@ def read_sized(file: TextFile, mines: int | None) -> list[Board]:
 def read_plain(file: TextFile, mines: int | None, kind: str | None = None) -> list[Board]:
     """One grid with no size line. `kind` is "grid" or "position" if the user has said."""
     grid = _rows_or_error(file)
+    words = grid[0].words()
+    with file.blaming(grid[0]):
+        check_size(len(grid), len(words) if words[1:] else len(words[0].replace("-1", "*")), 0)
     for line in grid:
-        if {"m", "M"} & set(line.bare) and line.resembles_row(_ANY_ROW):
+        if "m" in line.bare.lower() and line.resembles_row(_ANY_ROW):
             raise file.error(grid[0], "rows with m or M need a header WIDTHxHEIGHTxMINES above")
     squares = file.grid(grid, _SYMBOLS, _LEGEND, None)
     gaps = [i for i in range(1, len(grid)) if grid[i].number > grid[i - 1].number + 1]
@@ -125,7 +134,6 @@ def _interpret(
             what = "a grid that shows its mines" if kind == "grid" else "a typed position"
             raise file.error(grid[square // cols], f"{symbol!r} has no meaning in {what}")
     with file.blaming(grid[0], grid):
-        check_size(rows, cols, 0)
         if kind == "grid":
             return _minefield(rows, cols, squares)
         if mines is not None:

@@ -17,6 +17,8 @@ PADDING = " \t,;|\"'"
 
 _SEPARATOR = re.compile(r"\s*[,;|]\s*|[^\S\t]*\t[^\S\t]*|\s+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufe0e\ufe0f"))
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_FLOAT = re.compile(r"^(-?\d)(?:\.0*)?(?:[eE]\+?0+)?$")  # as NumPy and spreadsheets write
 _TABLE_RULE = re.compile(r"[|+][-=+|: ]*")
 _REMARK = re.compile(r"\s(?:#|//)\s*[^\W\d_]{2}")
 
@@ -35,7 +37,10 @@ class Line(NamedTuple):
         return self.text.lstrip("#/").strip()
 
     def words(self) -> list[str]:
-        return [word.strip("\"'") for word in _SEPARATOR.split(self.bare)]
+        words = [word.strip("\"'") for word in _SEPARATOR.split(self.bare)]
+        if len(words) > 1 and max(map(len, words)) > 1:
+            return [_FLOAT.sub(r"\1", word) for word in words]
+        return words
 
     def resembles_row(self, symbols: Container[str]) -> bool:
         """Whether it is mostly squares. A row with a slip in it must not pass for a title."""
@@ -43,7 +48,7 @@ class Line(NamedTuple):
         if words[0] in ("#", "//") and any(len(word) > 1 for word in words[1:]):
             return False
         letters = "".join(words).replace("-1", "0")
-        return 2 * sum(letter in symbols for letter in letters) > len(letters)
+        return any(2 * sum(s in symbols for s in each) > len(each) for each in (letters, words))
 
 
 class TextFile:
@@ -51,7 +56,7 @@ class TextFile:
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
-        plain = text.translate(_INVISIBLE).replace("\N{MINUS SIGN}", "-")
+        plain = text.translate(_INVISIBLE | _FULL_WIDTH).replace("\N{MINUS SIGN}", "-")
         self.lines = [
             Line(number, line)
             for number, line in enumerate(map(str.strip, plain.split("\n")), start=1)

@@ -19,7 +19,7 @@ def check_size(rows: int, cols: int, mines: int) -> None:
     if rows < 1 or cols < 1:
         raise BadInput(f"a board needs at least 1 row and 1 column, not {rows} and {cols}")
     if rows * cols > MAX_SQUARES:
-        raise BadInput(f"{rows:,} rows of {cols:,} is over the limit of {MAX_SQUARES:,} squares")
+        raise BadInput(f"a {rows:,} x {cols:,} board is over the limit of {MAX_SQUARES:,} squares")
     if not 0 <= mines < rows * cols:
         squares = count(rows * cols, "square")
         raise BadInput(f"a board of {squares} holds 0 to {rows * cols - 1:,} mines, not {mines:,}")

@@ -8,6 +8,7 @@ ever is. The activation that fires is the same, and `catch_up` completes the age
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from math import inf
 from typing import Any
 
 from experta import Fact, KnowledgeEngine, Rule
@@ -91,6 +92,7 @@ class IndexedMatcher(Matcher):
         self._matches: dict[int, list[Match]] = defaultdict(list)  # by fact id
         self._found: list[Match] = []
         self._in_doubt = False
+        self._put_off = inf  # the highest salience that may have facts yet to see
         hooks = self._held, self._emit, self._doubt
         self._levels = [(salience, factory(*hooks)) for salience, factory in program.levels]
         self._next_fact = [0] * len(self._levels)
@@ -102,16 +104,19 @@ class IndexedMatcher(Matcher):
     def changes(
         self, adding: Sequence[Fact] = (), deleting: Sequence[Fact] = ()
     ) -> tuple[list[Activation], list[Activation]]:
+        waiting = self.engine.agenda.activations
+        if not adding and not deleting and waiting and waiting[-1].key[0] > self._put_off:
+            return [], []
         removed = self._forget(deleting) if deleting else []
         added: list[Activation] = []
         if self._take_gated:
             self._update_gates(adding, deleting, added, removed)
-        top = max([match.key[0] for match in added]) if added else float("-inf")
+        top = max([match.key[0] for match in added]) if added else -inf
         if self._stock:
             # Its removals are not marked, so the agenda says nothing of what still waits.
             more, fewer = self._stock.changes(adding, deleting)
             return added + more + self.catch_up(), removed + fewer
-        for activation in reversed(self.engine.agenda.activations):
+        for activation in reversed(waiting):
             if activation.active:
                 top = max(top, activation.key[0])
                 break
@@ -119,14 +124,16 @@ class IndexedMatcher(Matcher):
 
     def catch_up(self) -> list[Activation]:
         """The activations that were put off."""
-        return self._advance(float("-inf"), stop_early=False)
+        return self._advance(-inf, stop_early=False)
 
     def _advance(self, top: float, stop_early: bool) -> list[Activation]:
         facts, next_fact = self.engine.facts, self._next_fact
         end = facts.last_index
         found = self._found = []
+        self._put_off = -inf
         for level, (salience, take) in enumerate(self._levels):
             if salience < top or (found and stop_early):
+                self._put_off = salience
                 break
             if next_fact[level] < end:
                 take([facts[i] for i in range(next_fact[level], end) if i in facts])

@@ -38,6 +38,7 @@ export async function adopt(next) {
   draw();
   const firing = state.hint ?? state.firing;
   if (firing && shown) board.bringIntoView(firing.moves[0]?.square);
+  else if (shown && !state.turns) board.bringIntoView(state.board.search(/\d/));
   pace();
   await Promise.all([listeners.changed(state), fetchOdds()]);
 }
