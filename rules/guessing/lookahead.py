@@ -11,9 +11,8 @@ from rules.guessing.outlook import Outlook
 NEAR_SAFEST = 0.88  # a candidate is at least this share as safe as the safest
 MOST_CANDIDATES = 30
 MOST_INTERIOR = 14
-PROGRESS_BONUS = 0.03
-SECOND_BEST = 0.2  # the weight of the next position's second safest square
-SUNK_SHARE = 0.9
+PROGRESS_BONUS = 0.03  # for making a square certain
+SUNK_SHARE = 0.9  # of the risk that a likely 50/50 would cost anyway
 
 
 class Scored(NamedTuple):
@@ -61,11 +60,11 @@ def _score(
 ) -> Scored | None:
     """Its score, or None as soon as that cannot pass `to_beat`."""
     unseen = 1 - outlook.risk[square]  # the chance of the numbers not yet looked at
-    blended = survival = progress = 0.0
+    survival = progress = 0.0
     around = outlook.around(square)
 
     def ceiling() -> float:
-        return (blended + unseen) * worth * (1 + PROGRESS_BONUS * (progress + unseen))
+        return (survival + unseen) * worth * (1 + PROGRESS_BONUS * (progress + unseen))
 
     if ceiling() <= to_beat or not around:
         return None
@@ -73,32 +72,24 @@ def _score(
     chances = [(case.total() / outlook.total, case) for case in cases if case.parts[-1].counts]
     for chance, case in sorted(chances, key=itemgetter(0), reverse=True):
         if chance:
-            safest, second = _next_safety(outlook, case, square, skip_dead)
+            safest = _next_safety(outlook, case, square, skip_dead)
             unseen -= chance
             survival += chance * safest
             progress += chance * (safest == 1)
-            blended += chance * (1 if safest == 1 else safest + (second - safest) * SECOND_BEST)
             if ceiling() <= to_beat + 1e-12:
                 return None
     return Scored(ceiling(), square, survival, progress)
 
 
-def _next_safety(
-    outlook: Outlook, case: Layouts, revealed: int, skip_dead: bool
-) -> tuple[float, float]:
-    """The safety of the two safest living squares, once `revealed` has shown its number."""
+def _next_safety(outlook: Outlook, case: Layouts, revealed: int, skip_dead: bool) -> float:
+    """The safety of the safest living square, once `revealed` has shown its number."""
     odds = case.odds()
     opened = (revealed, *outlook.around(revealed))
-    found = [1 - odds.interior] * min(case.interior, 2)
     for group, risk in sorted(odds.groups, key=itemgetter(1)):
-        if risk == 1 or (len(found) > 1 and 1 - risk <= found[1]):
+        if risk >= odds.interior:
             break
         for square in group:
             if square != revealed and not (skip_dead and outlook.is_dead(square, case, opened)):
-                if not risk:
-                    return 1, 1
-                found.append(1 - risk)
-        found.sort(reverse=True)
-    if not found:  # only dead squares are left, so one layout is won
-        found = [1 / case.total()]
-    return found[0], found[:2][-1]
+                return 1 - risk
+    # With only dead squares left, one layout is won.
+    return 1 - odds.interior if odds.interior < 1 else 1 / case.total()
