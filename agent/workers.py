@@ -1,6 +1,7 @@
 """Runs a function over many items in local processes."""
 
 import multiprocessing
+import os
 import signal
 import sys
 from collections import deque
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
+from threading import Thread
 from typing import TypeVar
 
 from agent.errors import MinesweeperError
@@ -42,6 +44,18 @@ def map_in_order(
         pool.shutdown()
 
 
+def follow_parent() -> None:
+    """In a worker: leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
 def _begin() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    follow_parent()
     sys.stdout = sys.stderr  # what rules print must not cut into the parent's results

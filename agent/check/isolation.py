@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from agent.check.fields import Field
 from agent.check.report import Report, check_rules
 from agent.errors import MinesweeperError, RuleError
+from agent.workers import follow_parent
 
 _START_SECONDS = 60  # for Python to start and import the package
 _GRACE_SECONDS = 2
@@ -50,7 +51,7 @@ def _too_slow(timeout: float) -> str:
 
 def _work(rule_file: str, fields: Sequence[Field], timeout: float, parent: Connection) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what rules print would bury the report
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow_parent()
 
     def ring(*_: object) -> None:
         raise SystemExit(_too_slow(timeout))  # raised inside the rule, so it has a line

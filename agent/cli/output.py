@@ -6,12 +6,14 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Timer
 
 from rich.console import Console
 from rich.text import Text
 
 DONE, NEGATIVE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
+_QUIET_SECONDS = 0.5
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -25,7 +27,10 @@ def show(*parts: str | Text | tuple[str, str]) -> None:
     pieces = [(plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
     text = Text.assemble(*(plain(piece) if isinstance(piece, str) else piece for piece in pieces))
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        Console(highlight=False, soft_wrap=True).print(text)
+        console = Console(highlight=False, soft_wrap=True)
+        with console.capture() as coloured:  # `print` knows to go above a progress bar
+            console.print(text)
+        print(coloured.get(), end="")
     else:
         print("\n".join(line.rstrip() for line in text.plain.split("\n")))
 
@@ -45,19 +50,27 @@ def remark(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int, wanted: bool = True) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, gone when the work ends. Yields the function that advances it."""
-    if not (wanted and total > 1 and sys.stderr.isatty()):
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, once the work has gone on a while. Yields what advances it."""
+    if not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total)
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task(label, total=total)
+    delay = Timer(_QUIET_SECONDS, bar.start)
+    delay.start()
+    try:
         with _printing_above(console):
             yield lambda done: bar.advance(task, done)
+    finally:
+        delay.cancel()
+        delay.join()
+        if bar.live.is_started:
+            bar.stop()
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def run(args: Namespace) -> int:
     table = _Table(min(max(len(source.label) for source in sources), 48))
     outcomes: Counter[str] = Counter()
     seconds = 0.0
-    with progress("Solving", len(sources), wanted=len(sources) > 20) as advance:
+    with progress("Solving", len(sources)) as advance:
         for done in map_in_order(partial(_solve, recipe, args), _jobs(sources, args), args.jobs):
             if isinstance(done.result, Result):
                 outcomes[done.result.outcome] += 1

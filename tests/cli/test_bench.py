@@ -71,6 +71,14 @@ def test_an_interrupted_run_keeps_its_games_and_resumes(run, tmp_path):
     assert out.read_text().startswith(kept) and games(out) == games("whole")
 
 
+def test_workers_end_with_a_run_that_is_killed(tmp_path):
+    out = tmp_path / "games.jsonl"
+    process = start("agent", *SMALL, "--games", 100_000, "--jobs", 2, "--out", out)
+    wait_for_games(out, process)
+    process.kill()
+    assert process.communicate(timeout=60)[0] == ""  # the pipes close only when all have gone
+
+
 def test_a_file_of_something_else_is_left_alone(run, write):
     run(*SMALL, "--games", 2, "--out", "corner")
     write("notes", "my notes")

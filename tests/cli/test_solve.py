@@ -123,10 +123,12 @@ def on_a_terminal(*arguments, **environment):
     return seen.decode()
 
 
-def test_colour_and_a_progress_bar_appear_only_on_a_terminal(run):
+def test_colour_and_a_progress_bar_appear_only_on_a_terminal(run, write):
     assert "\x1b[32msolved" in on_a_terminal("solve", case_path(1))
-    assert "\x1b" not in on_a_terminal("solve", case_path(1), NO_COLOR="1")
-    long_run = on_a_terminal("solve", *[case_path(1)] * 30)
-    assert "Solving" in long_run and "Solved 30 of 30" in long_run
-    piped = run("solve", *[case_path(1)] * 30)
+    assert "\x1b[32m" not in on_a_terminal("solve", case_path(1), NO_COLOR="1")
+    slow = "import rules, time\nclass Slow(rules.BuiltinRules):\n def __init__(self):\n"
+    arguments = "solve", "--rules", write("slow.py", f"{slow}  time.sleep(1); super().__init__()")
+    long_run = on_a_terminal(*arguments, case_path(1), case_path(2))
+    assert "Solving" in long_run and "Solved 2 of 2" in long_run
+    piped = run(*arguments, case_path(1))
     assert "\x1b" not in piped.out and piped.err == ""

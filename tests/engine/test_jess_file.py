@@ -77,6 +77,11 @@ def test_facts_and_functions_of_a_files_own_work(write):
     assert session.step().why == "Planned 2."
 
 
+def test_many_idle_firings_that_change_no_fact_are_not_taken_for_a_loop(write):
+    pairs = write("pairs.clp", one_rule("", "(MineSquare (id ?a)) (MineSquare (id ?b))"))
+    assert solve(new(10, 16, 40, seed=1), rules=pairs).firings == {"my-rule": 160 * 160}
+
+
 def test_two_games_at_once_do_not_share_working_memory():
     setup = Setup.of(CLP)
     first, second = Session.using(setup, case(1)), Session.using(setup, case(6))

@@ -103,7 +103,7 @@ class ClipsEngine:
             raise error
         environment.check(rule)
         matched = sorted({self._square_of[fact] for fact in facts if fact in self._square_of})
-        return Fired(rule, tuple(matched), self._conclusions, asserted=True)
+        return Fired(rule, tuple(matched), self._conclusions, rule in environment.restless)
 
     def facts(self) -> list[FactRecord]:
         return self._environment.facts()

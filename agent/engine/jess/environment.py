@@ -50,6 +50,7 @@ class Environment:
         self.clips = clips.Environment()
         self.host: Callable[..., None] = lambda *_: None
         self._program, self._source = program, source
+        self.restless = program.restless_rules()
         self._output = _Output()
         self.clips.add_router(self._output)
         for name in _HOST:

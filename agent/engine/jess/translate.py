@@ -21,6 +21,10 @@ _NOT_COVERED = {
     *("defquery", "run-query", "run-query*", "defadvice", "defmodule", "focus", "accumulate"),
     *("lambda", "continue", "batch", "require", "no-loop", "do-backward-chaining"),
 }
+_CHANGES_FACTS = {
+    *("assert", "assert-string", "str-assert", "modify", "duplicate", "retract"),
+    *("refresh", "reset", "eval", "build", "funcall"),
+}
 _RENAMED = {"list": "create$", "eq*": "eq", "fact-id": "fact-index", "halt": "host-halt"}
 _RENAMED["exit"] = "host-halt"
 _DOTTED = re.compile(r"(\?[\w-]+)\.([\w-]+)")
@@ -34,12 +38,20 @@ class Program(NamedTuple):
         forms = [form for form in self.constructs if form.head == kind and len(form) > 1]
         return {str(form[1]): form for form in forms}
 
+    def restless_rules(self) -> set[str]:
+        """The rules that may change facts, and so may go on firing without a move."""
+        helpers = list(self.named("deffunction").values())
+        return {
+            name
+            for name, rule in self.named("defrule").items()
+            if any(form.head in _CHANGES_FACTS for form in Form([rule, *helpers]).walk())
+        }
+
 
 def translate(text: str, source: str, reserved: Collection[str]) -> Program:
     """`reserved` are CLIPS's own functions. A file that defines one gets its own, renamed."""
     forms = parse(text, source)
-    defined = {str(form[1]) for form in forms if form.head == "deffunction" and len(form) > 1}
-    translator = _Translator(source, defined, defined.intersection(reserved))
+    translator = _Translator(source, Program(forms, []), reserved)
     program = Program([], [])
     for form in forms:
         if form.head in _CONSTRUCTS:
@@ -50,10 +62,11 @@ def translate(text: str, source: str, reserved: Collection[str]) -> Program:
 
 
 class _Translator:
-    def __init__(self, source: str, defined: set[str], clashing: set[str]) -> None:
+    def __init__(self, source: str, written: Program, reserved: Collection[str]) -> None:
         self._source = source
-        self._defined = defined
-        self._own = {name: f"own-{name}" for name in clashing}
+        self._defined = written.named("deffunction")
+        self._templates = written.named("deftemplate")
+        self._own = {name: f"own-{name}" for name in self._defined if name in reserved}
 
     def construct(self, form: Form) -> list[Form]:
         name = str(form[1]) if len(form) > 1 else ""
@@ -67,7 +80,7 @@ class _Translator:
             return [self._rule(form)]
         if form.head == "deffacts":
             self._refuse_board_facts(form, form[2:])
-            return [form.like(*(self._fields(item, is_fact=True) for item in form))]
+            return [form.like(*map(self._fact, form))]
         if form.head == "defglobal":
             self._check_globals(form)
             return [form.like(*map(self._value, form))]
@@ -147,8 +160,10 @@ class _Translator:
 
     def call(self, form: Form) -> Form:
         head = form.head
-        if head in ("assert", "modify", "duplicate"):  # their forms are facts and slots
-            return form.like(head, *(self._fields(item, head == "assert") for item in form[1:]))
+        if head == "assert":
+            return form.like(*map(self._fact, form))
+        if head in ("modify", "duplicate"):
+            return form.like(head, *map(self._value, form[1:2]), *map(self._fields, form[2:]))
         if head not in self._defined:
             self._refuse_uncovered(form)
         items = [self._value(item) for item in form]
@@ -164,18 +179,16 @@ class _Translator:
             return form.like("difference$", items[2], items[1])
         return form.like(_RENAMED[head], *items[1:]) if head in _RENAMED else form.like(*items)
 
-    def _fields(self, item: Form | str, is_fact: bool) -> Form | str:
+    def _fact(self, item: Form | str) -> Form | str:
+        """The forms in a template's fact are slots; in an ordered fact they are calls."""
+        if isinstance(item, Form) and item.head in self._templates:
+            return item.like(*map(self._fields, item))
+        return self._fields(item)
+
+    def _fields(self, item: Form | str) -> Form | str:
         if isinstance(item, str):
             return self._value(item)
-        # In a fact, a form is a slot or a call. No slot is likely to be named like a Java call.
-        inner = (
-            self._fields(i, False) if is_fact and not self._is_call(i) else self._value(i)
-            for i in item[1:]
-        )
-        return item.like(*item[:1], *inner)
-
-    def _is_call(self, item: Form | str) -> bool:
-        return isinstance(item, Form) and (item.head in self._own or item.head.endswith("$"))
+        return item.like(*item[:1], *map(self._value, item[1:]))
 
     def _refuse_uncovered(self, form: Form) -> None:
         head = form.head
