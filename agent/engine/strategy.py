@@ -4,7 +4,7 @@ Higher salience goes first, then newer facts, then the rule's name, then its bin
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from experta import Fact, Rule
@@ -21,6 +21,12 @@ def agenda_key(rule: Rule, fact_ids: Iterable[int]) -> tuple[int, list[int], int
 
 
 class OrderedStrategy(Strategy):
+    def update_agenda(
+        self, agenda: Agenda, added: Collection[Activation], removed: Collection[Activation]
+    ) -> None:
+        if added or removed:  # half the calls bring nothing, and each consults the watchers
+            super().update_agenda(agenda, added, removed)
+
     def _update_agenda(
         self, agenda: Agenda, added: Iterable[Activation], removed: Iterable[Activation]
     ) -> None:

@@ -75,6 +75,7 @@ def test_facts_and_functions_of_a_files_own_work(write):
     session = Session(case(1), rules=write("own.clp", text))
     assert session.facts()[-2:] == ['f-12 (plan (id 2) (list a "b c"))', "f-13 (phase one)"]
     assert session.step().why == "Planned 2."
+    assert Session(case(1), rules=CLP).agenda()[-1] == "-500   combinations: f-10"
 
 
 def test_many_idle_firings_that_change_no_fact_are_not_taken_for_a_loop(write):

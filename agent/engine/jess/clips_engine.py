@@ -114,5 +114,7 @@ class ClipsEngine:
 
 
 def _waiting(activation: Any) -> Waiting:
-    facts = re.findall(r"f-(\d+)", str(activation).rpartition(":")[2])
-    return Waiting(activation.salience, activation.name, tuple(map(int, facts)))
+    """From its printed form. Asking clipspy for its salience would walk the whole agenda."""
+    printed = str(activation)
+    facts = re.findall(r"f-(\d+)", printed.rpartition(":")[2])
+    return Waiting(int(printed.split()[0]), activation.name, tuple(map(int, facts)))
