@@ -41,7 +41,8 @@ def random_pattern(random, bound, binding=True):
         choices += [W(name), W(name), W(name), W(name), P(odd, name), W(name) & ~L(value)]
         choices += [~W(name)] * 3 if name in bound and name not in fresh else []
         index = random.randrange(len(choices))
-        if 6 <= index < 12 and any(term == ~W(name) for term in slots.values()):
+        # With ~x twice in one pattern, Rete keeps one of the two, and which one varies.
+        if index >= 6 and any(term == ~W(name) for term in slots.values()):
             continue
         slots[slot] = choices[index]
         fresh |= {name} if 6 <= index < 12 else set()
