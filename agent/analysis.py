@@ -48,6 +48,10 @@ class Analysis:
     def mines(self) -> list[Square]:
         return sorted(square for square, reason in self.reasons.items() if reason.mine)
 
+    def layout_digits(self) -> str | None:
+        """By way of Decimal, as str() refuses an integer of over 4,300 digits."""
+        return None if self.layouts is None else f"{Decimal(self.layouts):f}"
+
     def risks(self) -> dict[int, float]:
         """The chance of a mine by square id, wherever it is known."""
         cols = self.position.cols
@@ -58,8 +62,7 @@ class Analysis:
 
     def to_json(self) -> dict[str, object]:
         return {
-            # By way of Decimal, as str() refuses an integer of over 4,300 digits.
-            "layouts": None if self.layouts is None else f"{Decimal(self.layouts):f}",
+            "layouts": self.layout_digits(),
             "exact": self.exact,
             "safe": self.safe,
             "mines": self.mines,

@@ -9,6 +9,7 @@ from pathlib import Path
 from agent.errors import BadInput
 
 MAX_BYTES = 4 * 1024 * 1024
+TOO_LARGE = "the file is over the limit of 4 MB"
 STANDARD_STREAM = "-"
 
 _MARKS = [
@@ -21,7 +22,7 @@ _MARKS = [
 
 def check_length(length: int, name: str) -> None:
     if length > MAX_BYTES:
-        raise BadInput.at(name, None, "the file is over the limit of 4 MB")
+        raise BadInput.at(name, None, TOO_LARGE)
 
 
 def read_bytes(name: str) -> bytes:
@@ -80,7 +81,11 @@ def write_bytes(name: str | os.PathLike[str], data: bytes, force: bool) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except (OSError, ValueError) as error:
-        raise BadInput.at(os.fspath(name), None, f"cannot write it: {_cause(error)}") from None
+        raise cannot_write(os.fspath(name), error) from None
+
+
+def cannot_write(name: str, error: Exception) -> BadInput:
+    return BadInput.at(name, None, f"cannot write it: {_cause(error)}")
 
 
 def make_directory(name: str) -> Path:

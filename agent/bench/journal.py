@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from agent.bench.games import Game, Trial
 from agent.errors import BadInput
+from agent.files import cannot_write
 
 FORMAT = 1
 
@@ -38,7 +39,7 @@ class Journal:
                 elif rest:  # the line that an interrupted run was writing
                     file.truncate(file.tell() - len(rest))
         except OSError as error:
-            raise self._cannot_write(error) from None
+            raise cannot_write(self._name, error) from None
 
     def _take(self, line: bytes, number: int) -> None:
         try:
@@ -61,7 +62,4 @@ class Journal:
             with open(self._name, "a", encoding="utf-8") as file:
                 file.write("".join(lines))
         except OSError as error:
-            raise self._cannot_write(error) from None
-
-    def _cannot_write(self, error: OSError) -> BadInput:
-        return BadInput.at(self._name, None, f"cannot write it: {str(error.strerror).lower()}")
+            raise cannot_write(self._name, error) from None

@@ -4,7 +4,17 @@ from argparse import ArgumentParser, Namespace
 
 from agent.analysis import Analysis, analyse
 from agent.cli import inputs, options
-from agent.cli.output import BAD_INPUT, DONE, NEGATIVE, complain, remark, show, show_json
+from agent.cli.output import (
+    BAD_INPUT,
+    DONE,
+    NEGATIVE,
+    complain,
+    error_record,
+    opened,
+    remark,
+    show,
+    show_json,
+)
 from agent.errors import BadInput
 from agent.files import refuse_overwrite, write_bytes
 from agent.turns import distinct
@@ -38,7 +48,7 @@ def run(args: Namespace) -> int:
         except BadInput as error:
             complain(error)
             if args.json:
-                show_json({"file": label, "outcome": "error", "error": str(error)})
+                show_json(error_record(label, error))
             status = BAD_INPUT
             continue
         if args.json:
@@ -61,11 +71,10 @@ def _show(label: str, analysis: Analysis) -> None:
     size = f"{position.rows} x {position.cols}, {count(position.mines, 'mine')}"
     show((label, "bold"), f": {size}")
     if analysis.start:
-        show(f"Opened {analysis.start}, as nothing was revealed.")
+        show(opened(analysis.start))
     show(draw_odds(position, analysis.risks(), analysis.best))
     show(("Chance of a mine. S safe, M mine, F flag, > best move.\n", "dim"))
-    if analysis.layouts is not None:
-        digits = str(analysis.to_json()["layouts"])
+    if digits := analysis.layout_digits():
         exact = digits if len(digits) <= 200 else f"a number of {len(digits):,} digits; see --json"
         show(("Layouts: ", "bold"), exact)
     show(("Certain: ", "bold"), f"{len(analysis.safe)} safe, {count(len(analysis.mines), 'mine')}")

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from functools import partial
 
 from agent.bench.cluster import play_on_cluster
-from agent.bench.games import FIRST, Game, Trial, play_games, summary, wilson_interval
+from agent.bench.games import FIRST, Game, Trial, play_games, summary
 from agent.bench.journal import Journal
 from agent.cli import inputs, options
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
@@ -71,14 +71,13 @@ def _play(trial: Trial, seeds: list[int], args: Namespace) -> Iterator[list[Game
 
 def _show(trial: Trial, seeds: range, games: list[Game]) -> None:
     size, figures = trial.size, summary(games)
-    low, high = wilson_interval(sum(game.won for game in games), len(games))
     show(
         f"{size.rows} x {size.cols} with {count(size.mines, 'mine')}, first move {trial.first}, "
         f"seeds {seeds[0]} to {seeds[-1]}"
     )
     show(
         ("Won {wins:,} of {games:,}: {win_rate:.2%}".format_map(figures), "bold"),
-        f" (95% interval {low:.2%} to {high:.2%})",
+        " (95% interval {interval[0]:.2%} to {interval[1]:.2%})".format_map(figures),
     )
     show(
         "{seconds_per_game:.3f} s and {guesses_per_game:.2f} guesses a game; "

@@ -10,7 +10,16 @@ from agent.check.fields import fields
 from agent.check.isolation import check_apart
 from agent.check.report import Report
 from agent.cli import options
-from agent.cli.output import BAD_INPUT, DONE, NEGATIVE, complain, progress, show, show_json
+from agent.cli.output import (
+    BAD_INPUT,
+    DONE,
+    NEGATIVE,
+    complain,
+    error_record,
+    progress,
+    show,
+    show_json,
+)
 from agent.engine.loader import SUFFIXES
 from agent.errors import BadInput, MinesweeperError
 from agent.files import make_directory, write_bytes
@@ -53,7 +62,7 @@ def run(args: Namespace) -> int:
                 status = BAD_INPUT
                 complain(error)
                 if args.json:
-                    show_json({"file": label, "outcome": "error", "error": str(error)})
+                    show_json(error_record(label, error))
                 elif is_class:
                     show(f"{label:<{width}}  ", ("error", "red"))
             else:

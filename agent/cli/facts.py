@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from itertools import islice
 
 from agent.cli import inputs, options
-from agent.cli.output import DONE, remark, show, show_json
+from agent.cli.output import DONE, opened, remark, show, show_json
 from agent.engine.dump import fact_json, fact_line, waiting_json, waiting_line
 from agent.engine.protocol import Engine, FactRecord, Waiting
 from agent.engine.setup import prepare
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
 
 def _engine_after(session: Session, firings: int) -> Engine:
     if session.start:
-        remark(f"Opened {session.start}, as nothing was revealed.")
+        remark(opened(session.start))
     fired = sum(1 for _ in islice(session.run(), firings))
     if fired < firings:
         remark(f"The game was {session.outcome or 'stalled'} after {count(fired, 'firing')}.")

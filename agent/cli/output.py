@@ -11,6 +11,8 @@ from threading import Timer
 from rich.console import Console
 from rich.text import Text
 
+from agent.game.position import Square
+
 DONE, NEGATIVE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 _QUIET_SECONDS = 0.5
@@ -39,9 +41,17 @@ def show_json(record: object) -> None:
     print(json.dumps(record), flush=True)
 
 
+def error_record(label: str, error: Exception) -> dict[str, object]:
+    """The JSON line of a file that failed."""
+    return {"file": label, "outcome": "error", "error": str(error)}
+
+
+def opened(start: Square) -> str:
+    return f"Opened {start}, as nothing was revealed."
+
+
 def complain(message: object) -> None:
-    sys.stdout.flush()
-    print(f"minesweeper: {plain(message)}", file=sys.stderr)
+    remark(f"minesweeper: {message}")
 
 
 def remark(message: str) -> None:

@@ -10,7 +10,7 @@ from importlib import import_module
 from agent.cli import inputs, options
 from agent.cli.explain import show_firing
 from agent.cli.facts import show_agenda, show_facts
-from agent.cli.output import DONE, complain, show
+from agent.cli.output import DONE, complain, opened, show
 from agent.engine.setup import Setup, prepare
 from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
@@ -106,7 +106,7 @@ class _Game:
         self._past: list[int] = []
         self._future: list[int] = []
         if self.session.start:
-            show(f"Opened {self.session.start}, as nothing was revealed.")
+            show(opened(self.session.start))
         self._act(lambda: None)
 
     def obey(self, line: str) -> None:

@@ -11,7 +11,17 @@ from typing import NamedTuple
 from agent.bundled import TESTCASES
 from agent.cli import inputs, options
 from agent.cli.explain import replay, show_firing
-from agent.cli.output import BAD_INPUT, DONE, NEGATIVE, complain, progress, show, show_json
+from agent.cli.output import (
+    BAD_INPUT,
+    DONE,
+    NEGATIVE,
+    complain,
+    error_record,
+    opened,
+    progress,
+    show,
+    show_json,
+)
 from agent.engine.dump import fact_json, fact_line
 from agent.engine.protocol import FactRecord
 from agent.engine.setup import Recipe, prepare
@@ -112,7 +122,7 @@ def _solve(recipe: Recipe, args: Namespace, job: _Job) -> _Done:
 
 def _record(done: _Done, with_facts: bool) -> dict[str, object]:
     if not isinstance(done.result, Result):
-        return {"file": done.label, "outcome": "error", "error": str(done.result)}
+        return error_record(done.label, done.result)
     facts = {"facts": list(map(fact_json, done.facts))} if with_facts else {}
     return {"file": done.label, **done.result.to_json(), **facts}
 
@@ -141,7 +151,7 @@ class _Table:
         figures = _figures(shape, size.mines, moves, result.guesses, time, result.hardest or "-")
         show(label, (f"{result.outcome:<7}", _STYLE[result.outcome]), figures)
         if result.start:
-            show((f"  Opened {result.start}, as nothing was revealed.", "dim"))
+            show((f"  {opened(result.start)}", "dim"))
         if result.reason:
             show(f"  {result.reason}")
         if done.facts:

@@ -89,9 +89,8 @@ def read_sized(file: TextFile, mines: int | None) -> list[Board]:
 def read_plain(file: TextFile, mines: int | None, kind: str | None = None) -> list[Board]:
     """One grid with no size line. `kind` is "grid" or "position" if the user has said."""
     grid = _rows_or_error(file)
-    words = grid[0].words()
     with file.blaming(grid[0]):
-        check_size(len(grid), len(words) if words[1:] else len(words[0].replace("-1", "*")), 0)
+        check_size(len(grid), len(grid[0].cells()), 0)
     for line in grid:
         if "m" in line.bare.lower() and line.resembles_row(_ANY_ROW):
             raise file.error(grid[0], "rows with m or M need a header WIDTHxHEIGHTxMINES above")

@@ -42,6 +42,11 @@ class Line(NamedTuple):
             return [_FLOAT.sub(r"\1", word) for word in words]
         return words
 
+    def cells(self) -> list[str]:
+        """Its words, or the symbols of its only word."""
+        words = self.words()
+        return re.findall("-1|.", words[0]) if len(words) == 1 else words
+
     def resembles_row(self, symbols: Container[str]) -> bool:
         """Whether it is mostly squares. A row with a slip in it must not pass for a title."""
         words = self.words()
@@ -77,8 +82,7 @@ class TextFile:
             raise self.error(line, str(error)) from None
 
     def squares(self, line: Line, symbols: Container[str], legend: str) -> list[str]:
-        words = line.words()
-        squares = re.findall("-1|.", words[0]) if len(words) == 1 else words
+        squares = line.cells()
         for col, square in enumerate(squares):
             if square not in symbols:
                 found = repr(square[:20]) if square else "an empty cell"

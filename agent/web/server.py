@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from agent.errors import BadInput, Impossible, MinesweeperError
-from agent.files import MAX_BYTES
+from agent.files import MAX_BYTES, TOO_LARGE
 from agent.web.routes import routes
 from agent.web.workbench import Workbench
 
@@ -73,5 +73,5 @@ def _users_error(error: MinesweeperError) -> tuple[Response, int]:
 
 def _http_error(error: HTTPException) -> tuple[Response, int]:
     too_large = isinstance(error, RequestEntityTooLarge)
-    message = "the file is over the limit of 4 MB" if too_large else error.description
+    message = TOO_LARGE if too_large else error.description
     return jsonify(error=message), error.code or 500

@@ -95,8 +95,9 @@ def history_page(tab: Tab, page: int | None) -> Json:
     turns = [*session.turns, *reversed(session.undone)] if session else []
     current = max(len(session.turns) - 1, 0) if session else 0
     page, start = _page(page, current, len(turns), HISTORY_PAGE)
+    cols = tab.position.cols
     entries = [
-        {"turn": number, **_entry(turn, tab.position.cols)}
+        {"turn": number, **_entry(turn, cols)}
         for number, turn in enumerate(turns[start : start + HISTORY_PAGE], start=start + 1)
     ]
     return {"entries": entries, "page": page, "pages": -(-len(turns) // HISTORY_PAGE)}
