@@ -130,7 +130,7 @@ def test_a_bad_scheduler_address_is_a_message(run):
     assert ran.status == 2 and "no Dask scheduler answers" in ran.err
 
 
-RELEASED = Path(__file__).with_name("journal-format-1.jsonl")
+RELEASED = Path(__file__).parents[1] / "golden" / "journal-format-1.jsonl"
 
 
 def test_a_released_journal_gives_its_totals_and_is_not_continued(run, write):
