@@ -5,7 +5,7 @@ from random import Random
 from time import process_time
 from typing import NamedTuple
 
-from agent.engine.setup import Recipe, Setup, prepare
+from agent.engine.options import Recipe, Setup, prepare
 from agent.game.dealing import Size, deal
 from agent.game.minefield import Minefield
 from agent.play.collecting import seldom_collecting

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from agent.engine.setup import Setup, board_of
+from agent.engine.options import Setup, board_of
 from agent.formats import mine as mine_file
 from agent.game.firing import Move
 from agent.game.minefield import Minefield

@@ -19,7 +19,7 @@ from rules.kit.hooks import Hooks
 from rules.kit.survey import odds_of
 from rules.kit.technique import rule_name
 
-_SOLVER = ("rules.odds", "rules.kit.survey", "rules.kit.proofs")
+_SOLVER = ("rules.odds", "rules.kit.survey", "agent.proofs")
 _KNOWN_AS = {odds_of.__qualname__: "odds"}
 
 # What holds a function, the attribute that it is, and its name in a report.

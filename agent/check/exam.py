@@ -7,7 +7,7 @@ from agent.check import fields
 from agent.check.fields import Field
 from agent.check.ladder import ladder, played
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.minefield import Minefield
 from rules import TECHNIQUE_OF, TECHNIQUES
 

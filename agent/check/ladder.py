@@ -16,7 +16,7 @@ from random import Random
 
 from agent.check.fields import puzzle
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from agent.play.session import Session

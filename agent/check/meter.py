@@ -7,8 +7,8 @@ from time import perf_counter, process_time
 from typing import Any, TypeVar, cast
 
 from agent.check.borrowing import Tripwires
+from agent.engine.api import Activation, Engine, Fired, RuleSet
 from agent.engine.loader import compile_rules
-from agent.engine.protocol import Engine, Fired, RuleSet, Waiting
 from rules.kit.board import Board
 
 if sys.platform != "win32":
@@ -74,7 +74,7 @@ class _MeteredEngine:
     def tell(self, changes: Mapping[int, int]) -> None:
         self._rules.timed(self._engine.tell, changes)
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         return self._rules.timed(self._engine.upcoming)
 
     def fire(self) -> Fired | None:

@@ -9,7 +9,7 @@ from agent.check import SKELETONS
 from agent.check.borrowing import names_of
 from agent.check.exam import Question
 from agent.check.report import Answer, Report
-from agent.engine.protocol import did_you_mean
+from agent.engine.api import did_you_mean
 from agent.errors import BadInput
 from agent.files import decode, read_bytes
 from rules.kit.words import joined

@@ -15,7 +15,7 @@ from agent.check.meter import lap, metered
 from agent.check.shrink import shrink, weight
 from agent.engine.apart import ApartRules, Interrupted
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import MinesweeperError, Remedy, RuleError
 from agent.game.firing import Move
 from agent.game.minefield import Minefield

@@ -14,7 +14,7 @@ from agent.bench.journal import Journal, locked
 from agent.bench.tally import Tally
 from agent.cli import inputs, options
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
-from agent.engine.setup import Recipe
+from agent.engine.options import Recipe
 from agent.errors import BadInput, MinesweeperError
 from agent.workers import map_in_order
 from rules.guess import POLICY

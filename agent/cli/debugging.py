@@ -9,7 +9,7 @@ from agent.debug.breakpoints import Breakpoints
 from agent.debug.names import rule_named
 from agent.debug.profile import Profile, before_firings, profile_of
 from agent.debug.why_not import Verdict, why_not_now
-from agent.engine.protocol import WATCHABLE, did_you_mean
+from agent.engine.api import WATCHABLE, did_you_mean
 from agent.errors import BadInput
 from agent.game.position import Position, square_id
 from agent.play.session import Session

@@ -8,9 +8,9 @@ from itertools import islice
 from agent.cli import inputs, options
 from agent.cli.debugging import add_watch
 from agent.cli.output import DONE, opened, remark, show, show_json
-from agent.engine.dump import fact_json, fact_line, waiting_json, waiting_line
-from agent.engine.protocol import Engine, FactRecord, Waiting
-from agent.engine.setup import prepare
+from agent.engine.api import Activation, Engine, FactRecord
+from agent.engine.dump import activation_json, activation_line, fact_json, fact_line
+from agent.engine.options import prepare
 from agent.engine.trace import Trace
 from agent.game.minefield import playable
 from agent.game.position import Position
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
                 )
             facts, agenda = engine.facts(), engine.agenda() if args.agenda else None
     if args.json:
-        for record in [*map(fact_json, facts), *map(waiting_json, agenda or ())]:
+        for record in [*map(fact_json, facts), *map(activation_json, agenda or ())]:
             show_json(record)
     else:
         show_facts(facts)
@@ -72,10 +72,10 @@ def show_facts(facts: list[FactRecord]) -> None:
     show("\n".join([*map(fact_line, facts), f"For a total of {count(len(facts), 'fact')}."]))
 
 
-def show_agenda(agenda: list[Waiting]) -> None:
+def show_agenda(agenda: list[Activation]) -> None:
     total = f"For a total of {count(len(agenda), 'activation')}."
     show(
         "\n".join(
-            ["Agenda, next first (salience, rule, facts):", *map(waiting_line, agenda), total]
+            ["Agenda, next first (salience, rule, facts):", *map(activation_line, agenda), total]
         )
     )

@@ -8,7 +8,7 @@ from typing import Any
 from agent.cli.output import remark
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import read_rules
-from agent.engine.setup import Recipe, prepare, switched_off
+from agent.engine.options import Recipe, prepare, switched_off
 from agent.errors import BadInput
 from agent.game.dealing import PRESETS, Size
 from agent.game.position import Square, check_size

@@ -14,7 +14,7 @@ from agent.cli.facts import show_agenda, show_facts
 from agent.cli.narration import Narrator, show_advice
 from agent.cli.output import DONE, complain, opened, show
 from agent.cli.review import show_played
-from agent.engine.setup import Setup, prepare
+from agent.engine.options import Setup, prepare
 from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
 from agent.game.dealing import PRESETS

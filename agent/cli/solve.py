@@ -25,9 +25,9 @@ from agent.cli.output import (
 )
 from agent.debug.breakpoints import run_to_breakpoint
 from agent.debug.profile import Profile
+from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json, fact_line
-from agent.engine.protocol import FactRecord
-from agent.engine.setup import Recipe, prepare
+from agent.engine.options import Recipe, prepare
 from agent.errors import BadInput, MinesweeperError
 from agent.game.minefield import Puzzle, playable
 from agent.play.solving import Result, play_out

@@ -9,7 +9,7 @@ from agent.cli.debugging import show_verdict
 from agent.cli.output import DONE, opened, remark, show, show_json
 from agent.debug.names import rule_named
 from agent.debug.why_not import Past, run_watching, why_not
-from agent.engine.setup import prepare
+from agent.engine.options import prepare
 from agent.game.minefield import playable, position_of
 from agent.game.position import Position, square_id
 from agent.play.session import Session

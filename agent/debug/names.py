@@ -1,6 +1,6 @@
 """Finds the rule that a user names."""
 
-from agent.engine.protocol import RuleSet, did_you_mean
+from agent.engine.api import RuleSet, did_you_mean
 from agent.errors import BadInput
 
 

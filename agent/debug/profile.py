@@ -6,9 +6,9 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
 
-from agent.engine.protocol import Engine, Fired, RuleSet, Waiting
+from agent.engine.api import Activation, Engine, Fired, RuleSet
+from agent.engine.options import Setup
 from agent.engine.relay import Relay
-from agent.engine.setup import Setup
 from agent.game.firing import Firing
 from agent.game.minefield import Minefield
 from agent.play.session import Session
@@ -99,7 +99,7 @@ class _Timed(Relay):
         self.engine.tell(changes)
         self._profile.matching += perf_counter() - began
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         began = perf_counter()
         waiting = self.engine.upcoming()
         self._profile.matching += perf_counter() - began

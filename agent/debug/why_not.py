@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.debug.names import rule_named
-from agent.engine.protocol import Condition, Engine, FactRecord, Miss, Waiting
-from agent.engine.setup import Setup
+from agent.engine.api import Activation, Condition, Engine, FactRecord, Miss
+from agent.engine.options import Setup
 from agent.errors import MinesweeperError
 from agent.game.firing import Firing
 from agent.play.session import Session
@@ -183,7 +183,7 @@ def _blocked(conditions: Sequence[Condition], miss: Miss | None, subject: str, w
 
 
 def _standing(
-    engine: Engine, own: Sequence[Waiting], agenda: Sequence[Waiting], off: bool, past: Past
+    engine: Engine, own: Sequence[Activation], agenda: Sequence[Activation], off: bool, past: Past
 ) -> tuple[str, str]:
     """The state of a rule that matches, and the rest of a sentence that says so."""
     if off:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
-from agent.engine.protocol import FactRecord, Waiting
+from agent.engine.api import Activation, FactRecord
 
 
 def fact_line(record: FactRecord) -> str:
@@ -15,7 +15,7 @@ def fact_line(record: FactRecord) -> str:
     return f"{f'f-{record.fact}':<4} ({' '.join(parts)})"
 
 
-def waiting_line(waiting: Waiting) -> str:
+def activation_line(waiting: Activation) -> str:
     return f"{waiting.salience:<6} {waiting.rule}: {fact_names(waiting.facts)}"
 
 
@@ -27,7 +27,7 @@ def fact_json(record: FactRecord) -> dict[str, object]:
     return {"fact": record.fact, "template": record.template, "slots": _plain(record.slots)}
 
 
-def waiting_json(waiting: Waiting) -> dict[str, object]:
+def activation_json(waiting: Activation) -> dict[str, object]:
     return {"activation": waiting.rule, "salience": waiting.salience, "facts": list(waiting.facts)}
 
 

@@ -7,9 +7,9 @@ known, so these functions give None for any other engine.
 
 from typing import Any
 
+from agent.engine.api import Engine, Fired
 from agent.engine.experta.engine import ExpertaEngine
 from agent.engine.experta.matcher.indexed import IndexedMatcher
-from agent.engine.protocol import Engine, Fired
 from rules import BuiltinRules
 from rules.guess import Guess, best_guess
 from rules.kit.board import Board

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from experta import KnowledgeEngine
 
+from agent.engine.api import RuleSet
 from agent.engine.clips.sources import bundle
 from agent.engine.experta.python_file import python_rules
 from agent.engine.experta.rule_set import ExpertaRules
-from agent.engine.protocol import RuleSet
 from agent.errors import RuleError
 from agent.files import decode, read_bytes
 from rules import BuiltinRules

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from agent.engine.protocol import Asked, Engine, FactChange, FactRecord, Fired, Matching, Waiting
+from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord, Fired, Matching
 
 
 class Relay:
@@ -19,13 +19,13 @@ class Relay:
     def fire(self) -> Fired | None:
         return self.engine.fire()
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         return self.engine.upcoming()
 
     def facts(self) -> list[FactRecord]:
         return self.engine.facts()
 
-    def agenda(self) -> list[Waiting]:
+    def agenda(self) -> list[Activation]:
         return self.engine.agenda()
 
     def fact_changes(self) -> list[FactChange]:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
+from agent.engine.api import Activation, Engine, Fired, RuleSet
 from agent.engine.dump import fact_line, fact_names
-from agent.engine.protocol import Engine, Fired, RuleSet, Waiting
 from agent.engine.relay import Relay
 
 
@@ -47,7 +47,7 @@ class _Traced(Relay):
     def __init__(self, engine: Engine, trace: Trace, asks: bool, steps: Callable[[], int]) -> None:
         super().__init__(engine)
         self._trace, self._asks, self._steps = trace, asks, steps
-        self._waiting: list[Waiting] = []
+        self._waiting: list[Activation] = []
         self._kinds = frozenset[str]()
 
     def begin(self, with_past: bool) -> None:

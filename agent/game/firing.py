@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from agent.proofs import Proof, Voice, prove
 from rules.kit.conclusion import TOTAL, Conclusion, Derived
 from rules.kit.geometry import Grid
 from rules.kit.hooks import Draft
-from rules.kit.proofs import Proof, Voice, prove
 from rules.kit.words import amount, places
 
 

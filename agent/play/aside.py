@@ -4,10 +4,10 @@ from collections.abc import Collection
 from contextlib import nullcontext
 
 from agent.engine.apart import ApartRules, on_rules
+from agent.engine.api import Fired, RuleSet
 from agent.engine.foresight import moves
 from agent.engine.loader import builtin_rules
-from agent.engine.protocol import Fired, RuleSet
-from agent.engine.setup import Setup, impossible
+from agent.engine.options import Setup, impossible
 from agent.game.position import Position
 from agent.play.printing import listening
 from rules.combinations import Combinations

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from agent.engine.protocol import Fired
-from agent.engine.setup import Setup
+from agent.engine.api import Fired
+from agent.engine.options import Setup
 from agent.errors import Impossible
 from agent.game.chains import chains
 from agent.game.firing import Firing
@@ -14,7 +14,7 @@ from agent.game.record import Record
 from agent.play.analysis import advise
 from agent.play.analysis.flags import lifted
 from agent.play.aside import fire_aside
-from agent.play.follower import Follower
+from agent.play.sync import EngineSync
 from agent.play.trust import Doubt, Trust, are_wrong, flags_at
 from rules.combinations import Combinations
 from rules.guess import Guess
@@ -34,7 +34,7 @@ class Advice(NamedTuple):
     doubt: Doubt | None = None
 
 
-def advice(record: Record, setup: Setup, follower: Follower, trust: Trust) -> Advice | None:
+def advice(record: Record, setup: Setup, follower: EngineSync, trust: Trust) -> Advice | None:
     flags, wrong = trust.doubted()
     grid = record.referee.grid
     if wrong:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json
-from agent.engine.protocol import FactRecord
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput, MinesweeperError
 from agent.game.minefield import Minefield
 from agent.game.position import Position

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from agent.engine.dump import fact_line, waiting_line
+from agent.engine.api import Engine
+from agent.engine.dump import activation_line, fact_line
 from agent.engine.loader import Rules
-from agent.engine.protocol import Engine
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.engine.trace import Trace
 from agent.game.blame import Loss
 from agent.game.firing import Firing
@@ -15,8 +15,8 @@ from agent.game.position import Position, Square
 from agent.game.record import Record, Turn
 from agent.game.referee import Referee, Starts
 from agent.play.aside import all_combinations
-from agent.play.follower import Follower
 from agent.play.hints import Advice, advice, unplayed
+from agent.play.sync import EngineSync
 from agent.play.trust import Doubt, Trust
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -61,8 +61,8 @@ class Session:
 
     def _take_up(self, setup: Setup) -> None:
         self.setup, self.referee.course = setup, setup.course
-        self._follower = Follower(self.record, setup, self.trace, self._listen)
-        self._scout: Follower | None = None
+        self._follower = EngineSync(self.record, setup, self.trace, self._listen)
+        self._scout: EngineSync | None = None
 
     def configure(self, setup: Setup) -> None:
         """Go on with other rules, in a fresh engine."""
@@ -119,7 +119,7 @@ class Session:
 
     def agenda(self) -> list[str]:
         """The waiting activations, the next one first."""
-        return [waiting_line(waiting) for waiting in self.engine.agenda()]
+        return [activation_line(waiting) for waiting in self.engine.agenda()]
 
     def step(self) -> Firing | None:
         """Fire one rule and play its moves. None if the game is over or the rules stall."""
@@ -183,9 +183,9 @@ class Session:
     def _trust(self) -> Trust:
         return Trust(self.record, self.setup.budget)
 
-    def _lookout(self) -> Follower:
+    def _lookout(self) -> EngineSync:
         """A trace must show only what is played, so then a second engine looks ahead."""
         if not self._follower.traced:
             return self._follower
-        self._scout = self._scout or Follower(self.record, self.setup, None, listen=False)
+        self._scout = self._scout or EngineSync(self.record, self.setup, None, listen=False)
         return self._scout

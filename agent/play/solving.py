@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from agent.engine.loader import Rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput, Remedy
 from agent.game.firing import Firing, Move
 from agent.game.minefield import Minefield, playable

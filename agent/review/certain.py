@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from agent.engine.setup import board_of
+from agent.engine.options import board_of
 from agent.game.position import Position
 from rules.kit.facts import BLANK, FLAGGED_MINE
 from rules.kit.survey import certain_squares, odds_of, survey

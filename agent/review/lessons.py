@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.position import Position
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from rules import TECHNIQUE_OF, TECHNIQUES

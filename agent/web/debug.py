@@ -7,8 +7,8 @@ from agent.debug.names import rule_named
 from agent.debug.profile import before_firings, profile_of
 from agent.debug.why_not import Past, past_of, unknowns_of, why_not
 from agent.engine.apart import on_rules
-from agent.engine.protocol import WATCHABLE, RuleSet
-from agent.engine.setup import Recipe, Setup
+from agent.engine.api import WATCHABLE, RuleSet
+from agent.engine.options import Recipe, Setup
 from agent.engine.trace import Event
 from agent.errors import BadInput
 from agent.game.minefield import Minefield

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from agent.engine.protocol import FactRecord
+from agent.engine.api import FactRecord
 from agent.game.firing import Firing
+from agent.proofs import Proof
+from agent.proofs.steps import Rest
 from agent.web.parts import Json
 from rules.kit.conclusion import TOTAL, Clue, Derived
 from rules.kit.geometry import Grid
-from rules.kit.proofs import Proof
-from rules.kit.proofs.steps import Rest
 
 
 def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None = None) -> Json:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from flask import Response
 
-from agent.engine.dump import fact_line, waiting_line
+from agent.engine.dump import activation_line, fact_line
 from agent.game.chains import chains
 from agent.game.record import Turn
 from agent.web import asked
@@ -90,7 +90,7 @@ def _agenda_lines(tab: Tab) -> Lines:
     engine = tab.engine
     squares = {fact.fact: squares_of(fact) for fact in engine.facts()}
     return [
-        (waiting_line(waiting), [s for fact in waiting.facts for s in squares.get(fact, ())])
+        (activation_line(waiting), [s for fact in waiting.facts for s in squares.get(fact, ())])
         for waiting in engine.agenda()
     ]
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from agent.bundled import testcases
 from agent.engine.apart import Interrupted
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput, MinesweeperError, RuleError
 from agent.formats.reading import load
 from agent.game.minefield import Minefield, playable

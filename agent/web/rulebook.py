@@ -2,7 +2,7 @@
 
 from agent.engine.apart import ApartRules
 from agent.engine.loader import read_rules
-from agent.engine.setup import Recipe
+from agent.engine.options import Recipe
 from agent.errors import BadInput, MinesweeperError
 from agent.web.work import Work
 

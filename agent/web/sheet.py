@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.formats import mine
 from agent.formats.options import Options
 from agent.formats.reading import read

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agent.engine.protocol import Engine
-from agent.engine.setup import Recipe, Setup
+from agent.engine.api import Engine
+from agent.engine.options import Recipe, Setup
 from agent.errors import BadInput
 from agent.game.minefield import Puzzle, position_of
 from agent.game.position import Position

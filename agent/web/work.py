@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from agent.engine.apart import ApartRules, Interrupted
-from agent.engine.protocol import RuleSet
+from agent.engine.api import RuleSet
 from agent.errors import MinesweeperError
 
 Out = TypeVar("Out")

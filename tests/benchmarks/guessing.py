@@ -8,7 +8,7 @@ from functools import cache, partial
 from statistics import mean, stdev
 
 from agent.bench.games import Trial, play_game
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.dealing import PRESETS
 from agent.workers import map_in_order
 from rules import SALIENCE, BuiltinRules, Remaining, Rule

@@ -8,7 +8,7 @@ from collections import defaultdict
 from statistics import median
 
 from agent.bench.games import Trial
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.dealing import PRESETS
 from agent.play.solving import play_out
 from rules import TECHNIQUE_OF

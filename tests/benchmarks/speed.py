@@ -11,7 +11,7 @@ from time import process_time
 import ms_toollib
 
 from agent import Session, load
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.play.solving import play_out
 from tests.support import toollib
 from tests.support.fields import CLP

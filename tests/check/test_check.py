@@ -7,7 +7,7 @@ from agent import Session, load
 from agent.check.audit import audit
 from agent.check.report import check_rules
 from agent.check.shrink import shrink
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from tests.support import brute
 from tests.support.fields import CLP, case, field
 

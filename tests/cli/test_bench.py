@@ -210,5 +210,5 @@ def test_a_scheduler_that_dies_gets_one_line_and_the_games_are_kept(tmp_path):
         for each in (scheduler, worker):
             each.kill()
             each.communicate()
-    (line,) = [line for line in errors.splitlines() if not line.startswith("Waiting")]
+    (line,) = [line for line in errors.splitlines() if not line.startswith("Activation")]
     assert process.returncode == 2 and "has gone" in line and "resumes" in line and games(out)

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from agent import Session
+from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json, fact_line
-from agent.engine.protocol import FactRecord
 from tests.support import brute
 from tests.support.fields import CLP, ROOT, case, small_field
 

@@ -11,7 +11,7 @@ import pytest
 from agent import Position, Session
 from agent.bundled import TESTCASES
 from agent.engine.apart import ApartRules, Interrupted, on_engine
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import Impossible, RuleError
 from agent.formats.reading import load
 from agent.game.minefield import Minefield
@@ -123,7 +123,7 @@ def test_a_stuck_child_dies_with_its_parent():
 import os, threading, time
 from agent import Position
 from agent.engine.apart import ApartRules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 rules = ApartRules(("mine.py", {RULES!r}))
 engine = Setup(rules).start(Position.from_rows(["1HHH"], 1))
 threading.Thread(target=engine.fire).start()

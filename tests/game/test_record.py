@@ -9,7 +9,7 @@ from agent import Impossible, Minefield, RuleError, Session, load, new, save, so
 from agent.bundled import TESTCASES
 from agent.engine.apart import ApartRules, Interrupted
 from agent.engine.loader import builtin_rules, compile_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput
 from agent.game.record import replay
 from agent.play.saving import from_json, to_json

@@ -3,8 +3,8 @@
 import pytest
 
 from agent import Session
-from agent.engine.protocol import Asked
-from agent.engine.setup import Setup
+from agent.engine.api import Asked
+from agent.engine.options import Setup
 from tests.support.fields import CLP, case
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agent import RuleError, Session, new, solve
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.play.solving import play_out
 from tests.support.fields import CLP, ROOT, case, case_path, small_field
 

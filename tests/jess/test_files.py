@@ -8,7 +8,7 @@ import pytest
 from agent import RuleError, Session, load, new, solve
 from agent.engine.clips.sources import taken_in
 from agent.engine.loader import compile_rules, load_rules, read_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.game.chains import chains
 from agent.play.solving import play_out
 from tests.support.fields import CLP, case, case_path, field, small_field

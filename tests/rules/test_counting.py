@@ -6,7 +6,7 @@ import ms_toollib
 import pytest
 
 from agent import Impossible, Minefield, Position, analyse, new, solve
-from agent.engine.setup import board_of
+from agent.engine.options import board_of
 from agent.game.minefield import mine_counts
 from rules.kit.survey import survey
 from tests.support import brute

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agent import Minefield, Position, new, solve
-from agent.engine.setup import board_of
+from agent.engine.options import board_of
 from rules.kit.advice import why_guess
 from rules.kit.survey import survey
 from rules.odds.counting import Budget

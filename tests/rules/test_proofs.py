@@ -11,8 +11,8 @@ import pytest
 from agent import Minefield, Position, Session, analyse, solve
 from agent.game.dealing import PRESETS, deal
 from agent.game.minefield import mine_counts
+from agent.proofs import prover
 from rules import AS, MATCH, TEST, Agent, BuiltinRules, Fact, Group, Remaining, Rule, number
-from rules.kit.proofs import prover
 from tests.support import brute
 from tests.support.fields import CLP, case, field, small_field
 from tests.support.proofs import FLAG, SAFE, Checker

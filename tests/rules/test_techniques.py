@@ -4,7 +4,8 @@ import pytest
 
 from agent import Position
 from agent.engine.loader import builtin_rules, load_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
+from agent.proofs import prove
 from rules import (
     OVERLAP,
     TECHNIQUE_OF,
@@ -16,7 +17,6 @@ from rules import (
     subsetp,
     union,
 )
-from rules.kit.proofs import prove
 from tests.support.fields import CLP
 
 

@@ -12,10 +12,10 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from agent.engine.apart.trail import Trail
+from agent.engine.api import Engine, FactChange, FactRecord, Fired, RuleSet
 from agent.engine.dump import fact_json
 from agent.engine.experta.faults import fault
 from agent.engine.loader import builtin_rules
-from agent.engine.protocol import Engine, FactChange, FactRecord, Fired, RuleSet
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import MinesweeperError
 from agent.workers import follow_parent

@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 from agent.engine.apart import child
 from agent.engine.apart.child import MOST_PRINTED, Host, Sight
 from agent.engine.apart.process import Child
-from agent.engine.loader import compile_rules, read_rules
-from agent.engine.protocol import (
+from agent.engine.api import (
+    Activation,
     Asked,
     Engine,
     FactChange,
@@ -24,8 +24,8 @@ from agent.engine.protocol import (
     Matching,
     RuleSet,
     RuleWarning,
-    Waiting,
 )
+from agent.engine.loader import compile_rules, read_rules
 from rules.kit.board import Board
 from rules.kit.survey import Contradiction
 
@@ -189,15 +189,15 @@ class ApartEngine:
             finally:
                 rules._printed = earlier + rules._printed
 
-    def upcoming(self) -> Waiting | None:
-        waiting: Waiting | None = self.call(methodcaller("upcoming"))
+    def upcoming(self) -> Activation | None:
+        waiting: Activation | None = self.call(methodcaller("upcoming"))
         return waiting
 
     def facts(self) -> list[FactRecord]:
         return self.call(child.facts)
 
-    def agenda(self) -> list[Waiting]:
-        waiting: list[Waiting] = self.call(methodcaller("agenda"))
+    def agenda(self) -> list[Activation]:
+        waiting: list[Activation] = self.call(methodcaller("agenda"))
         return waiting
 
     def fact_changes(self) -> list[FactChange]:

@@ -7,6 +7,7 @@ several times as quick, is kept where the arguments are known to make no differe
 import re
 from collections.abc import Sequence
 
+from agent.engine.api import WATCHABLE
 from agent.engine.clips.program import (
     GLOBALS,
     QUERIES,
@@ -18,7 +19,6 @@ from agent.engine.clips.program import (
 )
 from agent.engine.clips.refusals import check_call, check_fact, refuse_change
 from agent.engine.clips.syntax import Form, Item, head_of, variable
-from agent.engine.protocol import WATCHABLE
 from agent.engine.slots import JESS_SLOTS
 
 RENAMED = {

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from agent.engine.api import Activation, Asked, FactChange, FactRecord, Fired, Matching
 from agent.engine.clips.calls import Calls, function_name
 from agent.engine.clips.environment import Environment, reserved_names
 from agent.engine.clips.host import GameHost
@@ -14,7 +15,6 @@ from agent.engine.clips.program import Program, declarations
 from agent.engine.clips.sources import read_forms
 from agent.engine.clips.syntax import Form, unparse, unquoted
 from agent.engine.clips.translate import Translation
-from agent.engine.protocol import Asked, FactChange, FactRecord, Fired, Matching, Waiting
 from rules.guess import Guess
 from rules.kit.board import Board
 from rules.kit.hooks import Draft
@@ -131,15 +131,15 @@ class ClipsEngine:
         self._environment.check(at=own.at if own else None)
         return draft
 
-    def _waiting(self) -> Iterator[Waiting]:
+    def _waiting(self) -> Iterator[Activation]:
         written = self._translation.saliences
         for salience, rule, facts in self._machine.activations():
-            yield Waiting(written.get(salience, salience), rule, facts)
+            yield Activation(written.get(salience, salience), rule, facts)
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         return None if self._host.halted else next(self._waiting(), None)
 
-    def agenda(self) -> list[Waiting]:
+    def agenda(self) -> list[Activation]:
         return list(self._waiting())
 
     def facts(self) -> list[FactRecord]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from agent.engine.api import did_you_mean
 from agent.engine.clips.program import GLOBALS, GROUPINGS, Program, conditions, sides
 from agent.engine.clips.refusals import public
 from agent.engine.clips.syntax import Form, Place, place
-from agent.engine.protocol import did_you_mean
 from agent.errors import RuleError
 
 _OURS = re.compile(r"(?<![\w-])(?:own|jess)-(?=\S)|--each\b")  # the marks of translation on names

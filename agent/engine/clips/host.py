@@ -3,12 +3,12 @@
 from random import Random
 from typing import Any
 
+from agent.engine.api import WATCHABLE, Asked, did_you_mean
 from agent.engine.clips.calls import function_name
 from agent.engine.clips.memory import Memory
 from agent.engine.clips.refusals import FOLLOW_THE_BOARD
 from agent.engine.clips.translate import Translation
 from agent.engine.clips.values import Address, Symbol
-from agent.engine.protocol import WATCHABLE, Asked, did_you_mean
 from agent.errors import RuleError
 from rules.combinations import try_all_combinations
 from rules.guess import best_guess

@@ -8,9 +8,9 @@ import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from agent.engine.api import FactRecord
 from agent.engine.clips.line import ROUTER, Line
 from agent.engine.clips.values import Address, address_of, ffi, lib, read, text_of
-from agent.engine.protocol import FactRecord
 
 _integer, _put = lib.CreateInteger, lib.FBPutSlot
 

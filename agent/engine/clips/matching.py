@@ -7,12 +7,12 @@ turn, so that it binds its variables but tests nothing.
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from agent.engine import protocol
+from agent.engine import api
+from agent.engine.api import Matching, Miss
 from agent.engine.clips.probe import Probe, Row
 from agent.engine.clips.program import Condition, conditions, fields, sides, slots_of
 from agent.engine.clips.syntax import Form, Item, head_of, place, quoted, variable, written
 from agent.engine.clips.values import Symbol
-from agent.engine.protocol import Matching, Miss
 
 _COMPARING = ("=", "<", ">", "<=", ">=", "eq", "eq*")
 _MOST_JOINED = 2_000_000  # pairs of a partial match and a fact, for CLIPS to try
@@ -40,7 +40,7 @@ def matching(probe: Probe, rule: Form, about: Collection[int] | None) -> Matchin
                     wanted, index >= filtered_from
                 )
         listed.append(
-            protocol.Condition(written(*condition.items), _line(condition.items[0]), len(alive))
+            api.Condition(written(*condition.items), _line(condition.items[0]), len(alive))
         )
     return Matching(tuple(listed), tuple(alive), miss, file)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from agent.engine.api import FactChange, FactRecord
 from agent.engine.clips.machine import Machine
 from agent.engine.clips.program import COURSE_SLOT
 from agent.engine.clips.refusals import FOLLOW_THE_BOARD
 from agent.engine.clips.values import Address
-from agent.engine.protocol import FactChange, FactRecord
 from agent.engine.slots import JESS_SLOTS
 from rules.kit.board import Board
 from rules.kit.conclusion import TOTAL, Derived

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from agent.engine.api import RuleWarning, did_you_mean
 from agent.engine.clips.program import (
     GLOBALS,
     GROUPINGS,
@@ -16,7 +17,6 @@ from agent.engine.clips.program import (
     slots_of,
 )
 from agent.engine.clips.syntax import Form, Item, place, variable
-from agent.engine.protocol import RuleWarning, did_you_mean
 from agent.engine.slots import JESS_SLOTS
 
 _STATUSES = {*range(9), *GLOBALS.values()}

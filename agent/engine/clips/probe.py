@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from agent.engine.api import FactRecord
 from agent.engine.clips.calls import Calls
 from agent.engine.clips.environment import Environment
 from agent.engine.clips.host import GameHost
@@ -12,7 +13,6 @@ from agent.engine.clips.memory import Memory
 from agent.engine.clips.syntax import Form, Item, quoted, unparse
 from agent.engine.clips.translate import Translation
 from agent.engine.clips.values import Address, Symbol
-from agent.engine.protocol import FactRecord
 from rules.kit.board import Board
 
 _RULE = "host-probe"

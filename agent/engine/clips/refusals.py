@@ -4,10 +4,10 @@ import re
 from itertools import takewhile
 from typing import NoReturn
 
+from agent.engine.api import did_you_mean
 from agent.engine.clips.program import CONSTRUCTS, GROUPINGS, Program, parent_of, slots_of
 from agent.engine.clips.sources import JESS_INCLUDING
 from agent.engine.clips.syntax import Form, Item, place, written
-from agent.engine.protocol import did_you_mean
 from agent.engine.slots import JESS_SLOTS
 
 FOLLOW_THE_BOARD = "the board's facts follow the board: use reveal-square or flag-square"

@@ -5,6 +5,7 @@ from typing import Any
 
 from experta import Fact, KnowledgeEngine
 
+from agent.engine.api import Activation, Asked, FactChange, FactRecord, Fired, Matching
 from agent.engine.experta import nearest
 from agent.engine.experta.agenda import PlayingAgenda
 from agent.engine.experta.board_facts import BoardFacts
@@ -12,7 +13,6 @@ from agent.engine.experta.faults import fault
 from agent.engine.experta.partial import MOST_STEPS, TooMany
 from agent.engine.experta.watching import changes_of, keeping_watches, watched_by_program
 from agent.engine.experta.written import Sources
-from agent.engine.protocol import Asked, FactChange, FactRecord, Fired, Matching, Waiting
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import BadInput
 from rules.kit.conclusion import TOTAL, Derived
@@ -84,14 +84,14 @@ class ExpertaEngine:
         clues = self.board.clues([square for square in draft.grounds if square != TOTAL])
         return tuple([Derived(*_record(number, facts[number]), clues) for number in numbers])
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         waiting = self._match()
         return _waiting(waiting[-1]) if waiting and not self.knowledge._halted else None
 
     def facts(self) -> list[FactRecord]:
         return [_record(number, fact) for number, fact in self.knowledge.facts.items()]
 
-    def agenda(self) -> list[Waiting]:
+    def agenda(self) -> list[Activation]:
         return list(map(_waiting, reversed(self._match(fully=True))))
 
     def fact_changes(self) -> list[FactChange]:
@@ -137,6 +137,6 @@ def _record(number: int, fact: Fact) -> FactRecord:
     return FactRecord(number, template, slots)
 
 
-def _waiting(activation: Any) -> Waiting:
+def _waiting(activation: Any) -> Activation:
     salience, facts, _ = activation.key
-    return Waiting(salience, activation.rule.name, tuple(reversed(facts)))
+    return Activation(salience, activation.rule.name, tuple(reversed(facts)))

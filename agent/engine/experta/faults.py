@@ -8,7 +8,7 @@ from types import FrameType
 from experta import Fact
 
 import rules
-from agent.engine.protocol import did_you_mean
+from agent.engine.api import did_you_mean
 from agent.errors import RuleError, place_of
 
 _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")

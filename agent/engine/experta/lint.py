@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from experta import AND, EXISTS, FORALL, NOT, OR, TEST, Fact, InitialFact, L, Rule
 from experta.fieldconstraint import FieldConstraint
 
+from agent.engine.api import did_you_mean
 from agent.engine.experta.partial import bound_by, slots_of
 from agent.engine.experta.written import Written, called
-from agent.engine.protocol import did_you_mean
 from rules.kit import facts
 from rules.kit.facts import TEMPLATES, Group, MineSquare
 from rules.kit.sets import SharesMember

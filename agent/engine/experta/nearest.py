@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from experta import AND, EXISTS, NOT, OR, TEST, Fact
 from experta.fieldconstraint import FieldConstraint
 
+from agent.engine.api import Condition, Matching, Miss
 from agent.engine.experta.clauses import Clause, clauses_of, spelt
 from agent.engine.experta.partial import (
     ABSENT,
@@ -20,7 +21,6 @@ from agent.engine.experta.partial import (
     value_in,
 )
 from agent.engine.experta.written import Written
-from agent.engine.protocol import Condition, Matching, Miss
 from rules.kit.facts import Group, MineSquare
 
 _MOST_COMPARED = 50_000

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from experta import KnowledgeEngine, Rule
 
+from agent.engine.api import RuleWarning
 from agent.engine.experta import lint
 from agent.engine.experta.engine import ExpertaEngine, WatchingEngine
 from agent.engine.experta.faults import fault
@@ -13,7 +14,6 @@ from agent.engine.experta.hosted import hosted, members
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.experta.watching import keeping_watches, may_be_watching
 from agent.engine.experta.written import Sources, Written
-from agent.engine.protocol import RuleWarning
 from agent.errors import RuleError, place_of
 from rules.guess import Guess
 from rules.kit.board import Board

@@ -7,8 +7,8 @@ from agent.errors import Impossible
 from agent.game.position import Position
 from agent.game.record import Turn, replay, rewound
 from agent.play.analysis.flags import certain_without_flags
+from agent.proofs import Proof
 from rules.kit.facts import FLAGGED_MINE
-from rules.kit.proofs import Proof
 from rules.odds.counting import DEFAULT_BUDGET
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from agent.engine.protocol import Engine, Fired
+from agent.engine.api import Engine, Fired
 from agent.game.position import Position, Square
 from agent.play.analysis.frame import own_id
+from agent.proofs import Proof, prove
 from rules.guess import Guess
 from rules.kit.conclusion import TOTAL
 from rules.kit.facts import BLANK, FLAGGED_MINE
-from rules.kit.proofs import Proof, prove
 
 
 class _Verdict(NamedTuple):

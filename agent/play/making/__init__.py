@@ -4,7 +4,7 @@ import secrets
 from random import Random
 
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput
 from agent.game.dealing import Size, deal, free_squares
 from agent.game.minefield import Minefield

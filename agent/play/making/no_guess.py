@@ -7,7 +7,7 @@ That may spoil an earlier step, so play again from the start until a pass moves 
 from random import Random
 
 from agent.engine.loader import builtin_rules
-from agent.engine.setup import Setup
+from agent.engine.options import Setup
 from agent.errors import BadInput
 from agent.game.dealing import Size, deal
 from agent.game.minefield import Minefield

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
+from agent.engine.api import Engine, RuleSet
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import Rules, builtin_rules, compile_rules, load_rules
-from agent.engine.protocol import Engine, RuleSet
 from agent.errors import BadInput, Impossible
 from agent.game.position import Position
 from rules.combinations import Combinations

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
+from agent.proofs.bounds import by_bounds
+from agent.proofs.boxes import overdrawn, weights_of
+from agent.proofs.steps import Clash, Known, Otherwise, Overdrawn, Step, Suppose, given
 from rules.kit.conclusion import Clue
-from rules.kit.proofs.bounds import by_bounds
-from rules.kit.proofs.boxes import overdrawn, weights_of
-from rules.kit.proofs.steps import Clash, Known, Otherwise, Overdrawn, Step, Suppose, given
 from rules.odds.counting import Budget, OverBudget
 
 _MOST_STEPS = 60  # that anyone would read

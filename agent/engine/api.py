@@ -32,7 +32,7 @@ class FactRecord(NamedTuple):
     slots: dict[str, object]
 
 
-class Waiting(NamedTuple):
+class Activation(NamedTuple):
     """An activation on the agenda."""
 
     salience: int
@@ -116,12 +116,12 @@ class Engine(Protocol):
     def fire(self) -> Fired | None:
         """Fire the first activation, if there is one."""
 
-    def upcoming(self) -> Waiting | None:
+    def upcoming(self) -> Activation | None:
         """The activation that `fire` would take."""
 
     def facts(self) -> list[FactRecord]: ...
 
-    def agenda(self) -> list[Waiting]:
+    def agenda(self) -> list[Activation]:
         """The next to fire comes first."""
 
     def fact_changes(self) -> list[FactChange]:

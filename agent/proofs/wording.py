@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from rules.kit.conclusion import TOTAL, Clue
-from rules.kit.geometry import Grid
-from rules.kit.proofs.steps import (
+from agent.proofs.steps import (
     Clash,
     Needs,
     Otherwise,
@@ -16,6 +14,8 @@ from rules.kit.proofs.steps import (
     Suppose,
     Unexplained,
 )
+from rules.kit.conclusion import TOTAL, Clue
+from rules.kit.geometry import Grid
 from rules.kit.words import MOST_LISTED, amount, count, joined, places
 
 

@@ -4,8 +4,8 @@
 that works: a chain of `bounds`, a sum of `boxes`, or `cases`. `wording` says the `steps`.
 """
 
-from rules.kit.proofs.proof import Proof
-from rules.kit.proofs.prover import prove
-from rules.kit.proofs.wording import Voice
+from agent.proofs.proof import Proof
+from agent.proofs.prover import prove
+from agent.proofs.wording import Voice
 
 __all__ = ["Proof", "Voice", "prove"]

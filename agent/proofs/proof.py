@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent.proofs.forcing import STEPS, forced
+from agent.proofs.steps import Step
+from agent.proofs.wording import Voice
 from rules.kit.conclusion import TOTAL, Clue, Conclusion
 from rules.kit.geometry import Grid
-from rules.kit.proofs.forcing import STEPS, forced
-from rules.kit.proofs.steps import Step
-from rules.kit.proofs.wording import Voice
 from rules.odds.counting import Budget, OverBudget
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterator, Sequence
 
+from agent.proofs.steps import Needs, Part, Rest, Step, needs
 from rules.kit.conclusion import Clue
-from rules.kit.proofs.steps import Needs, Part, Rest, Step, needs
 from rules.odds.counting import Budget
 
 

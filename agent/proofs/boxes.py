@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations, product
 
+from agent.proofs.steps import Known, Step, Sum, needs
 from rules.kit.conclusion import TOTAL, Clue
-from rules.kit.proofs.steps import Known, Step, Sum, needs
 from rules.odds.counting import Budget, OverBudget, split
 
 Terms = dict[Clue, int]  # how many times each clue is added

@@ -3,14 +3,14 @@
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 
+from agent.proofs.bounds import by_bounds
+from agent.proofs.boxes import by_sum, smallest_sum
+from agent.proofs.cases import by_cases
+from agent.proofs.forcing import STEPS, forced
+from agent.proofs.proof import Proof
+from agent.proofs.steps import Known, Step, Unexplained, given
 from rules.kit.conclusion import TOTAL, Clue, Conclusion
 from rules.kit.geometry import Grid
-from rules.kit.proofs.bounds import by_bounds
-from rules.kit.proofs.boxes import by_sum, smallest_sum
-from rules.kit.proofs.cases import by_cases
-from rules.kit.proofs.forcing import STEPS, forced
-from rules.kit.proofs.proof import Proof
-from rules.kit.proofs.steps import Known, Step, Unexplained, given
 from rules.odds.counting import Budget, OverBudget
 
 

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agent.engine.apart import ApartEngine, ApartRules, Interrupted, on_engine
+from agent.engine.api import Engine, Fired
 from agent.engine.foresight import foresee, foresee_guess, moves
 from agent.engine.loader import builtin_rules
-from agent.engine.protocol import Engine, Fired
-from agent.engine.setup import Setup, impossible
+from agent.engine.options import Setup, impossible
 from agent.engine.trace import Trace
 from agent.errors import RuleError
 from agent.game.record import Record, Turn
@@ -24,7 +24,7 @@ from agent.play.printing import listening
 from rules.kit.survey import Contradiction
 
 
-class Follower:
+class EngineSync:
     """With `listen`, what rules in this process print is kept in the record too."""
 
     def __init__(self, record: Record, setup: Setup, trace: Trace | None, listen: bool) -> None:
