@@ -104,12 +104,8 @@ def distance(grid: Grid, first: int, second: int) -> int:
 
 def _views(position: Position, squares: Collection[int]) -> Iterator[tuple[list[str], Position]]:
     """Two links reach a square's number, and the numbers that show that number's mines."""
-    status, around = position.status, position.grid.neighbours
-    for number in around[min(squares)]:  # a plain mine needs only the first of its numbers
-        if status[number] == sum(status[other] == UNKNOWN for other in around[number]):
-            yield _EASIEST, _showing(position, [number])
     yield _EASIEST, _showing(position, _linked(position, squares, 2))
-    yield _LOCAL, _showing(position, _linked(position, squares, len(status)))
+    yield _LOCAL, _showing(position, _linked(position, squares, len(position.status)))
     yield _ALL, position
 
 

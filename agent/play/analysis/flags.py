@@ -7,9 +7,9 @@ from typing import NamedTuple
 from agent.errors import Impossible, Remedy
 from agent.game.position import Position
 from agent.play.analysis.frame import framed, own_id
-from rules.kit.board import Board
-from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
-from rules.kit.survey import Contradiction, certain_squares, survey
+from agent.proofs.certain import CertainSquares
+from rules.kit.facts import FLAGGED_MINE, UNKNOWN
+from rules.kit.survey import Contradiction, survey
 from rules.kit.words import places
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -53,29 +53,18 @@ def lifted(position: Position, flags: Collection[int]) -> Position:
 
 
 def certain_without_flags(position: Position, budget: int) -> dict[int, bool]:
-    """By id: True for a mine, False for a safe square."""
+    """Return the squares that the numbers alone decide: True for a mine, False for a safe one."""
     bare = position.without_flags()
-    board = framed(bare, budget)
+    found = CertainSquares(framed(bare, budget))
     try:
-        certain = _settle_by_one_number(board) | certain_squares(board).by_square()
+        found.settle_by_counting()
     except Contradiction as error:
         raise _impossible(bare, budget, error) from None
+    certain = dict.fromkeys(found.safe, False) | dict.fromkeys(found.mines, True)
     if not position.cut:
         return certain
-    own = {own_id(square, board, position): mine for square, mine in certain.items()}
+    own = {own_id(square, found.board, position): mine for square, mine in certain.items()}
     return {square: mine for square, mine in own.items() if square is not None}
-
-
-def _settle_by_one_number(board: Board) -> dict[int, bool]:
-    """With its flags lifted a played board is one wide frontier, far too wide to count."""
-    settled: dict[int, bool] = {}
-    pending = list(board.constraints)
-    while pending:
-        unknowns, missing = board.constraints.get(pending.pop(), ((), 0))
-        if unknowns and missing in (0, len(unknowns)):
-            settled.update(dict.fromkeys(unknowns, missing > 0))
-            pending += board.update(dict.fromkeys(unknowns, FLAGGED_MINE if missing else BLANK))
-    return settled
 
 
 def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible:
