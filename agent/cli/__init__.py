@@ -7,6 +7,9 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
+from agent.cli import arguments as options  # noqa: F401, E402  # FORWARD
+
+# isort: split
 from agent.cli import (
     analyse,
     bench,

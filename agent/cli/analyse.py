@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.analysis_text import Report
 from agent.cli.output import (
     BAD_INPUT,
@@ -27,13 +27,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, directories or -")
     parser.add_argument("--svg", metavar="FILE", help="save a heat map of the one position")
     parser.add_argument(
-        "--square", type=options.square, metavar="R,C", help="explain this square alone"
+        "--square", type=arguments.square, metavar="R,C", help="explain this square alone"
     )
-    options.add_force(parser)
-    options.add_ignore_flags(parser)
-    options.add_budget(parser)
+    arguments.add_force(parser)
+    arguments.add_ignore_flags(parser)
+    arguments.add_budget(parser)
     inputs.add_reading(parser)
-    options.add_json(parser)
+    arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import DONE, remark
 from agent.errors import BadInput
 from agent.files import STANDARD_STREAM, write_bytes
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--to", choices=list(writable()), help="the format (default: by OUT's extension)"
     )
-    options.add_force(parser)
+    arguments.add_force(parser)
     inputs.add_reading(parser)
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from itertools import islice
 
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch
 from agent.cli.output import DONE, opened, remark, show, show_json
 from agent.engine.api import Activation, Engine, FactRecord
@@ -23,23 +23,23 @@ def configure(parser: ArgumentParser) -> None:
     add("path", metavar="PATH", help="a minefield, or - for standard input")
     add(
         "--after",
-        type=options.whole(0, 10**9),
+        type=arguments.whole(0, 10**9),
         default=0,
         metavar="N",
         help="firings to make first",
     )
     add("--agenda", action="store_true", help="add the waiting activations")
     add_watch(parser)
-    options.add_start(parser)
-    options.add_engine(parser)
+    arguments.add_start(parser)
+    arguments.add_engine(parser)
     inputs.add_reading(parser)
-    options.add_json(parser)
+    arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     board = inputs.one_board(args.path, args)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        setup = prepare(options.recipe_of(args))
+        setup = prepare(arguments.recipe_of(args))
         with inputs.naming(args.path):
             if isinstance(board, Position) and not args.after:
                 engine = Trace(setup.watch).follow(setup.start(board), setup.rules, lambda: 0)

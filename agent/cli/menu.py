@@ -4,12 +4,12 @@ import random
 from argparse import ArgumentParser, Namespace
 
 from agent.classroom import menu
-from agent.cli import options
+from agent.cli import arguments
 from agent.cli.output import DONE
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=options.whole(0), metavar="S", help="for new boards")
+    parser.add_argument("--seed", type=arguments.whole(0), metavar="S", help="for new boards")
 
 
 def run(args: Namespace) -> int:

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from agent.cli import options
+from agent.cli import arguments
 from agent.cli.output import DONE, progress, remark
 from agent.errors import BadInput
 from agent.files import make_directory, refuse_overwrite
@@ -21,23 +21,23 @@ from rules.kit.words import count
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    options.add_size(parser, "beginner")
+    arguments.add_size(parser, "beginner")
     add(
         "--seed",
-        type=options.whole(0),
+        type=arguments.whole(0),
         metavar="S",
         help="field i has seed S + i (default: random)",
     )
-    options.add_start(parser, "the square to open (default: the centre)")
+    arguments.add_start(parser, "the square to open (default: the centre)")
     add("--no-guess", action="store_true", help="only fields that the agent solves without a guess")
     add("--needs", choices=NEEDS, help="a no-guess field whose hardest step is this technique")
-    add("--count", type=options.whole(1, 10**6), default=1, metavar="N", help="how many fields")
+    add("--count", type=arguments.whole(1, 10**6), default=1, metavar="N", help="how many fields")
     add("--out", metavar="DIR", help="write a file for each here, not to standard output")
-    options.add_force(parser)
+    arguments.add_force(parser)
 
 
 def run(args: Namespace) -> int:
-    size = options.size_of(args)
+    size = arguments.size_of(args)
     first = random_seed() if args.seed is None else args.seed
     seeds = range(first, first + args.count)
     folder = _Folder(args, size, seeds) if args.out else None
