@@ -1,7 +1,7 @@
 """The errors that users can cause. Each message stands alone, with no traceback.
 
-An error or a note keeps its place, its cause and its remedies apart, so that each way in
-can word a remedy as its own control. `str()` words one as a flag.
+An error or a note keeps its place, its cause and its remedies as separate data. The command
+line offers a remedy as a flag, which is what `str()` gives. The page offers it as a button.
 """
 
 import copy
@@ -14,18 +14,27 @@ _Error = TypeVar("_Error", bound="MinesweeperError")
 
 
 class Remedy(NamedTuple):
-    """Setting `option` to `value` has `effect`, such as "reads it as a field with no mines".
+    """A setting that may solve a problem: give `option` this `value`.
 
-    A switch has no value, and "N" stands for a number that only the user knows.
+    `purpose` opens the sentence that offers it, as in "If x is a hidden square" or "To
+    overwrite it". A switch has no value, and "N" stands for a number that only the user knows.
     """
 
     option: str
     value: str | None
-    effect: str
+    purpose: str
+
+    @property
+    def flag(self) -> str:
+        """The setting as it is typed on the command line."""
+        value = "" if self.value is None else f" {shlex.quote(self.value)}"
+        return f"--{self.option.replace('_', '-')}{value}"
 
     def __str__(self) -> str:
-        value = "" if self.value is None else f" {shlex.quote(self.value)}"
-        return f"--{self.option.replace('_', '-')}{value} {self.effect}"
+        return f"{self.purpose}, add {self.flag}."
+
+    def to_json(self) -> dict[str, object]:
+        return {"option": self.option, "value": self.value, "effect": self.purpose}
 
 
 class Note(NamedTuple):
@@ -36,15 +45,16 @@ class Note(NamedTuple):
     place: str = ""
 
     def __str__(self) -> str:
-        return "; ".join([self.text, *map(str, self.remedies)]).replace("?; ", "? ", 1)
+        needs_stop = self.remedies and not self.text.endswith((".", "?", "!"))
+        return " ".join([f"{self.text}." if needs_stop else self.text, *map(str, self.remedies)])
 
     @property
     def text(self) -> str:
-        """Without the remedies."""
+        """The place and the cause, without the remedies."""
         return f"{self.place}: {self.cause}" if self.place else self.cause
 
     def to_json(self) -> dict[str, object]:
-        return {"text": self.text, "remedies": [remedy._asdict() for remedy in self.remedies]}
+        return {"text": self.text, "remedies": [remedy.to_json() for remedy in self.remedies]}
 
 
 def place_of(file: str, line: int | None) -> str:
@@ -52,14 +62,14 @@ def place_of(file: str, line: int | None) -> str:
 
 
 class MinesweeperError(Exception):
-    """The base of them all. `note` is its message as data."""
+    """The base of all our errors. `note` holds the message as data."""
 
     def __init__(self, cause: object = "", *remedies: Remedy) -> None:
         self.note = Note(str(cause), remedies)
         super().__init__(str(self.note))
 
     def within(self: _Error, place: str) -> _Error:
-        """The same error, with a file's name, say, before it."""
+        """Return a copy of this error whose message starts with `place`, such as a file name."""
         error = copy.copy(self)
         error.note = Note(self.note.text, self.note.remedies, place)
         error.args = (str(error.note),)
@@ -75,7 +85,7 @@ class BadInput(MinesweeperError):
 
 
 class Impossible(MinesweeperError):
-    """No layout fits a position. `squares` are the ones in conflict."""
+    """No layout of mines fits a position. `squares` are the squares in conflict."""
 
     def __init__(
         self, message: str, squares: Sequence[tuple[int, int]] = (), *remedies: Remedy
@@ -94,9 +104,11 @@ class MissingExtra(BadInput):
 
 @contextmanager
 def needing_extra(extra: str, what: str) -> Iterator[None]:
-    """Put this around a late import. `what` is the subject: "reading a picture"."""
+    """Turn a failed import into advice. `what` names the task, as in "reading a picture"."""
     try:
         yield
     except ImportError:
-        advice = f"pip install 'minesweeper-agent[{extra}]'"
-        raise MissingExtra(f"{what} needs the {extra} extra: {advice}") from None
+        raise MissingExtra(
+            f"{what} needs the {extra} extra, which is not installed. "
+            f"To install it, run: pip install 'minesweeper-agent[{extra}]'"
+        ) from None

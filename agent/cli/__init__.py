@@ -1,13 +1,12 @@
 """The `minesweeper` command. Each subcommand is a module with `configure` and `run`."""
 
-import argparse
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from agent.cli import arguments as options  # noqa: F401, E402  # FORWARD
+from agent.cli import arguments as options  # noqa: F401, E402, RUF100  # FORWARD
 
 # isort: split
 from agent.cli import (
@@ -24,26 +23,41 @@ from agent.cli import (
     solve,
     why_not,
 )
+from agent.cli.arguments import Parser
 from agent.cli.inputs import joined
 from agent.cli.output import BAD_INPUT, INTERRUPTED, complain
 from agent.errors import MinesweeperError
 
+EXAMPLES = """
+minesweeper solve          # let the rules solve the bundled test cases
+minesweeper serve          # play in a browser
+minesweeper solve --help   # show the examples and flags of one command
+"""
 _COMMANDS = (solve, facts, why_not, play, analyse, review, new, convert, bench, check, serve, menu)
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def build_parser() -> Parser:
+    parser = Parser(
         prog="minesweeper",
         description="A Minesweeper solver that is a rule system, and explains every move.",
-        epilog="Try `minesweeper solve`. Squares are (row, col), from 0. "
-        "Exit status: 0 done, 1 a negative answer, 2 bad input.",
+        examples=EXAMPLES,
+        epilog="A square is written (row, col), counted from 0.\n"
+        "The exit status is 0 for success, 1 for a negative answer and 2 for bad input.",
     )
-    parser.add_argument("--version", action="version", version=f"minesweeper-agent {_version()}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parser.more.add_argument(
+        "--version",
+        action="version",
+        version=f"minesweeper-agent {_version()}",
+        help="show the version",
+    )
+    commands = parser.add_subparsers(prog=parser.prog, metavar="COMMAND")
     for module in _COMMANDS:
         name, summary = module.__name__.rpartition(".")[2].replace("_", "-"), module.__doc__
         aliases = ["analyze"] if name == "analyse" else []
-        command = commands.add_parser(name, aliases=aliases, help=summary, description=summary)
+        examples = getattr(module, "EXAMPLES", "")
+        command = commands.add_parser(
+            name, aliases=aliases, help=summary, description=summary, examples=examples
+        )
         command.set_defaults(run=module.run)
         module.configure(command)
     return parser

@@ -1,6 +1,6 @@
 """Find the certain squares, the exact odds and the best move of a position."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from agent.cli import arguments, inputs
 from agent.cli.analysis_text import Report
@@ -22,8 +22,14 @@ from agent.play.analysis.flags import WrongFlags
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.survey import limits
 
+EXAMPLES = """
+minesweeper analyse position.txt --mines 10
+minesweeper analyse screenshot.png --svg odds.svg
+minesweeper analyse game.mine --square 3,4
+"""
 
-def configure(parser: ArgumentParser) -> None:
+
+def configure(parser: arguments.Parser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, directories or -")
     parser.add_argument("--svg", metavar="FILE", help="save a heat map of the one position")
     parser.add_argument(

@@ -1,11 +1,18 @@
-"""Flags that several commands share."""
+"""The parser of a command, and the flags that several commands share."""
 
 import re
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
-from typing import Any
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Callable, Iterable
+from textwrap import indent
+from typing import Any, NoReturn
 
-from agent.cli.output import remark
+from agent.cli.output import BAD_INPUT, plain, remark
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import read_rules
 from agent.engine.options import Recipe, prepare, switched_off
@@ -16,7 +23,41 @@ from agent.game.referee import starts_of
 from rules.odds.counting import DEFAULT_BUDGET
 
 
+class Parser(ArgumentParser):
+    """The parser of one command. Its help shows examples first, and then the main flags.
+
+    `add_argument` adds a main flag. A flag that few people need goes in `more`, and one that
+    says how to read a file goes in `ambiguous`.
+    """
+
+    def __init__(self, *, examples: str = "", **settings: Any) -> None:
+        super().__init__(add_help=False, formatter_class=_Formatter, **settings)
+        if examples:
+            lines = indent(examples.strip("\n"), "  ")
+            self.description = f"{self.description}\n\nexamples:\n{lines}"
+        self._positionals.title, self._optionals.title = "arguments", "main flags"
+        self.more = self.add_argument_group("more flags")
+        self.ambiguous = self.add_argument_group("flags for ambiguous files")
+        self.more.add_argument("-h", "--help", action="help", help="show this help")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.prog}: {plain(message)}\nFor help, run: {self.prog} --help\n")
+
+
+class _Formatter(RawDescriptionHelpFormatter):
+    """Keeps the usage to one line, by writing [FLAGS] in place of the list of flags."""
+
+    def add_usage(
+        self, usage: str | None, actions: Iterable[Action], groups: Any, prefix: str | None = None
+    ) -> None:
+        positional = [action for action in actions if not action.option_strings]
+        flags = Action([], "[FLAGS]")
+        super().add_usage(usage, [*positional, flags], [], prefix)
+
+
 def whole(least: int, most: int | None = None) -> Callable[[str], int]:
+    """Return an argument type that reads a whole number in this range."""
+
     def read(text: str) -> int:
         if re.fullmatch(r"\d{1,30}", text) and least <= int(text) <= (most or int(text)):
             return int(text)
@@ -29,15 +70,15 @@ def whole(least: int, most: int | None = None) -> Callable[[str], int]:
 def square(text: str) -> Square:
     if found := re.fullmatch(r"\(?\s*(\d{1,9})\s*[, ]\s*(\d{1,9})\s*\)?", text.strip()):
         return int(found[1]), int(found[2])
-    raise ArgumentTypeError(f"{text!r} is not a square; write ROW,COL, such as 3,4")
+    raise ArgumentTypeError(f"{text!r} is not a square. Write ROW,COL, such as 3,4")
 
 
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+def add_json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object on each line")
 
 
 class _OneOrMore(Action):
-    """Given once it is the square, and given again a list of them."""
+    """Stores one square if the flag is given once, and a list of squares if it is repeated."""
 
     def __call__(self, parser: object, args: Namespace, value: Any, flag: object = None) -> None:
         given = starts_of(getattr(args, self.dest))
@@ -45,65 +86,73 @@ class _OneOrMore(Action):
 
 
 def add_start(
-    parser: ArgumentParser,
-    what: str = "the square to open if none is revealed; repeat it to open several",
+    parser: Parser,
+    what: str = "the square to open if nothing is revealed yet; repeat the flag to open several",
 ) -> None:
-    parser.add_argument("--start", type=square, action=_OneOrMore, metavar="R,C", help=what)
+    parser.more.add_argument("--start", type=square, action=_OneOrMore, metavar="R,C", help=what)
 
 
-def add_ignore_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--ignore-flags", action="store_true", help="lift all flags first")
-
-
-def add_force(parser: ArgumentParser) -> None:
-    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
-
-
-def add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--jobs", type=whole(1, 512), default=1, metavar="N", help="processes to use"
+def add_ignore_flags(parser: Parser) -> None:
+    parser.more.add_argument(
+        "--ignore-flags", action="store_true", help="remove all flags from the board first"
     )
 
 
-def add_budget(parser: ArgumentParser) -> None:
-    parser.add_argument(
+def add_force(parser: Parser) -> None:
+    parser.more.add_argument("--force", action="store_true", help="overwrite existing files")
+
+
+def add_jobs(parser: Parser) -> None:
+    parser.more.add_argument(
+        "--jobs", type=whole(1, 512), default=1, metavar="N", help="use N processes (default 1)"
+    )
+
+
+def add_budget(parser: Parser) -> None:
+    parser.more.add_argument(
         "--budget",
         type=whole(1),
         default=DEFAULT_BUDGET,
         metavar="STEPS",
-        help="the work allowed for counting one position's layouts (default %(default)s)",
+        help="stop counting the layouts of a position after this many steps (default %(default)s)",
     )
 
 
-def add_course(parser: ArgumentParser) -> None:
-    parser.add_argument(
+def add_course(parser: Parser) -> None:
+    parser.more.add_argument(
         "--course",
         action="store_true",
-        help="as the course's own program: hidden squares list their neighbours too, "
-        "and a game is won without its last flags",
+        help="behave like the course's own program: hidden squares also list their neighbours, "
+        "and a game is won before the last mines are flagged",
     )
 
 
-def add_switches(parser: ArgumentParser) -> None:
+def add_switches(parser: Parser) -> None:
     add = parser.add_argument
-    add("--no-combinations", action="store_true", help="do not try all combinations on a stall")
-    add("--guess", action="store_true", help="guess when nothing is certain")
+    add("--guess", action="store_true", help="guess when no square is certain")
+    add(
+        "--no-combinations",
+        action="store_true",
+        help="do not try all combinations when the other rules are stuck",
+    )
 
 
-def add_engine(parser: ArgumentParser) -> None:
-    parser.add_argument("--rules", metavar="FILE", help="your own rules, .py or .clp; run as code")
+def add_engine(parser: Parser) -> None:
     parser.add_argument(
+        "--rules", metavar="FILE", help="use your own rule file (.py or .clp), which is run as code"
+    )
+    parser.more.add_argument(
         "--matcher",
         choices=list(MATCHERS),
         default="indexed",
-        help="stock is experta's own Rete: the same moves, slower",
+        help="stock is experta's own Rete matcher; it makes the same moves, but more slowly",
     )
     add_budget(parser)
     add_course(parser)
 
 
 def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -> Recipe:
-    """From the flags of `add_engine`. A rule file that does not load fails here."""
+    """Return what the flags of `add_engine` ask for. A rule file that does not load fails here."""
     rule_file = (args.rules, read_rules(args.rules)) if args.rules is not None else None
     disabled, watch = switched_off(guess, combinations), getattr(args, "watch", frozenset[str]())
     recipe = Recipe(rule_file, disabled, args.matcher, args.budget, args.course, watch)
@@ -112,19 +161,20 @@ def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -
     return recipe
 
 
-def add_size(parser: ArgumentParser, default: str) -> None:
-    parser.add_argument("--preset", choices=list(PRESETS), help=f"the size (default {default})")
-    parser.add_argument("--rows", type=whole(1), metavar="N", help="with the next two: any size")
-    parser.add_argument("--cols", type=whole(1), metavar="N")
-    parser.add_argument("--mines", type=whole(0), metavar="N")
+def add_size(parser: Parser, default: str) -> None:
+    add = parser.add_argument
+    add("--preset", choices=list(PRESETS), help=f"a standard size (default {default})")
+    add("--rows", type=whole(1), metavar="N", help="the number of rows, for a size of your own")
+    add("--cols", type=whole(1), metavar="N", help="the number of columns")
+    add("--mines", type=whole(0), metavar="N", help="the number of mines")
     parser.set_defaults(default_preset=default)
 
 
 def size_of(args: Namespace) -> Size:
-    """A preset, with any of its three figures replaced; or else all three."""
+    """Return the size that was asked for. --rows, --cols and --mines override the preset."""
     given = {name: getattr(args, name) for name in Size._fields if getattr(args, name) is not None}
     if not args.preset and 0 < len(given) < 3:
-        raise BadInput("give --rows, --cols and --mines together, or a --preset")
+        raise BadInput("give --rows, --cols and --mines together, or choose a --preset")
     size = PRESETS[args.preset or args.default_preset]._replace(**given)
     check_size(*size)
     return size

@@ -1,7 +1,7 @@
 """Write a minefield or position in another format."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from agent.cli import arguments, inputs
 from agent.cli.output import DONE, remark
@@ -11,8 +11,13 @@ from agent.formats.registry import writable
 from agent.formats.writing import encode, format_of, warnings
 from rules.kit.words import listing
 
+EXAMPLES = """
+minesweeper convert game.mine game.mbf
+minesweeper convert game.mine - --to grid
+"""
 
-def configure(parser: ArgumentParser) -> None:
+
+def configure(parser: arguments.Parser) -> None:
     parser.add_argument("source", metavar="IN", help="a file, a Tatham game ID, a link, or -")
     parser.add_argument("target", metavar="OUT", help="a file, or - for standard output")
     parser.add_argument(

@@ -1,7 +1,7 @@
 """Dump the engine's working memory, as Jess does."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import redirect_stdout
 from itertools import islice
 
@@ -17,8 +17,13 @@ from agent.game.position import Position
 from agent.play.session import Session
 from rules.kit.words import count
 
+EXAMPLES = """
+minesweeper facts game.mine
+minesweeper facts game.mine --after 2 --agenda
+"""
 
-def configure(parser: ArgumentParser) -> None:
+
+def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add("path", metavar="PATH", help="a minefield, or - for standard input")
     add(

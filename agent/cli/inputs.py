@@ -2,11 +2,12 @@
 
 import os
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from agent.cli.arguments import Parser
 from agent.cli.output import complain
 from agent.errors import BadInput, Impossible, MinesweeperError
 from agent.formats.options import Options, meanings
@@ -19,24 +20,24 @@ from agent.game.position import Position, edges
 _MOST_SKIPPED = 40
 
 
-def add_reading(parser: ArgumentParser) -> None:
-    """The flags that `options_of` reads."""
-    add = parser.add_argument
-    add("--mines", type=_checked(_total), metavar="N", help="the total of a typed position")
+def add_reading(parser: Parser) -> None:
+    """Add the flags that say how to read an ambiguous file."""
+    add = parser.ambiguous.add_argument
+    add("--mines", type=_checked(_total), metavar="N", help="the total number of mines")
     names = sorted(readable())
-    what = f"how to read a file that is ambiguous: {', '.join(names)}"
+    what = f"read the file in this format: {', '.join(names)}"
     add("--format", choices=names, metavar="NAME", help=what)
     add(
         "--symbols",
         type=_checked(meanings),
         metavar="S=MEANING,...",
-        help="what symbols mean: hidden, flag, mine, safe or a digit, as in 'x=hidden,.=0'",
+        help="what each symbol means: hidden, flag, mine, safe or a digit, as in 'x=hidden,.=0'",
     )
     add(
         "--cut",
         type=_checked(edges),
         metavar="EDGE,...",
-        help="where the board goes on unseen: top, right, bottom, left, all or none",
+        help="the edges at which the board is cut off: top, right, bottom, left, all or none",
     )
 
 

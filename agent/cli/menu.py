@@ -1,14 +1,19 @@
 """The six-option classroom menu."""
 
 import random
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from agent.classroom import menu
 from agent.cli import arguments
 from agent.cli.output import DONE
 
+EXAMPLES = """
+minesweeper menu
+minesweeper menu --seed 1
+"""
 
-def configure(parser: ArgumentParser) -> None:
+
+def configure(parser: arguments.Parser) -> None:
     parser.add_argument("--seed", type=arguments.whole(0), metavar="S", help="for new boards")
 
 

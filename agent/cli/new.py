@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 
 from agent.cli import arguments
@@ -18,8 +18,13 @@ from agent.play.making import new, random_seed
 from agent.play.making.no_guess import NEEDS
 from rules.kit.words import count
 
+EXAMPLES = """
+minesweeper new --no-guess > game.mine
+minesweeper new --preset expert --seed 1 --count 10 --out fields
+"""
 
-def configure(parser: ArgumentParser) -> None:
+
+def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     arguments.add_size(parser, "beginner")
     add(
