@@ -3,7 +3,7 @@
 import pytest
 
 from agent import Position, analyse, solve
-from rules.odds.counting import counter
+from rules.odds import counting
 from tests.rules.test_counting import lattice
 from tests.support import brute
 from tests.support.fields import case, small_field
@@ -65,5 +65,5 @@ def test_past_the_budget_odds_are_marked_as_estimates(run, write):
 
 
 def test_counting_stops_at_its_cap_on_memory_whatever_the_budget(monkeypatch):
-    monkeypatch.setattr(counter, "MOST_BYTES", 10**6)
+    monkeypatch.setattr(counting, "MOST_BYTES", 10**6)
     assert analyse(lattice(21), budget=10**12).over_budget

@@ -4,8 +4,7 @@
 that works: a chain of `bounds`, a sum of `boxes`, or `cases`. `wording` says the `steps`.
 """
 
-from agent.proofs.proof import Proof
-from agent.proofs.prover import prove
+from agent.proofs.prover import Proof, prove
 from agent.proofs.wording import Voice
 
 __all__ = ["Proof", "Voice", "prove"]

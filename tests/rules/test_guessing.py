@@ -8,11 +8,10 @@ from agent.engine.options import board_of
 from rules.kit.advice import why_guess
 from rules.kit.survey import survey
 from rules.odds.counting import Budget
-from rules.odds.guessing import Policy, choose
-from rules.odds.guessing.endgame import Endgame
-from rules.odds.guessing.fifty import traps, unavoidable
-from rules.odds.guessing.lookahead import scores
-from rules.odds.guessing.outlook import Outlook
+from rules.odds.endgame import Endgame
+from rules.odds.fifty_fifty import traps, unavoidable
+from rules.odds.guesser import Policy, choose, scores
+from rules.odds.view import Outlook
 from tests.support import brute
 from tests.support.fields import ROOT, small_field
 
@@ -116,7 +115,7 @@ def test_guessing_ends_every_game_and_loses_only_by_a_guess():
 
 
 def test_plain_solving_imports_nothing_heavy():
-    heavy = "{'rules.odds.guessing', 'flask', 'clips', 'distributed', 'numpy'}"
+    heavy = "{'rules.odds.guesser', 'flask', 'clips', 'distributed', 'numpy'}"
     code = "import sys, agent.cli; agent.cli.main(['solve']); "
     code += f"sys.exit(len({heavy} & set(sys.modules)))"
     assert (

@@ -40,7 +40,7 @@ def guesses(board: Board, quick: bool) -> list[Candidate]:
     """If `quick`, only the one that the agent would play. Else the search goes deeper."""
     # Here, so that plain deduction never loads the guesser.
     from rules.kit.advice import why_guess
-    from rules.odds.guessing import Idea, Policy, choose, rank
+    from rules.odds.guesser import Idea, Policy, choose, rank
 
     if board.unknowns_left == board.mines_left:
         return []
@@ -59,8 +59,8 @@ def guesses(board: Board, quick: bool) -> list[Candidate]:
 
 def marks(board: Board) -> Marks:
     """For a board whose odds can be counted."""
-    from rules.odds.guessing.marks import dead_squares, fifty_fifties
-    from rules.odds.guessing.outlook import Outlook
+    from rules.odds.fifty_fifty import fifty_fifties
+    from rules.odds.view import Outlook, dead_squares
 
     outlook, pair = Outlook(board, survey(board)), board.grid.pair
     dead = tuple(map(pair, dead_squares(outlook)))

@@ -1,9 +1,4 @@
-"""Chooses a guess from what a player sees. There is no randomness, and no clock.
-
-`choice` puts the ideas in order: an exact search (`endgame`), risks that cannot be
-avoided (`fifty`), and a score that looks one move ahead (`lookahead`).
-"""
-
-from rules.odds.guessing.choice import Choice, Idea, Policy, choose, rank
-
-__all__ = ["Choice", "Idea", "Policy", "choose", "rank"]
+from rules.odds.guesser import Choice as Choice  # noqa: F401, E402  # FORWARD
+from rules.odds.guesser import Idea as Idea  # noqa: F401, E402  # FORWARD
+from rules.odds.guesser import Policy as Policy  # noqa: F401, E402  # FORWARD
+from rules.odds.guesser import choose as choose  # noqa: F401, E402  # FORWARD

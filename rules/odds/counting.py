@@ -1,14 +1,83 @@
-"""All the layouts of a position: its parts, weighed by the total of mines."""
+"""Exact counting of layouts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 from math import comb, perm
 from operator import mul
 from typing import NamedTuple
 
-from rules.odds.counting.part import Part, parts_by_sum
-from rules.odds.counting.sweep import Budget, Constraint, Group, OverBudget
+from rules.odds.sweep import MOST_BYTES, Budget, Constraint, Group, OverBudget, Part, parts_by_sum
+
+__all__ = ["MOST_BYTES", "Budget", "Constraint", "OverBudget"]
+
+DEFAULT_BUDGET = 3_000_000
+
+
+class Counter:
+    """Counts one game's positions in turn. Most parts survive a move, so they are kept.
+
+    A kept part is charged what it cost, so the cache never changes an answer.
+    """
+
+    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        self.budget = budget
+        # A part, or the most steps in which it could not be counted.
+        self._known: dict[tuple[Constraint, ...], Part | int] = {}
+
+    def count(
+        self, constraints: Iterable[Constraint], unknowns: int, mines: int | None
+    ) -> "Layouts":
+        """The layouts of `mines` on `unknowns` squares, some of them under the constraints."""
+        budget = Budget(self.budget)
+        known, self._known = self._known, {}
+        parts: list[Part] = []
+        uncounted: list[Constraint] = []
+        covered: set[int] = set()
+        room = MOST_BYTES
+        for linked in sorted(split(constraints), key=len):
+            covered.update(*[squares for squares, _ in linked])
+            allowed, found = budget.steps, known.get(linked, -1)
+            try:
+                if isinstance(found, Part):
+                    budget.spend(found.cost)
+                elif found >= allowed:
+                    budget.spend(allowed + 1)
+                else:
+                    found = Part.count(linked, budget, room)
+            except OverBudget:
+                budget.steps = 0
+                uncounted += linked
+                self._known[linked] = allowed
+            else:
+                assert isinstance(found, Part)
+                parts.append(found)
+                room -= found.size
+                self._known[linked] = found
+        return Layouts(parts, unknowns - len(covered), mines, budget, uncounted)
+
+
+def split(constraints: Iterable[Constraint]) -> list[tuple[Constraint, ...]]:
+    """The distinct constraints, in sorted sets that share no square."""
+    distinct = sorted(set(constraints))
+    over: dict[int, list[Constraint]] = {}
+    for constraint in distinct:
+        for square in constraint[0]:
+            over.setdefault(square, []).append(constraint)
+    parts = []
+    for constraint in distinct:
+        if constraint[0][0] not in over:
+            continue
+        linked, pending = {constraint}, [constraint]
+        while pending:
+            for square in pending.pop()[0]:
+                for other in over.pop(square, ()):
+                    if other not in linked:
+                        linked.add(other)
+                        pending.append(other)
+        parts.append(tuple(sorted(linked)))
+    return parts
 
 
 class Certain(NamedTuple):
@@ -286,3 +355,21 @@ def _comb(squares: int, mines: int) -> int:
 
 
 _kept_comb = lru_cache(maxsize=64)(comb)
+
+
+def smallest_conflict(constraints: Sequence[Constraint], steps: int) -> list[Constraint]:
+    """A conflict that needs all its members, or the best found within `steps`."""
+    budget = Budget(steps)
+    conflict = list(constraints)
+    size = len(conflict)
+    with suppress(OverBudget):
+        while size > 1:
+            size = (size + 1) // 2
+            start = 0
+            while start < len(conflict):
+                rest = conflict[:start] + conflict[start + size :]
+                if rest and not Part.count(rest, budget).counts:
+                    conflict = rest
+                else:
+                    start += size
+    return conflict

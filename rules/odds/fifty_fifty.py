@@ -9,8 +9,10 @@ layouts that it loses are no reason to avoid its squares.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rules.odds.guessing.outlook import Outlook
+from rules.odds.counting import Budget, OverBudget
+from rules.odds.view import Outlook
 
+_STEPS = 2_000_000
 _MOST_OBSERVERS = 2  # with more, all being mines is too rare to matter
 
 
@@ -92,3 +94,13 @@ def sunk_risk(found: list[Trap]) -> dict[int, float]:
         for square in trap.observers:
             beside[square] = max(beside.get(square, 0), trap.chance)
     return {s: max(inside.get(s, 0), beside.get(s, 0)) for s in inside.keys() | beside.keys()}
+
+
+def fifty_fifties(outlook: Outlook) -> list[tuple[int, ...]]:
+    """The sets of squares whose mines can lie two ways, which no number can ever tell apart."""
+    outlook.layouts.budget = Budget(_STEPS)
+    try:
+        found = {among for _, among in unavoidable(outlook, traps(outlook))}
+    except OverBudget:
+        return []
+    return sorted(among for among in found if all(outlook.risk[s] == 0.5 for s in among))

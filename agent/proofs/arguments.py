@@ -1,18 +1,85 @@
-"""Box logic: add some clues and take away others, until what is left settles its squares.
+"""The three kinds of argument."""
 
-A sum gives each square a weight: the times it was added, less the times it was taken away.
-It settles them if the mines it counts just fill the squares of positive weight. That holds
-exactly when those are all certain mines and those of negative weight all certainly safe. So
-the search knows which weights are wrong, and only has to cancel them with the fewest clues.
-"""
-
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, product
 
-from agent.proofs.steps import Known, Step, Sum, needs
+from agent.proofs.steps import (
+    Clash,
+    Known,
+    Needs,
+    Otherwise,
+    Overdrawn,
+    Part,
+    Rest,
+    Step,
+    Sum,
+    Suppose,
+    given,
+    needs,
+)
 from rules.kit.conclusion import TOTAL, Clue
 from rules.odds.counting import Budget, OverBudget, split
+
+
+def by_bounds(
+    clues: Sequence[Clue], wanted: Container[tuple[int, bool]], links: int, budget: Budget
+) -> list[Step] | None:
+    """The shortest chain of at most `links` that shows a wanted (square, is a mine)."""
+    first = [needs(clue) for clue in clues if clue.unknowns]
+    newest: list[Step] = list(first)
+    seen = {(step.squares, step.least, step.most) for step in newest}
+    for link in range(links + 1):
+        for step in newest:
+            if step.settled and any((square, step.most > 0) in wanted for square in step.squares):
+                return _in_order(step)
+        budget.spend(len(newest) * len(first))
+        further = [rest for step in newest for rest in _onward(step, first)] if link < links else []
+        newest = []
+        for step in further:
+            if (claim := (step.squares, step.least, step.most)) not in seen:
+                seen.add(claim)
+                newest.append(step)
+    return None
+
+
+def _onward(step: Step, numbers: Sequence[Needs]) -> Iterator[Rest]:
+    for number in numbers:
+        if number is not step:
+            yield from _rests(step, number)
+            if not isinstance(step, Needs):
+                yield from _rests(number, step)
+
+
+def _rests(other: Step, whole: Step) -> Iterator[Rest]:
+    """What `other` says of the squares of `whole` that it lacks, if that is anything new."""
+    inside = set(other.squares)
+    shared = tuple([square for square in whole.squares if square in inside])
+    if not 0 < len(shared) < len(whole.squares):
+        return
+    rest = tuple([square for square in whole.squares if square not in inside])
+    parts = [other]
+    if elsewhere := len(other.squares) - len(shared):
+        parts = [
+            Part(shared, 0, min(other.most, len(shared)), other),
+            Part(shared, max(other.least - elsewhere, 0), len(shared), other),
+        ]
+    for part in parts:
+        least, most = max(whole.least - part.most, 0), min(whole.most - part.least, len(rest))
+        tighter = least > max(whole.least - len(shared), 0) or most < min(whole.most, len(rest))
+        if tighter and least <= most:
+            yield Rest(rest, least, most, whole, part)
+
+
+def _in_order(step: Step) -> list[Step]:
+    """Parents first. A clue that a step names needs no step of its own."""
+    if not isinstance(step, Part):
+        return [step]
+    before = [] if isinstance(step.whole, Needs) else _in_order(step.whole)
+    return [*before, *(_in_order(step.part) if isinstance(step, Rest) else ()), step]
+
 
 Terms = dict[Clue, int]  # how many times each clue is added
 
@@ -173,3 +240,72 @@ def _at_least(repairs: list[list[tuple[Clue, int]]]) -> int:
             taken.update(ways)
             apart += 1
     return apart
+
+
+_MOST_STEPS = 60  # that anyone would read
+_MOST_TRIED = 8  # squares, to find the one with the shortest proof
+_MOST_SUMMED = 7  # clues, among which to look for a sum that clashes
+
+Supposed = tuple[tuple[int, bool], ...]
+
+
+def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Step]:
+    """The shortest proof found of one wanted square. The clues must force them all."""
+    proofs = []
+    for square, mine in list(wanted.items())[:_MOST_TRIED]:
+        try:
+            steps = _refute(clues, {}, ((square, not mine),), budget)
+        except OverBudget:
+            break
+        cases = sum(isinstance(step, (Clash, Overdrawn)) for step in steps)
+        proofs.append([*steps, Otherwise((square,), int(mine), int(mine), cases)])
+    shortest = min(proofs, key=len, default=[])
+    if not 0 < len(shortest) <= _MOST_STEPS:
+        raise OverBudget
+    return shortest
+
+
+def _refute(clues: Sequence[Clue], known: Known, supposed: Supposed, budget: Budget) -> list[Step]:
+    """From the last of `supposed` to a clash in every case, without the steps that led nowhere."""
+    square, mine = supposed[-1]
+    known = {**known, square: mine}
+    trail: list[list[Step]] = []
+    while True:
+        left = given(clues, known)
+        if ending := _clash(clues, left, supposed):
+            break
+        unknowns = Counter(other for clue in left for other in clue.unknowns)
+        steps = by_bounds(left, set(product(unknowns, (False, True))), 1, budget)
+        if steps is None:
+            if ending := _overdrawn(clues, left, supposed, budget):
+                break
+            ((pivot, _),) = unknowns.most_common(1)
+            for case in (True, False):
+                ending += _refute(clues, known, (*supposed, (pivot, case)), budget)
+            break
+        trail.append([replace(step, suppose=supposed) for step in steps])
+        known.update(dict.fromkeys(steps[-1].squares, steps[-1].most > 0))
+    touched = {clue.square: clue.unknowns for clue in clues}
+    for steps in reversed(trail):
+        needed = {s for step in ending for clue in step.clues for s in touched[clue.square]}
+        if not needed.isdisjoint(steps[-1].squares):
+            ending = steps + ending
+    return [Suppose((square,), int(mine), int(mine), suppose=supposed), *ending]
+
+
+def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> list[Step]:
+    for clue, now in zip(clues, left):
+        if not 0 <= now.missing <= len(now.unknowns):
+            return [Clash(clue.unknowns, clue.missing, clue.missing, now, suppose=supposed)]
+    return []
+
+
+def _overdrawn(
+    clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed, budget: Budget
+) -> list[Step]:
+    live = [clue for clue in left if clue.unknowns]
+    if len(live) > _MOST_SUMMED or not (terms := overdrawn(live, budget)):
+        return []
+    _, _, squares, missing = clues[left.index(next(iter(terms)))]
+    summed = tuple(terms.items()), weights_of(terms)
+    return [Overdrawn(squares, missing, missing, *summed, suppose=supposed)]
