@@ -24,9 +24,8 @@ from agent.formats.registry import Input
 from agent.formats.replay import REPLAYS, SIGNED_WITHIN
 from agent.formats.replay.steps import Replay, replay_of
 from agent.play.session import Session
-from agent.review import Review, review, words
+from agent.review import Review, player_revealed, recorded, review, words
 from agent.review.judge import BLUNDER, FORCED, NEEDLESS, Judged
-from agent.review.played import player_revealed, recorded
 from agent.views.terminal import draw, window_around
 from rules.kit.words import count, joined, listing
 

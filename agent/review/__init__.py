@@ -1,16 +1,211 @@
-"""Judges each reveal of a played game from what was on show before it.
+"""Reviews a played game."""
 
-`judge` sorts the clicks by counting, and keeps what is `certain` from one to the next. For a
-mistake, the rules supply `lessons`. The `report` holds it all, and `words` tell it.
-"""
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
 
-from agent.formats.replay.steps import Replay
-from agent.review.judge import judge
-from agent.review.report import Review
+from agent.formats.replay.steps import Replay, Step, time_taken
+from agent.game.minefield import Minefield, mine_counts
+from agent.game.record import replay
+from agent.play.session import Session
+from agent.review import words
+from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, Judged, Lesson, judge
+from rules.kit.facts import UNKNOWN
+from rules.kit.words import count
 from rules.odds.counting import DEFAULT_BUDGET
 
-__all__ = ["Review", "review"]
+__all__ = ["Review", "review", "words"]
+
+
+class Score(NamedTuple):
+    """3BV is the fewest left clicks that clear the field. `solved` of them were done, and
+    `earned` of those by the player's `clicks`."""
+
+    bbbv: int
+    solved: int
+    earned: int
+    clicks: int
+    seconds: float | None
+
+    @property
+    def speed(self) -> float | None:
+        return self.earned / self.seconds if self.seconds else None
+
+    @property
+    def efficiency(self) -> float | None:
+        return self.earned / self.clicks if self.clicks else None
+
+
+def figures(score: Score) -> str:
+    done = f"{score.solved:,} of " * (score.solved < score.bbbv)
+    parts = [f"3BV {done}{score.bbbv:,}"]
+    if score.seconds is not None:
+        parts.insert(0, f"Time {score.seconds:,.2f} s")
+    if score.speed is not None:
+        parts.append(f"{score.speed:.2f} 3BV a second")
+    if score.efficiency is not None:
+        parts.append(f"efficiency {score.efficiency:.0%} ({count(score.clicks, 'click')})")
+    return f"{', '.join(parts)}."
+
+
+def score(game: Replay) -> Score:
+    status, units = game.status_after(), _units(game.minefield)
+    own = {s for step in game.steps if step.click for s, new in step.changes.items() if new >= 0}
+    solved = [unit for unit in units if all(status[square] >= 0 for square in unit)]
+    earned = sum(not own.isdisjoint(unit) for unit in solved)
+    return Score(len(units), len(solved), earned, game.spent, game.seconds)
+
+
+def _units(minefield: Minefield) -> list[list[int]]:
+    """The 0s of each opening, and each number that no opening shows."""
+    position, mines = minefield.position, minefield.mine_ids
+    counts, around = mine_counts(position.rows, position.cols, mines), position.grid.neighbours
+    safe = [square for square in range(len(counts)) if square not in mines]
+    zeros = {square for square in safe if not counts[square]}
+    units = [[square] for square in safe if counts[square] and zeros.isdisjoint(around[square])]
+    while zeros:
+        opening = [zeros.pop()]
+        for square in opening:
+            opening += zeros.intersection(around[square])
+            zeros.difference_update(around[square])
+        units.append(opening)
+    return units
+
+
+@dataclass(frozen=True)
+class Review:
+    game: Replay
+    clicks: list[Judged]
+    budget: int
+
+    @cached_property
+    def outcome(self) -> str:
+        return self.game.outcome
+
+    @cached_property
+    def score(self) -> Score:
+        return score(self.game)
+
+    @cached_property
+    def verdict(self) -> str:
+        return words.verdict(self.game, self.outcome, self.clicks, self.fatal)
+
+    @property
+    def fatal(self) -> Judged | None:
+        """The click that lost the game. Of a chord's mines, the plainest."""
+        hits = [click for click in self.clicks if click.hit]
+        return max(hits, key=lambda click: click.risk or 0, default=None)
+
+    @property
+    def exact(self) -> bool:
+        return all(click.risk is not None for click in self.clicks)
+
+    @property
+    def cautions(self) -> list[str]:
+        if self.exact:
+            return list(self.game.cautions)
+        return [*self.game.cautions, words.over_budget(self.clicks, self.budget)]
+
+    def of_kind(self, *kinds: str) -> list[Judged]:
+        return [click for click in self.clicks if click.kind in kinds]
+
+    def survival(self, *kinds: str) -> float | None:
+        """The chance of surviving every guess of these kinds, each from its own position."""
+        chances = [click.cleared for click in self.of_kind(*kinds, UNJUDGED)]
+        known = [chance for chance in chances if chance is not None]
+        return prod(known, start=1.0) if len(known) == len(chances) else None
+
+    @property
+    def summary(self) -> list[str]:
+        luck = words.survival(self.clicks, self.survival(*GUESSES), self.survival(NEEDLESS))
+        return list(filter(None, [words.kinds(self.clicks), luck, figures(self.score)]))
+
+    @property
+    def missed(self) -> Counter[str]:
+        """How often each technique would have spared a mistake. A chord counts once."""
+        steps = {click.step: click.missed.technique for click in self.clicks if click.missed}
+        return Counter(steps.values())
+
+    def why(self, click: Judged) -> str:
+        return words.why(self.game, click)
+
+    def to_json(self) -> dict[str, object]:
+        position, score = self.game.minefield.position, self.score
+        return {
+            "rows": position.rows,
+            "cols": position.cols,
+            "mines": position.mines,
+            "outcome": self.outcome,
+            "verdict": self.verdict,
+            "player": self.game.player,
+            "mode": self.game.mode,
+            "notes": self.cautions,
+            "exact": self.exact,
+            "survival": self.survival(*GUESSES),
+            "survival_needless": self.survival(NEEDLESS),
+            "missed": dict(self.missed.most_common()),
+            "seconds": None if score.seconds is None else round(score.seconds, 3),
+            "bbbv": score.bbbv,
+            "bbbv_solved": score.solved,
+            "bbbv_per_second": score.speed,
+            "efficiency": score.efficiency,
+            "clicks": list(map(self._click_json, self.clicks)),
+        }
+
+    def _click_json(self, click: Judged) -> dict[str, object]:
+        pair, made = self.game.minefield.position.grid.pair, self.game.steps[click.step].click
+        assert made
+        row, col = pair(click.square)
+        record = {
+            "row": row,
+            "col": col,
+            "kind": click.kind,
+            "risk": click.risk,
+            "best": None if click.best is None else pair(click.best),
+            "why": self.why(click),
+            "seconds": None if made.seconds is None else round(made.seconds, 3),
+            "chord": (made.row, made.col) if made.action == "chord" else None,
+            "hit": click.hit,
+        }
+        lessons = {"missed": click.missed, "refuted": click.refuted}
+        return record | {key: _lesson_json(each) for key, each in lessons.items() if each}
+
+
+def _lesson_json(lesson: Lesson) -> dict[str, object]:
+    return {"technique": lesson.technique, "reasons": [each.to_json() for each in lesson.reasons]}
 
 
 def review(game: Replay, budget: int = DEFAULT_BUDGET) -> Review:
     return Review(game, list(judge(game, budget)), budget)
+
+
+def player_revealed(session: Session) -> bool:
+    """Whether there is a click to judge."""
+    return any(turn.action in ("reveal", "chord") for turn in session.turns)
+
+
+def recorded(session: Session) -> Replay:
+    """The rules' moves only add to what was on show. What was undone is left out."""
+    grid, steps = session.referee.grid, []
+    for turn, before in replay(session.position, session.turns):
+        aimed: tuple[int, ...] = ()
+        if (click := turn.click) and click.action != "flag":
+            square = grid.id(click.row, click.col)
+            reached = grid.neighbours[square] if click.action == "chord" else [square]
+            aimed = tuple(other for other in reached if before.status[other] == UNKNOWN)
+        if turn.changes or turn.loss:
+            steps.append(Step(click, aimed, dict(turn.changes)))
+    clicks = tuple(step.click for step in steps if step.click)
+    unjudged = count(len(steps) - len(clicks), "turn")
+    return Replay(
+        Minefield(session.record.position_after(0), session.minefield.mine_ids),
+        clicks,
+        steps=tuple(steps),
+        seconds=time_taken(steps, clicks),
+        spent=len(clicks),
+        cautions=(f"The rules took {unjudged}; only your own clicks are judged.",)
+        * (len(steps) > len(clicks)),
+        lost_by=session.loss.cause if session.loss and not steps[-1].aimed else "",
+    )

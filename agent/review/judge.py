@@ -1,13 +1,167 @@
-"""Gives each revealed square its kind. The squares of a chord share the position before it."""
+"""Judges each click."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
+from typing import NamedTuple
 
+from agent.engine.loader import builtin_rules
+from agent.engine.options import Setup, board_of
 from agent.formats.replay.steps import Replay
 from agent.game.position import Position
-from agent.review.certain import Certain
-from agent.review.lessons import Lesson, Tutor, distance
+from agent.play.analysis.reasons import Reason, Reasoner, with_support
+from agent.proofs.certain import CertainSquares
+from rules import TECHNIQUE_OF, TECHNIQUES
+from rules.guess import Guess
+from rules.kit.facts import BLANK, UNKNOWN
+from rules.kit.geometry import Grid
+from rules.kit.survey import odds_of, survey
+from rules.mine_count import MineCount
+from rules.odds.counting import OverBudget
+
+_ORDER = list(TECHNIQUES)
+_EASIEST = _ORDER[:1]
+_LOCAL = _ORDER[: _ORDER.index(MineCount.technique)]
+_ALL = _ORDER[: _ORDER.index(Guess.technique)]
+
+
+class Lesson(NamedTuple):
+    """Why a square was certain. Each reason may use those before it, and the last concludes."""
+
+    square: int
+    reasons: tuple[Reason, ...]
+
+    @property
+    def technique(self) -> str:
+        """The hardest that it takes."""
+        return max((TECHNIQUE_OF[reason.rule] for reason in self.reasons), key=_ORDER.index)
+
+    @property
+    def numbers(self) -> list[int]:
+        """Those of the conclusion first."""
+        return list(dict.fromkeys(n for each in self.reasons[::-1] for n in each.proof.numbers))
+
+    @property
+    def total(self) -> bool:
+        return any(reason.proof.total for reason in self.reasons)
+
+    @property
+    def why(self) -> str:
+        return " ".join(reason.why for reason in self.reasons)
+
+
+class Tutor:
+    """For the positions of one game, in turn. A move is often missed many clicks in a row."""
+
+    def __init__(self, budget: int) -> None:
+        self._setup = Setup(builtin_rules(), budget=budget)
+        self._last: tuple[Position, Lesson] | None = None
+
+    def simplest(self, position: Position, squares: Collection[int], near: int) -> Lesson | None:
+        """For the easiest of these certain squares. None if the budget runs out first."""
+        kept = self._still_true(position, squares)
+        for techniques, seen in _views(position, squares):
+            if kept and kept.technique in techniques:
+                return kept
+            if lesson := self._find(seen, techniques, squares, near):
+                self._last = position, lesson
+                return lesson
+        return None
+
+    def _still_true(self, position: Position, squares: Collection[int]) -> Lesson | None:
+        if not self._last:
+            return None
+        then, lesson = self._last
+        if lesson.square not in squares or lesson.total:
+            return None
+        around = [s for number in lesson.numbers for s in position.grid.neighbours[number]]
+        return lesson if all(then.status[s] == position.status[s] for s in around) else None
+
+    def _find(
+        self, seen: Position, techniques: Sequence[str], squares: Collection[int], near: int
+    ) -> Lesson | None:
+        rules = [rule for name in techniques for rule in TECHNIQUES[name].rule_names]
+        engine = self._setup.only(self._setup.rules, rules).start(seen)
+        reasons, grid = Reasoner(engine, seen, ()).reasons(), seen.grid
+        lessons = []
+        for square in sorted(squares):
+            if support := with_support(reasons, grid.pair(square)):
+                once = {id(reason): reason for reason in support.values()}
+                lessons.append(Lesson(square, tuple(once.values())))
+        return min(
+            lessons,
+            key=lambda each: (
+                _ORDER.index(each.technique),
+                len(each.numbers),
+                distance(grid, each.square, near),
+            ),
+            default=None,
+        )
+
+
+def distance(grid: Grid, first: int, second: int) -> int:
+    return sum((a - b) ** 2 for a, b in zip(grid.pair(first), grid.pair(second)))
+
+
+def _views(position: Position, squares: Collection[int]) -> Iterator[tuple[list[str], Position]]:
+    """Two links reach a square's number, and the numbers that show that number's mines."""
+    yield _EASIEST, _showing(position, _linked(position, squares, 2))
+    yield _LOCAL, _showing(position, _linked(position, squares, len(position.status)))
+    yield _ALL, position
+
+
+def _linked(position: Position, squares: Collection[int], links: int) -> set[int]:
+    """The numbers that touch these squares, then those that share a hidden square with them."""
+    status, around, found = position.status, position.grid.neighbours, set[int]()
+    while squares and links:
+        numbers = {n for square in squares for n in around[square] if status[n] >= 0} - found
+        found |= numbers
+        squares = {s for number in numbers for s in around[number] if status[s] == UNKNOWN}
+        links -= 1
+    return found
+
+
+def _showing(position: Position, numbers: Collection[int]) -> Position:
+    """With no total, and every other number blank."""
+    seen = [UNKNOWN if shown == UNKNOWN else BLANK for shown in position.status]
+    for number in numbers:
+        seen[number] = position.status[number]
+    return replace(position, status=tuple(seen), mines=None)
+
+
+class Certain(CertainSquares):
+    """It is told the numbers, and neither the mines nor the player's flags."""
+
+    def __init__(self, position: Position, budget: int) -> None:
+        super().__init__(board_of(position.without_flags(), budget))
+
+    def proves_safe(self, squares: Sequence[int]) -> bool:
+        """A quick look, with no counting. It may miss a proof."""
+        if not self.safe.issuperset(squares):
+            self.settle_by_one_number()
+        return self.safe.issuperset(squares)
+
+    def find_all(self) -> bool:
+        """Whether it could, within the budget."""
+        while not self.settle_by_counting():
+            if not self._changes:
+                return False
+        return True
+
+    def risks(self) -> dict[int, float]:
+        """After `find_all`: the chance of a mine on each hidden square, if it can be counted."""
+        risks, exact = odds_of(self.board)
+        certain = dict.fromkeys(self.safe, 0.0) | dict.fromkeys(self.mines, 1.0)
+        return risks | certain if exact else certain
+
+    def all_clear(self, squares: Sequence[int]) -> float | None:
+        """After `find_all`: the chance that none of these is a mine. They are not independent."""
+        layouts = survey(self.board)
+        try:
+            return layouts.given([(tuple(sorted(squares)), 0)]).total() / layouts.total()
+        except OverBudget:
+            return None
+
 
 FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER = "first", "certain", "forced", "needless", "blunder"
 UNJUDGED = "unjudged"  # counting was past its budget

@@ -15,7 +15,6 @@ from agent.review.judge import (
     UNJUDGED,
     Judged,
 )
-from agent.review.score import Score
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.words import count, joined, listing, percent, places
 
@@ -194,18 +193,6 @@ def survival(clicks: Sequence[Judged], of_all: float | None, of_needless: float 
     if len(set(made)) > 1:
         said += f", and of the needless alone {chance(of_needless)}"
     return f"{said}."
-
-
-def figures(score: Score) -> str:
-    done = f"{score.solved:,} of " * (score.solved < score.bbbv)
-    parts = [f"3BV {done}{score.bbbv:,}"]
-    if score.seconds is not None:
-        parts.insert(0, f"Time {score.seconds:,.2f} s")
-    if score.speed is not None:
-        parts.append(f"{score.speed:.2f} 3BV a second")
-    if score.efficiency is not None:
-        parts.append(f"efficiency {score.efficiency:.0%} ({count(score.clicks, 'click')})")
-    return f"{', '.join(parts)}."
 
 
 def over_budget(clicks: Sequence[Judged], budget: int) -> str:

@@ -2,8 +2,7 @@
 
 from agent import Minefield, Session
 from agent.cli.review import show_played
-from agent.review import review
-from agent.review.played import recorded
+from agent.review import recorded, review
 from tests.review.recorder import seeded_game
 from tests.review.test_judging import reviewed
 
