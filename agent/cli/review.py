@@ -25,7 +25,7 @@ from agent.formats.replay import REPLAYS, SIGNED_WITHIN
 from agent.formats.replay.steps import Replay, replay_of
 from agent.play.session import Session
 from agent.review import Review, player_revealed, recorded, review, words
-from agent.review.judge import BLUNDER, FORCED, NEEDLESS, Judged
+from agent.review.judge import BLUNDER, FORCED, NEEDLESS, JudgedClick
 from agent.views.terminal import draw, window_around
 from rules.kit.words import count, joined, listing
 
@@ -151,7 +151,7 @@ def _show(found: Review, label: str, explain: bool) -> None:
     show("\n".join(found.summary))
 
 
-def _list(found: Review, title: str, clicks: Sequence[Judged], boards: bool) -> None:
+def _list(found: Review, title: str, clicks: Sequence[JudgedClick], boards: bool) -> None:
     if clicks:
         show((f"\n{title}", "bold"))
     for click in clicks:
@@ -162,7 +162,7 @@ def _list(found: Review, title: str, clicks: Sequence[Judged], boards: bool) -> 
             _draw(found, click)
 
 
-def _draw(found: Review, click: Judged) -> None:
+def _draw(found: Review, click: JudgedClick) -> None:
     position, lesson = found.game.seen_before(click.step), click.refuted or click.missed
     marks = dict.fromkeys(click.safe, "S")
     if click.had_better and click.best is not None:

@@ -5,6 +5,9 @@ that works: a chain of `bounds`, a sum of `boxes`, or `cases`. `wording` says th
 """
 
 from agent.proofs.prover import Proof, prove
-from agent.proofs.wording import Voice
+from agent.proofs.wording import ProofWriter
 
-__all__ = ["Proof", "Voice", "prove"]
+__all__ = ["Proof", "ProofWriter", "prove"]
+
+
+from agent.proofs import ProofWriter as Voice  # noqa: F401, E402  # FORWARD

@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from agent.proofs.steps import (
+    BoundOnRest,
+    BoundOnSubset,
     Clash,
+    ClueNeeds,
+    ClueSum,
     Known,
-    Needs,
     Otherwise,
-    Overdrawn,
-    Part,
-    Rest,
-    Step,
-    Sum,
+    ProofStep,
+    SumClash,
     Suppose,
     given,
     needs,
@@ -26,10 +26,10 @@ from rules.odds.counting import Budget, OverBudget, split
 
 def by_bounds(
     clues: Sequence[Clue], wanted: Container[tuple[int, bool]], links: int, budget: Budget
-) -> list[Step] | None:
+) -> list[ProofStep] | None:
     """The shortest chain of at most `links` that shows a wanted (square, is a mine)."""
     first = [needs(clue) for clue in clues if clue.unknowns]
-    newest: list[Step] = list(first)
+    newest: list[ProofStep] = list(first)
     seen = {(step.squares, step.least, step.most) for step in newest}
     for link in range(links + 1):
         for step in newest:
@@ -45,15 +45,15 @@ def by_bounds(
     return None
 
 
-def _onward(step: Step, numbers: Sequence[Needs]) -> Iterator[Rest]:
+def _onward(step: ProofStep, numbers: Sequence[ClueNeeds]) -> Iterator[BoundOnRest]:
     for number in numbers:
         if number is not step:
             yield from _rests(step, number)
-            if not isinstance(step, Needs):
+            if not isinstance(step, ClueNeeds):
                 yield from _rests(number, step)
 
 
-def _rests(other: Step, whole: Step) -> Iterator[Rest]:
+def _rests(other: ProofStep, whole: ProofStep) -> Iterator[BoundOnRest]:
     """What `other` says of the squares of `whole` that it lacks, if that is anything new."""
     inside = set(other.squares)
     shared = tuple([square for square in whole.squares if square in inside])
@@ -63,22 +63,22 @@ def _rests(other: Step, whole: Step) -> Iterator[Rest]:
     parts = [other]
     if elsewhere := len(other.squares) - len(shared):
         parts = [
-            Part(shared, 0, min(other.most, len(shared)), other),
-            Part(shared, max(other.least - elsewhere, 0), len(shared), other),
+            BoundOnSubset(shared, 0, min(other.most, len(shared)), other),
+            BoundOnSubset(shared, max(other.least - elsewhere, 0), len(shared), other),
         ]
     for part in parts:
         least, most = max(whole.least - part.most, 0), min(whole.most - part.least, len(rest))
         tighter = least > max(whole.least - len(shared), 0) or most < min(whole.most, len(rest))
         if tighter and least <= most:
-            yield Rest(rest, least, most, whole, part)
+            yield BoundOnRest(rest, least, most, whole, part)
 
 
-def _in_order(step: Step) -> list[Step]:
+def _in_order(step: ProofStep) -> list[ProofStep]:
     """Parents first. A clue that a step names needs no step of its own."""
-    if not isinstance(step, Part):
+    if not isinstance(step, BoundOnSubset):
         return [step]
-    before = [] if isinstance(step.whole, Needs) else _in_order(step.whole)
-    return [*before, *(_in_order(step.part) if isinstance(step, Rest) else ()), step]
+    before = [] if isinstance(step.whole, ClueNeeds) else _in_order(step.whole)
+    return [*before, *(_in_order(step.part) if isinstance(step, BoundOnRest) else ()), step]
 
 
 Terms = dict[Clue, int]  # how many times each clue is added
@@ -112,7 +112,7 @@ def smallest_sum(
     return min([terms for terms in found if by_sum(terms, wanted)], key=len, default=None)
 
 
-def by_sum(terms: Terms, wanted: Known) -> list[Step] | None:
+def by_sum(terms: Terms, wanted: Known) -> list[ProofStep] | None:
     """The steps, if the sum does settle a wanted square. Safe squares are concluded first."""
     left, spare = _add_up(terms)
     if spare:
@@ -124,7 +124,7 @@ def by_sum(terms: Terms, wanted: Known) -> list[Step] | None:
             sign = 1 if max(left.values()) > 0 else -1
             added_first = sorted(terms.items(), key=lambda term: (term[1] * sign < 0, term[0]))
             held = len(squares) * mine
-            last = Sum(
+            last = ClueSum(
                 squares,
                 held,
                 held,
@@ -249,7 +249,7 @@ _MOST_SUMMED = 7  # clues, among which to look for a sum that clashes
 Supposed = tuple[tuple[int, bool], ...]
 
 
-def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Step]:
+def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[ProofStep]:
     """The shortest proof found of one wanted square. The clues must force them all."""
     proofs = []
     for square, mine in list(wanted.items())[:_MOST_TRIED]:
@@ -257,7 +257,7 @@ def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Step]
             steps = _refute(clues, {}, ((square, not mine),), budget)
         except OverBudget:
             break
-        cases = sum(isinstance(step, (Clash, Overdrawn)) for step in steps)
+        cases = sum(isinstance(step, (Clash, SumClash)) for step in steps)
         proofs.append([*steps, Otherwise((square,), int(mine), int(mine), cases)])
     shortest = min(proofs, key=len, default=[])
     if not 0 < len(shortest) <= _MOST_STEPS:
@@ -265,11 +265,13 @@ def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Step]
     return shortest
 
 
-def _refute(clues: Sequence[Clue], known: Known, supposed: Supposed, budget: Budget) -> list[Step]:
+def _refute(
+    clues: Sequence[Clue], known: Known, supposed: Supposed, budget: Budget
+) -> list[ProofStep]:
     """From the last of `supposed` to a clash in every case, without the steps that led nowhere."""
     square, mine = supposed[-1]
     known = {**known, square: mine}
-    trail: list[list[Step]] = []
+    trail: list[list[ProofStep]] = []
     while True:
         left = given(clues, known)
         if ending := _clash(clues, left, supposed):
@@ -293,7 +295,7 @@ def _refute(clues: Sequence[Clue], known: Known, supposed: Supposed, budget: Bud
     return [Suppose((square,), int(mine), int(mine), suppose=supposed), *ending]
 
 
-def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> list[Step]:
+def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> list[ProofStep]:
     for clue, now in zip(clues, left):
         if not 0 <= now.missing <= len(now.unknowns):
             return [Clash(clue.unknowns, clue.missing, clue.missing, now, suppose=supposed)]
@@ -302,10 +304,10 @@ def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> l
 
 def _overdrawn(
     clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed, budget: Budget
-) -> list[Step]:
+) -> list[ProofStep]:
     live = [clue for clue in left if clue.unknowns]
     if len(live) > _MOST_SUMMED or not (terms := overdrawn(live, budget)):
         return []
     _, _, squares, missing = clues[left.index(next(iter(terms)))]
     summed = tuple(terms.items()), weights_of(terms)
-    return [Overdrawn(squares, missing, missing, *summed, suppose=supposed)]
+    return [SumClash(squares, missing, missing, *summed, suppose=supposed)]

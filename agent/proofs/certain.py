@@ -13,8 +13,8 @@ from rules.kit.survey import certain_squares
 class CertainSquares:
     """The hidden squares that the numbers show to be `safe` or to be `mines`, by id.
 
-    Give it a board with no flags. It takes that board over and marks on it what it finds. A
-    square stays certain as the game goes on, so it is never worked out twice.
+    It takes over the board that it is given, and marks on it what it finds. Flags on that board
+    count as mines. A square stays certain as the game goes on, so it is never worked out twice.
     """
 
     def __init__(self, board: Board) -> None:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.proofs.arguments import by_bounds, by_cases, by_sum, smallest_sum
-from agent.proofs.steps import Known, Step, Unexplained, given
-from agent.proofs.wording import Voice
+from agent.proofs.steps import Known, ProofStep, Unexplained, given
+from agent.proofs.wording import ProofWriter
 from rules.kit.conclusion import TOTAL, Clue, Conclusion
 from rules.kit.geometry import Grid
-from rules.odds.counting import Budget, Counter, OverBudget
+from rules.odds.counting import Budget, LayoutCounter, OverBudget
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Proof:
 
     squares: tuple[int, ...]
     mine: bool
-    steps: tuple[Step, ...]
+    steps: tuple[ProofStep, ...]
     conclusion: Conclusion
     grid: Grid
     rule: str
@@ -72,19 +72,19 @@ class Proof:
 
     def words(self, said: set[str] | None = None) -> str:
         """Its reason. Sentences in `said` are recalled rather than repeated; its own are added."""
-        voice = Voice(self.grid)
+        writer = ProofWriter(self.grid)
         if self.steps:
-            also = voice.names(self.clues[len(self._argued) :])
-            text = voice.argument(self.steps, set() if said is None else said)
+            also = writer.names(self.clues[len(self._argued) :])
+            text = writer.argument(self.steps, set() if said is None else said)
             return text + f" The rule also matched {also}." * bool(also)
         if self.conclusion.why:
             return self.conclusion.why
         if not self.conclusion.certain:
-            return f"Rule {self.rule} guesses that {voice.verdict(self.squares, self.mine)}."
-        return f"Rule {self.rule} concludes this from {voice.names(self.clues) or 'the facts'}."
+            return f"Rule {self.rule} guesses that {writer.verdict(self.squares, self.mine)}."
+        return f"Rule {self.rule} concludes this from {writer.names(self.clues) or 'the facts'}."
 
     def step_words(self) -> list[str]:
-        return Voice(self.grid).each(self.steps)
+        return ProofWriter(self.grid).each(self.steps)
 
     def to_json(self, assumes: Iterable[int] = ()) -> dict[str, object]:
         """`assumes` are the unproven flags that it rests on."""
@@ -139,7 +139,7 @@ class _Search:
         self._clues = self._kept = clues
         self._certain: Known | None = None
 
-    def easiest(self, known: Known, wanted: Known) -> list[Step] | None:
+    def easiest(self, known: Known, wanted: Known) -> list[ProofStep] | None:
         """None if the clues force no wanted square. Raises OverBudget."""
         clues = self._kept = [clue for clue in given(self._clues, known) if clue.unknowns]
         if len(self._clues) <= 2:
@@ -181,7 +181,7 @@ class _Search:
                 self._kept, wanted = rest, still
         return wanted
 
-    def give_up(self, known: Known, wanted: Known) -> list[Step]:
+    def give_up(self, known: Known, wanted: Known) -> list[ProofStep]:
         """One bare step, on as few clues as the search had got down to."""
         clues: Sequence[Clue] = self._kept
         shown: Known
@@ -213,7 +213,7 @@ def forced(clues: Sequence[Clue], budget: Budget) -> dict[int, bool]:
     if any(not 0 <= clue.missing <= len(clue.unknowns) for clue in clues):
         return {}
     unknowns, mines = (len(total.unknowns), total.missing) if total else (0, None)
-    layouts = Counter(budget.steps).count(constraints, unknowns, mines)
+    layouts = LayoutCounter(budget.steps).count(constraints, unknowns, mines)
     if not layouts.uncounted and not layouts.possible():
         return {}
     found = layouts.certain(total.unknowns if total else ())

@@ -9,7 +9,7 @@ Known = Mapping[int, bool]  # by square id: True for a mine, False for a safe sq
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     """`suppose` holds the squares that the case it is part of takes for mines or for safe."""
 
     squares: tuple[int, ...]
@@ -28,7 +28,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class _OnClue(Step):
+class _OnClue(ProofStep):
     clue: Clue
 
     @property
@@ -36,7 +36,7 @@ class _OnClue(Step):
         return (self.clue,)
 
 
-class Needs(_OnClue):
+class ClueNeeds(_OnClue):
     """What a clue says."""
 
 
@@ -45,25 +45,25 @@ class Clash(_OnClue):
 
 
 @dataclass(frozen=True)
-class Part(Step):
+class BoundOnSubset(ProofStep):
     """What `whole` allows, or forces, on some of its squares."""
 
-    whole: Step
+    whole: ProofStep
 
     @property
     def clues(self) -> tuple[Clue, ...]:
-        return self.whole.clues if isinstance(self.whole, Needs) else ()
+        return self.whole.clues if isinstance(self.whole, ClueNeeds) else ()
 
 
 @dataclass(frozen=True)
-class Rest(Part):
+class BoundOnRest(BoundOnSubset):
     """What `whole` has left for its squares outside `part`."""
 
-    part: Step
+    part: ProofStep
 
 
 @dataclass(frozen=True)
-class Sum(Step):
+class ClueSum(ProofStep):
     """Box logic: the clues, each taken so many times, and what is left of each square."""
 
     terms: tuple[tuple[Clue, int], ...]
@@ -74,23 +74,23 @@ class Sum(Step):
         return tuple(clue for clue, _ in self.terms)
 
 
-class Overdrawn(Sum):
+class SumClash(ClueSum):
     """A sum that the case cannot satisfy: it counts more mines than it has room for."""
 
 
-class Suppose(Step):
+class Suppose(ProofStep):
     """Opens a case."""
 
 
 @dataclass(frozen=True)
-class Otherwise(Step):
+class Otherwise(ProofStep):
     """The opposite was supposed, and led to a clash in each of so many cases."""
 
     cases: int
 
 
 @dataclass(frozen=True)
-class Unexplained(Step):
+class Unexplained(ProofStep):
     """The search for a proof ran out of budget."""
 
     rests_on: tuple[Clue, ...]
@@ -100,8 +100,8 @@ class Unexplained(Step):
         return self.rests_on
 
 
-def needs(clue: Clue) -> Needs:
-    return Needs(clue.unknowns, clue.missing, clue.missing, clue)
+def needs(clue: Clue) -> ClueNeeds:
+    return ClueNeeds(clue.unknowns, clue.missing, clue.missing, clue)
 
 
 def given(clues: Iterable[Clue], known: Known) -> list[Clue]:
@@ -115,3 +115,6 @@ def given(clues: Iterable[Clue], known: Known) -> list[Clue]:
         )
         for clue in clues
     ]
+
+
+from agent.proofs.steps import BoundOnRest as Rest  # noqa: F401, E402  # FORWARD

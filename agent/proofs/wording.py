@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from agent.proofs.steps import (
+    BoundOnRest,
+    BoundOnSubset,
     Clash,
-    Needs,
+    ClueNeeds,
+    ClueSum,
     Otherwise,
-    Overdrawn,
-    Part,
-    Rest,
-    Step,
-    Sum,
+    ProofStep,
+    SumClash,
     Suppose,
     Unexplained,
 )
@@ -19,18 +19,20 @@ from rules.kit.geometry import Grid
 from rules.kit.words import MOST_LISTED, amount, count, joined, places
 
 
-class Voice:
+class ProofWriter:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
 
-    def argument(self, steps: Sequence[Step], said: set[str]) -> str:
+    def argument(self, steps: Sequence[ProofStep], said: set[str]) -> str:
         """A sentence for each step that draws a conclusion, led by the steps that it needs."""
-        if isinstance(steps[-1], Sum):
+        if isinstance(steps[-1], ClueSum):
             steps = steps[-1:]  # it names its clues itself
         sentences, lead = [], []
         for step in steps:
             lead.append(self._clause(step))
-            if type(step) is Part or (isinstance(step, Needs) and not _ends(step, steps)):
+            if type(step) is BoundOnSubset or (
+                isinstance(step, ClueNeeds) and not _ends(step, steps)
+            ):
                 continue
             sentence, lead = _sentence("; ".join(lead)), []
             if sentence in said and step is not steps[-1] and not step.suppose:
@@ -40,7 +42,7 @@ class Voice:
         said.update(sentences)
         return " ".join(sentences)
 
-    def each(self, steps: Sequence[Step]) -> list[str]:
+    def each(self, steps: Sequence[ProofStep]) -> list[str]:
         return [_sentence(self._clause(step)) for step in steps]
 
     def name(self, clue: Clue) -> str:
@@ -56,7 +58,7 @@ class Voice:
         verb = ("is a mine" if one else "are mines") if mine else "is safe" if one else "are safe"
         return f"{self._list(squares)} {verb}"
 
-    def claim(self, step: Step) -> str:
+    def claim(self, step: ProofStep) -> str:
         if step.settled:
             return self.verdict(step.squares, step.most > 0)
         return f"{self._list(step.squares)} hold {_bound(step)}"
@@ -67,17 +69,17 @@ class Voice:
             return f"the {len(squares):,} unknowns left over"
         return places(squares, self._grid)
 
-    def _clause(self, step: Step) -> str:
+    def _clause(self, step: ProofStep) -> str:
         match step:
-            case Needs():
+            case ClueNeeds():
                 return self._needs(step)
-            case Rest():
+            case BoundOnRest():
                 return f"{self._rest(step)}, so {self.claim(step)}"
-            case Part():
+            case BoundOnSubset():
                 return self._part(step)
-            case Overdrawn():
+            case SumClash():
                 return f"but {self._overdrawn(step)}"
-            case Sum():
+            case ClueSum():
                 return f"{self._sum(step)}, so {self.claim(step)}"
             case Suppose() if len(step.suppose) == 1:
                 return f"suppose that {self.claim(step)}"
@@ -99,7 +101,7 @@ class Voice:
             f"fit only if {self.claim(step)}"
         )
 
-    def _needs(self, step: Needs) -> str:
+    def _needs(self, step: ClueNeeds) -> str:
         clue, room = step.clue, len(step.squares)
         if clue.square == TOTAL:
             fact = f"{_left(clue)} for {count(room, 'unknown')}"
@@ -110,10 +112,10 @@ class Voice:
             fact += f" and has just {count(room, 'unknown')} left" * bool(step.most)
         return f"{fact}, so {self.claim(step)}" if step.settled else fact
 
-    def _part(self, step: Part) -> str:
+    def _part(self, step: BoundOnSubset) -> str:
         whole, where = step.whole, self._list(step.squares)
         elsewhere = count(whole.least - step.least, "other unknown")
-        if not isinstance(whole, Needs):
+        if not isinstance(whole, ClueNeeds):
             room = f", as there is room for only {whole.least - step.least} elsewhere"
             return f"that puts {_bound(step)} on {where}" + room * bool(step.least)
         if not step.least:
@@ -121,9 +123,9 @@ class Voice:
         wants = _left(whole.clue) if whole.clue.square == TOTAL else self._wanting(whole.clue)
         return f"{wants}, and with only {elsewhere} that puts {_bound(step)} on {where}"
 
-    def _rest(self, step: Rest) -> str:
+    def _rest(self, step: BoundOnRest) -> str:
         whole = step.whole
-        if not isinstance(whole, Needs):
+        if not isinstance(whole, ClueNeeds):
             return f"the group of {len(whole.squares)} squares above holds {_bound(whole)} in all"
         if whole.clue.square == TOTAL:
             return f"{_left(whole.clue)} in all"
@@ -134,7 +136,7 @@ class Voice:
     def _wanting(self, clue: Clue) -> str:
         return f"{self.name(clue)} needs {_wants(clue)}"
 
-    def _sum(self, step: Sum) -> str:
+    def _sum(self, step: ClueSum) -> str:
         added, taken = (self._side(step, sign) for sign in (1, -1))
         mines = sum(clue.missing * times for clue, times in step.terms)
         full, empty = (self._weighed(step, sign) for sign in (1, -1))
@@ -148,7 +150,7 @@ class Voice:
             "That takes mines on all the first and on none of the second"
         )
 
-    def _overdrawn(self, step: Sum) -> str:
+    def _overdrawn(self, step: ClueSum) -> str:
         mines = sum(clue.missing * times for clue, times in step.terms)
         room = sum(weight for _, weight in step.left if weight > 0)
         return (
@@ -156,7 +158,7 @@ class Voice:
             f"{count(mines, 'mine')} with {f'room for only {room}' if room else 'nowhere to go'}"
         )
 
-    def _side(self, step: Sum, sign: int) -> str:
+    def _side(self, step: ClueSum, sign: int) -> str:
         terms = [(clue, times * sign) for clue, times in step.terms if times * sign > 0]
         names = joined([self.name(clue) + _times(times) for clue, times in terms])
         if [(clue.square, times) for clue, times in terms] == [(TOTAL, 1)]:
@@ -164,17 +166,18 @@ class Voice:
         mines = sum(clue.missing * times for clue, times in terms)
         return f"{names}, which {'needs' if len(terms) == 1 else 'together need'} {mines}"
 
-    def _weighed(self, step: Sum, sign: int) -> str:
+    def _weighed(self, step: ClueSum, sign: int) -> str:
         left = [(square, weight * sign) for square, weight in step.left if weight * sign > 0]
         if len(left) > MOST_LISTED:
             return f"the {len(left):,} squares left on the {'first' if sign > 0 else 'second'} side"
         return joined([f"{self._grid.pair(square)}{_times(times)}" for square, times in left])
 
 
-def _ends(step: Step, steps: Sequence[Step]) -> bool:
+def _ends(step: ProofStep, steps: Sequence[ProofStep]) -> bool:
     """Whether a clue draws a conclusion of its own, rather than leading into the next step."""
     return (
-        not any(isinstance(other, Rest) and other.part == step for other in steps) and step.settled
+        not any(isinstance(other, BoundOnRest) and other.part == step for other in steps)
+        and step.settled
     )
 
 
@@ -182,7 +185,7 @@ def _sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _bound(step: Step) -> str:
+def _bound(step: ProofStep) -> str:
     return amount(step.least, step.most, len(step.squares))
 
 

@@ -11,7 +11,7 @@ from agent.game.minefield import Minefield, mine_counts
 from agent.game.record import replay
 from agent.play.session import Session
 from agent.review import words
-from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, Judged, Lesson, judge
+from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, JudgedClick, Lesson, judge
 from rules.kit.facts import UNKNOWN
 from rules.kit.words import count
 from rules.odds.counting import DEFAULT_BUDGET
@@ -77,7 +77,7 @@ def _units(minefield: Minefield) -> list[list[int]]:
 @dataclass(frozen=True)
 class Review:
     game: Replay
-    clicks: list[Judged]
+    clicks: list[JudgedClick]
     budget: int
 
     @cached_property
@@ -93,7 +93,7 @@ class Review:
         return words.verdict(self.game, self.outcome, self.clicks, self.fatal)
 
     @property
-    def fatal(self) -> Judged | None:
+    def fatal(self) -> JudgedClick | None:
         """The click that lost the game. Of a chord's mines, the plainest."""
         hits = [click for click in self.clicks if click.hit]
         return max(hits, key=lambda click: click.risk or 0, default=None)
@@ -108,7 +108,7 @@ class Review:
             return list(self.game.cautions)
         return [*self.game.cautions, words.over_budget(self.clicks, self.budget)]
 
-    def of_kind(self, *kinds: str) -> list[Judged]:
+    def of_kind(self, *kinds: str) -> list[JudgedClick]:
         return [click for click in self.clicks if click.kind in kinds]
 
     def survival(self, *kinds: str) -> float | None:
@@ -128,7 +128,7 @@ class Review:
         steps = {click.step: click.missed.technique for click in self.clicks if click.missed}
         return Counter(steps.values())
 
-    def why(self, click: Judged) -> str:
+    def why(self, click: JudgedClick) -> str:
         return words.why(self.game, click)
 
     def to_json(self) -> dict[str, object]:
@@ -154,7 +154,7 @@ class Review:
             "clicks": list(map(self._click_json, self.clicks)),
         }
 
-    def _click_json(self, click: Judged) -> dict[str, object]:
+    def _click_json(self, click: JudgedClick) -> dict[str, object]:
         pair, made = self.game.minefield.position.grid.pair, self.game.steps[click.step].click
         assert made
         row, col = pair(click.square)

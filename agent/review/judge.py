@@ -50,7 +50,7 @@ class Lesson(NamedTuple):
         return " ".join(reason.why for reason in self.reasons)
 
 
-class Tutor:
+class LessonFinder:
     """For the positions of one game, in turn. A move is often missed many clicks in a row."""
 
     def __init__(self, budget: int) -> None:
@@ -170,7 +170,7 @@ KINDS = (FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER, UNJUDGED)
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedClick:
     """One square of the game's step number `step`. What counting could not reach is None.
 
     `best` is the simplest safe square, or else the safest. `safe` are the squares that were
@@ -200,21 +200,21 @@ class Judged:
         return self.kind in (NEEDLESS, BLUNDER)
 
 
-def judge(game: Replay, budget: int) -> Iterator[Judged]:
+def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
     """In a chord, a mine comes last. The mines are consulted for that, and for `hit`, alone."""
     start, mines = game.minefield.position.without_flags(), game.minefield.mine_ids
-    certain, tutor, status = Certain(start, budget), Tutor(budget), list(start.status)
+    certain, lessons, status = Certain(start, budget), LessonFinder(budget), list(start.status)
     begun = max(status) >= 0
     for index, step in enumerate(game.steps):
         aimed = sorted(step.aimed, key=mines.__contains__)
         if not begun:
             risk = start.mines / len(status)
-            found = [Judged(index, square, FIRST, risk, square) for square in aimed]
+            found = [JudgedClick(index, square, FIRST, risk, square) for square in aimed]
         elif certain.proves_safe(aimed):
-            found = [Judged(index, square, CERTAIN, 0.0, square) for square in aimed]
+            found = [JudgedClick(index, square, CERTAIN, 0.0, square) for square in aimed]
         else:
             position = replace(start, status=tuple(status))
-            found = list(_counted(index, aimed, position, certain, tutor))
+            found = list(_counted(index, aimed, position, certain, lessons))
         yield from (replace(each, hit=True) if each.square in mines else each for each in found)
         certain.show(step.changes)
         for square, shown in step.changes.items():
@@ -223,26 +223,26 @@ def judge(game: Replay, budget: int) -> Iterator[Judged]:
 
 
 def _counted(
-    step: int, aimed: Sequence[int], position: Position, certain: Certain, tutor: Tutor
-) -> Iterator[Judged]:
+    step: int, aimed: Sequence[int], position: Position, certain: Certain, lessons: LessonFinder
+) -> Iterator[JudgedClick]:
     complete = certain.find_all()
     safe = tuple(sorted(certain.safe))
     risks = {} if certain.safe.issuperset(aimed) else certain.risks()
     guesses: list[int] = []
     for square in aimed:
         if square in certain.safe:
-            yield Judged(step, square, CERTAIN, 0.0, square)
+            yield JudgedClick(step, square, CERTAIN, 0.0, square)
             continue
         if square in certain.mines:
             kind = BLUNDER
         else:
             kind = (NEEDLESS if safe else FORCED) if complete else UNJUDGED
-        missed = tutor.simplest(position, safe, square) if safe and kind != UNJUDGED else None
+        missed = lessons.simplest(position, safe, square) if safe and kind != UNJUDGED else None
         best = missed.square if missed else _safest(position, risks, square)
-        judged = Judged(step, square, kind, risks.get(square), best, missed=missed)
+        judged = JudgedClick(step, square, kind, risks.get(square), best, missed=missed)
         judged = replace(judged, safe=safe, complete=complete)
         if kind == BLUNDER:
-            judged = replace(judged, refuted=tutor.simplest(position, [square], square))
+            judged = replace(judged, refuted=lessons.simplest(position, [square], square))
         elif judged.risk is not None:
             judged = replace(judged, cleared=_cleared(certain, guesses, square, judged.risk))
             guesses.append(square)
@@ -263,3 +263,6 @@ def _cleared(certain: Certain, before: Sequence[int], square: int, risk: float) 
     if so_far is None or with_it is None:
         return None
     return with_it / so_far if so_far else 0.0
+
+
+from agent.review.judge import JudgedClick as Judged  # noqa: F401, E402  # FORWARD

@@ -13,7 +13,7 @@ from agent.review.judge import (
     KINDS,
     NEEDLESS,
     UNJUDGED,
-    Judged,
+    JudgedClick,
 )
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.words import count, joined, listing, percent, places
@@ -25,7 +25,9 @@ def about(game: Replay) -> str:
     return f"{size}, {game.outcome}" + f", by {player}" * bool(player)
 
 
-def verdict(game: Replay, outcome: str, clicks: Sequence[Judged], fatal: Judged | None) -> str:
+def verdict(
+    game: Replay, outcome: str, clicks: Sequence[JudgedClick], fatal: JudgedClick | None
+) -> str:
     if fatal:
         return _loss(game, fatal) + _wrong_flags(game, fatal)
     if outcome == "lost":
@@ -36,7 +38,7 @@ def verdict(game: Replay, outcome: str, clicks: Sequence[Judged], fatal: Judged 
     return f"{lead}, with {_guessing(clicks)}."
 
 
-def _guessing(clicks: Sequence[Judged]) -> str:
+def _guessing(clicks: Sequence[JudgedClick]) -> str:
     """As in "3 guesses, 2 of them needless"."""
     tallied = Counter(click.kind for click in clicks)
     made, needless = tallied[FORCED] + tallied[NEEDLESS], tallied[NEEDLESS]
@@ -54,7 +56,7 @@ def guesses(amount: int, kind: str = "") -> str:
     return f"{amount:,} {kind + ' ' if kind else ''}guess{'es' * (amount != 1)}"
 
 
-def _loss(game: Replay, click: Judged) -> str:
+def _loss(game: Replay, click: JudgedClick) -> str:
     did = _did(game, click)
     if click.kind == FIRST:
         return f"Bad luck: your first click, {_place(game, click.square)}, was a mine."
@@ -69,7 +71,7 @@ def _loss(game: Replay, click: Judged) -> str:
     return f"Bad luck: no square was better. {did}, {_a_square(click)}."
 
 
-def why(game: Replay, click: Judged) -> str:
+def why(game: Replay, click: JudgedClick) -> str:
     place = _place(game, click.square)
     if click.kind == FIRST:
         return "The first click: nothing was on show."
@@ -92,7 +94,7 @@ def why(game: Replay, click: Judged) -> str:
     return f"{lead} The simplest move was {simplest}. {click.missed.why}"
 
 
-def brief(game: Replay, click: Judged) -> str:
+def brief(game: Replay, click: JudgedClick) -> str:
     """For a list, beside its kind."""
     place = _place(game, click.square)
     if click.kind in GUESSES:
@@ -102,7 +104,7 @@ def brief(game: Replay, click: Judged) -> str:
     return place
 
 
-def _forced(game: Replay, click: Judged) -> str:
+def _forced(game: Replay, click: JudgedClick) -> str:
     if click.risk is None or click.best is None or click.best_risk is None:
         return "You had to guess. The odds were past the budget of counting."
     if not click.had_better:
@@ -118,14 +120,14 @@ def _place(game: Replay, square: int) -> str:
     return str(game.minefield.position.grid.pair(square))
 
 
-def _did(game: Replay, click: Judged) -> str:
+def _did(game: Replay, click: JudgedClick) -> str:
     made, place = game.steps[click.step].click, _place(game, click.square)
     if made and made.action == "chord":
         return f"Your chord at {made.row, made.col} opened {place}"
     return f"You clicked {place}"
 
 
-def _shown_by(game: Replay, click: Judged) -> str:
+def _shown_by(game: Replay, click: JudgedClick) -> str:
     if not (lesson := click.refuted):
         return "the numbers show"
     status = game.status_after(click.step)
@@ -134,7 +136,7 @@ def _shown_by(game: Replay, click: Judged) -> str:
     return f"{listing(names)} {'shows' if len(names) == 1 else 'show'}"
 
 
-def _wrong_flags(game: Replay, click: Judged) -> str:
+def _wrong_flags(game: Replay, click: JudgedClick) -> str:
     """A chord only finds a mine by way of one."""
     made, grid = game.steps[click.step].click, game.minefield.position.grid
     if not made or made.action != "chord":
@@ -145,7 +147,7 @@ def _wrong_flags(game: Replay, click: Judged) -> str:
     return f" Your {said.format(places(wrong, grid))} wrong."
 
 
-def _were_safe(click: Judged) -> str:
+def _were_safe(click: JudgedClick) -> str:
     safe = len(click.safe)
     known = f"{count(safe, 'square')} {'was' if safe == 1 else 'were'} safe"
     if click.complete:
@@ -153,7 +155,7 @@ def _were_safe(click: Judged) -> str:
     return f"at least {known}" if safe else "the rest was past the budget of counting"
 
 
-def _a_square(click: Judged) -> str:
+def _a_square(click: JudgedClick) -> str:
     return "a guess" if click.risk is None else f"{_a(chance(1 - click.risk))} square"
 
 
@@ -176,14 +178,14 @@ def _apart(worse: float, better: float) -> tuple[str, str]:
     return shown
 
 
-def kinds(clicks: Sequence[Judged]) -> str:
+def kinds(clicks: Sequence[JudgedClick]) -> str:
     """Empty if there was only a first click."""
     made = Counter(click.kind for click in clicks)
     said = ", ".join(f"{made[kind]:,} {kind}" for kind in KINDS if made[kind] and kind != FIRST)
     return said and f"Reveals: {said}."
 
 
-def survival(clicks: Sequence[Judged], of_all: float | None, of_needless: float | None) -> str:
+def survival(clicks: Sequence[JudgedClick], of_all: float | None, of_needless: float | None) -> str:
     """Empty if there was no guess."""
     made = [click.kind for click in clicks if click.kind in GUESSES]
     if not made or of_all is None or of_needless is None:
@@ -195,7 +197,7 @@ def survival(clicks: Sequence[Judged], of_all: float | None, of_needless: float 
     return f"{said}."
 
 
-def over_budget(clicks: Sequence[Judged], budget: int) -> str:
+def over_budget(clicks: Sequence[JudgedClick], budget: int) -> str:
     unjudged = sum(click.kind == UNJUDGED for click in clicks)
     oddless = sum(click.risk is None for click in clicks) - unjudged
     lacks = {"no kind": unjudged, "no odds": oddless}

@@ -8,14 +8,22 @@ from math import comb, perm
 from operator import mul
 from typing import NamedTuple
 
-from rules.odds.sweep import MOST_BYTES, Budget, Constraint, Group, OverBudget, Part, parts_by_sum
+from rules.odds.sweep import (
+    MOST_BYTES,
+    Budget,
+    Constraint,
+    FrontierPart,
+    OverBudget,
+    SquareGroup,
+    parts_by_sum,
+)
 
 __all__ = ["MOST_BYTES", "Budget", "Constraint", "OverBudget"]
 
 DEFAULT_BUDGET = 3_000_000
 
 
-class Counter:
+class LayoutCounter:
     """Counts one game's positions in turn. Most parts survive a move, so they are kept.
 
     A kept part is charged what it cost, so the cache never changes an answer.
@@ -24,7 +32,7 @@ class Counter:
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
         # A part, or the most steps in which it could not be counted.
-        self._known: dict[tuple[Constraint, ...], Part | int] = {}
+        self._known: dict[tuple[Constraint, ...], FrontierPart | int] = {}
 
     def count(
         self, constraints: Iterable[Constraint], unknowns: int, mines: int | None
@@ -32,7 +40,7 @@ class Counter:
         """The layouts of `mines` on `unknowns` squares, some of them under the constraints."""
         budget = Budget(self.budget)
         known, self._known = self._known, {}
-        parts: list[Part] = []
+        parts: list[FrontierPart] = []
         uncounted: list[Constraint] = []
         covered: set[int] = set()
         room = MOST_BYTES
@@ -40,18 +48,18 @@ class Counter:
             covered.update(*[squares for squares, _ in linked])
             allowed, found = budget.steps, known.get(linked, -1)
             try:
-                if isinstance(found, Part):
+                if isinstance(found, FrontierPart):
                     budget.spend(found.cost)
                 elif found >= allowed:
                     budget.spend(allowed + 1)
                 else:
-                    found = Part.count(linked, budget, room)
+                    found = FrontierPart.count(linked, budget, room)
             except OverBudget:
                 budget.steps = 0
                 uncounted += linked
                 self._known[linked] = allowed
             else:
-                assert isinstance(found, Part)
+                assert isinstance(found, FrontierPart)
                 parts.append(found)
                 room -= found.size
                 self._known[linked] = found
@@ -80,19 +88,19 @@ def split(constraints: Iterable[Constraint]) -> list[tuple[Constraint, ...]]:
     return parts
 
 
-class Certain(NamedTuple):
+class ForcedSquares(NamedTuple):
     """Squares that are the same in every layout."""
 
     mine: bool
     squares: tuple[int, ...]
-    part: Part | None  # None for the interior
+    part: FrontierPart | None  # None for the interior
     by_total: bool = False  # whether the total of mines ruled others out
 
 
-class Odds(NamedTuple):
+class GroupOdds(NamedTuple):
     """The chance of a mine on each square of a group, and on each interior square."""
 
-    groups: list[tuple[Group, float]]
+    groups: list[tuple[SquareGroup, float]]
     interior: float
 
 
@@ -106,7 +114,7 @@ class Layouts:
 
     def __init__(
         self,
-        parts: list[Part],
+        parts: list[FrontierPart],
         interior: int,
         mines: int | None,
         budget: Budget,
@@ -120,9 +128,9 @@ class Layouts:
         # Mines left when every part takes its fewest.
         self._spare = (mines or 0) - sum([part.fewest for part in parts])
         self._weighed: tuple[list[list[int]], list[int], int] | None = None
-        self._owners: dict[int, Part] | None = None
+        self._owners: dict[int, FrontierPart] | None = None
 
-    def owners(self) -> dict[int, Part]:
+    def owners(self) -> dict[int, FrontierPart]:
         """The part that each counted square is in."""
         if self._owners is None:
             self._owners = {square: part for part in self.parts for square in part.squares}
@@ -150,7 +158,7 @@ class Layouts:
             return all(part.counts for part in self.parts)
         return bool(self._reachable()[-1] & self._acceptable())
 
-    def certain(self, unknowns: Iterable[int]) -> list[Certain]:
+    def certain(self, unknowns: Iterable[int]) -> list[ForcedSquares]:
         """Every certain square. This asks only what is possible, so it needs no weights."""
         found = []
         for part in self.parts:
@@ -164,7 +172,7 @@ class Layouts:
             if inside in (0, self.interior):
                 owners = self.owners()
                 interior = tuple([square for square in unknowns if square not in owners])
-                found.append(Certain(inside > 0, interior, None, by_total=True))
+                found.append(ForcedSquares(inside > 0, interior, None, by_total=True))
         for part, before in zip(self.parts[::-1], reach[-2::-1]):
             extras = [extra for extra, ways in enumerate(part.counts) if ways]
             allowed = [extra for extra in extras if wanted >> extra & before]
@@ -173,7 +181,7 @@ class Layouts:
             wanted = _any_shift(wanted, extras)
         return found
 
-    def _certain_by_total(self, part: Part, allowed: list[int]) -> list[Certain]:
+    def _certain_by_total(self, part: FrontierPart, allowed: list[int]) -> list[ForcedSquares]:
         try:
             tallies = part.tallies(self.budget)
         except OverBudget:
@@ -214,7 +222,7 @@ class Layouts:
                 total *= part.counts[0]
         return total
 
-    def odds(self) -> Odds:
+    def odds(self) -> GroupOdds:
         running, weights, total = self._weigh()
         inside = sum(map(mul, map(mul, running[-1], weights), range(self._spare, -1, -1)))
         groups = []
@@ -234,7 +242,7 @@ class Layouts:
                 (group, sum(map(mul, tally, worth)) / (whole * len(group)))
                 for group, tally in zip(part.groups, part.tallies(self.budget))
             ]
-        return Odds(groups, inside / (total * self.interior) if self.interior else 1.0)
+        return GroupOdds(groups, inside / (total * self.interior) if self.interior else 1.0)
 
     def given(self, known: Sequence[Constraint]) -> "Layouts":
         """The layouts that also satisfy these constraints."""
@@ -303,12 +311,14 @@ class Layouts:
                     stack += [(left - 1, spare - extra, placed + own) for own in known[left, extra]]
 
 
-def _gather(settled: Iterable[tuple[Group, bool]], part: Part, by_total: bool) -> list[Certain]:
+def _gather(
+    settled: Iterable[tuple[SquareGroup, bool]], part: FrontierPart, by_total: bool
+) -> list[ForcedSquares]:
     squares: dict[bool, list[int]] = {False: [], True: []}
     for group, mine in settled:
         squares[mine] += group
     return [
-        Certain(mine, tuple(sorted(found)), part, by_total)
+        ForcedSquares(mine, tuple(sorted(found)), part, by_total)
         for mine, found in squares.items()
         if found
     ]
@@ -368,8 +378,11 @@ def smallest_conflict(constraints: Sequence[Constraint], steps: int) -> list[Con
             start = 0
             while start < len(conflict):
                 rest = conflict[:start] + conflict[start + size :]
-                if rest and not Part.count(rest, budget).counts:
+                if rest and not FrontierPart.count(rest, budget).counts:
                     conflict = rest
                 else:
                     start += size
     return conflict
+
+
+from rules.odds.counting import LayoutCounter as Counter  # noqa: F401, E402  # FORWARD

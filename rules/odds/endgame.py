@@ -10,7 +10,7 @@ from operator import itemgetter
 from rules.odds.counting import Budget
 
 # A square, the layouts in which it is safe, and those again, split by the number it shows.
-Option = tuple[int, int, list[int]]
+Reveal = tuple[int, int, list[int]]
 
 
 class Endgame:
@@ -24,7 +24,7 @@ class Endgame:
         budget: Budget,
     ) -> None:
         self._everything = (1 << len(layouts)) - 1
-        self._options = _options(layouts, squares, around)
+        self._reveals = _reveals(layouts, squares, around)
         self._budget = budget
         self._exact: dict[int, int] = {}
         self._at_most: dict[int, int] = {}
@@ -35,24 +35,24 @@ class Endgame:
 
         The square is None if all are dead: then any guess is as good as another.
         """
-        wins = self._wins(self._everything, self._options, 0)
+        wins = self._wins(self._everything, self._reveals, 0)
         return self._best.get(self._everything), wins
 
     def after(self, square: int) -> int:
         """How many layouts best play wins, if it begins with this square."""
-        split = next(option[2] for option in self._options if option[0] == square)
-        return sum(self._wins(part, self._options, 0) for part in split)
+        split = next(reveal[2] for reveal in self._reveals if reveal[0] == square)
+        return sum(self._wins(part, self._reveals, 0) for part in split)
 
-    def _wins(self, left: int, options: list[Option], floor: int) -> int:
+    def _wins(self, left: int, reveals: list[Reveal], floor: int) -> int:
         """How many of `left` best play wins. If no more than `floor`, only a bound on that."""
         if left in self._exact:
             return self._exact[left]
         if self._at_most.get(left, floor + 1) <= floor:
             return self._at_most[left]
-        self._budget.spend(len(options))
-        living: list[Option] = []
+        self._budget.spend(len(reveals))
+        living: list[Reveal] = []
         free, told = -1, [left]
-        for square, safe, numbers in options:
+        for square, safe, numbers in reveals:
             if safe := safe & left:
                 split = [part for number in numbers if (part := number & left)]
                 if len(split) < 2:  # a dead square stays dead, so it is dropped for good
@@ -80,9 +80,9 @@ class Endgame:
         return most
 
 
-def _options(
+def _reveals(
     layouts: Sequence[Iterable[int]], squares: Sequence[int], around: Callable[[int], Iterable[int]]
-) -> list[Option]:
+) -> list[Reveal]:
     mined = dict.fromkeys(squares, 0)
     for index, mines in enumerate(layouts):
         bit = 1 << index
@@ -90,11 +90,11 @@ def _options(
             if square in mined:
                 mined[square] |= bit
     everything = (1 << len(layouts)) - 1
-    options = []
+    reveals = []
     for square in squares:
         by_number = [everything & ~mined[square]]
         for other in around(square):
             mine = mined.get(other, 0)
             by_number = [a & ~mine | b & mine for a, b in zip([*by_number, 0], [0, *by_number])]
-        options.append((square, everything & ~mined[square], list(filter(None, by_number))))
-    return options
+        reveals.append((square, everything & ~mined[square], list(filter(None, by_number))))
+    return reveals

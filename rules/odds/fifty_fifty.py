@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, OverBudget
-from rules.odds.view import Outlook
+from rules.odds.view import SquareOdds
 
 _STEPS = 2_000_000
 _MOST_OBSERVERS = 2  # with more, all being mines is too rare to matter
 
 
-class Trap(NamedTuple):
+class Swap(NamedTuple):
     """`mines` and `safe` may swap unseen. `chance` is that of either way round."""
 
     mines: tuple[int, ...]
@@ -25,29 +25,33 @@ class Trap(NamedTuple):
     chance: float
 
 
-def traps(outlook: Outlook) -> list[Trap]:
+def unseen_swaps(square_odds: SquareOdds) -> list[Swap]:
     found = []
     inside: dict[tuple[int, int], int] = {}  # within the interior, only the counts matter
-    for mines, safe, observers in _shapes(outlook):
-        hidden = tuple([square for square in observers if square in outlook.risk])
+    for mines, safe, observers in _shapes(square_odds):
+        hidden = tuple([square for square in observers if square in square_odds.risk])
         if len(hidden) <= _MOST_OBSERVERS:
             full = (*mines, *hidden)
-            known = inside if outlook.interior.issuperset(full + safe) else {}
+            known = inside if square_odds.interior.issuperset(full + safe) else {}
             if (shape := (len(full), len(safe))) not in known:
-                known[shape] = outlook.layouts.given([(full, len(full)), (safe, 0)]).total()
+                known[shape] = square_odds.layouts.given([(full, len(full)), (safe, 0)]).total()
             if known[shape]:
-                found.append(Trap(mines, safe, hidden, known[shape] / outlook.total))
+                found.append(Swap(mines, safe, hidden, known[shape] / square_odds.total))
     return found
 
 
-def _shapes(outlook: Outlook) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], list[int]]]:
+def _shapes(
+    square_odds: SquareOdds,
+) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], list[int]]]:
     """Pairs and boxes that no revealed square observes.
 
     Amid plain interior there are too many observers, except in a corner of the board.
     """
-    board, risk, interior = outlook.board, outlook.risk, outlook.interior
+    board, risk, interior = square_odds.board, square_odds.risk, square_odds.interior
     rows, cols, status = board.rows, board.cols, board.status
-    anchors = {s for s in outlook.distinct if s not in interior or len(outlook.around(s)) <= 5}
+    anchors = {
+        s for s in square_odds.distinct if s not in interior or len(square_odds.around(s)) <= 5
+    }
     anchors.update(r * cols + c for r in (0, rows - 2, rows - 1) for c in (0, cols - 2, cols - 1))
     for square in sorted(anchors & risk.keys()):
         row, col = divmod(square, cols)
@@ -67,40 +71,42 @@ def _shapes(outlook: Outlook) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]
                 yield mines, safe, observers
 
 
-def unavoidable(outlook: Outlook, found: list[Trap]) -> Iterator[tuple[int, tuple[int, ...]]]:
+def unavoidable(
+    square_odds: SquareOdds, found: list[Swap]
+) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Squares that are a mine only as half of a 50/50, each with the squares of that 50/50."""
-    for trap in found:
-        squares = tuple(sorted(trap.mines + trap.safe))
+    for swap in found:
+        squares = tuple(sorted(swap.mines + swap.safe))
         for square in squares:
-            if outlook.risk[square] <= trap.chance * (1 + 1e-12):
+            if square_odds.risk[square] <= swap.chance * (1 + 1e-12):
                 yield square, squares
     # Longer chains: a part with two layouts that no square outside it can tell apart.
-    for part in outlook.layouts.parts:
+    for part in square_odds.layouts.parts:
         if part.counts == [2]:
-            squares = tuple(sorted(s for s in part.squares if s in outlook.risk))
-            near = {other for square in squares for other in outlook.around(square)}
-            if all(part.shows_one_sum(outlook.around(s), s) for s in near.difference(squares)):
+            squares = tuple(sorted(s for s in part.squares if s in square_odds.risk))
+            near = {other for square in squares for other in square_odds.around(square)}
+            if all(part.shows_one_sum(square_odds.around(s), s) for s in near.difference(squares)):
                 for square in squares:
                     yield square, squares
 
 
-def sunk_risk(found: list[Trap]) -> dict[int, float]:
+def sunk_risk(found: list[Swap]) -> dict[int, float]:
     """For each square, the chance of losing to a 50/50 that revealing it would settle."""
     inside: dict[int, float] = {}
     beside: dict[int, float] = {}
-    for trap in found:
-        for square in trap.mines + trap.safe:
-            inside[square] = inside.get(square, 0) + trap.chance
-        for square in trap.observers:
-            beside[square] = max(beside.get(square, 0), trap.chance)
+    for swap in found:
+        for square in swap.mines + swap.safe:
+            inside[square] = inside.get(square, 0) + swap.chance
+        for square in swap.observers:
+            beside[square] = max(beside.get(square, 0), swap.chance)
     return {s: max(inside.get(s, 0), beside.get(s, 0)) for s in inside.keys() | beside.keys()}
 
 
-def fifty_fifties(outlook: Outlook) -> list[tuple[int, ...]]:
+def fifty_fifties(square_odds: SquareOdds) -> list[tuple[int, ...]]:
     """The sets of squares whose mines can lie two ways, which no number can ever tell apart."""
-    outlook.layouts.budget = Budget(_STEPS)
+    square_odds.layouts.budget = Budget(_STEPS)
     try:
-        found = {among for _, among in unavoidable(outlook, traps(outlook))}
+        found = {among for _, among in unavoidable(square_odds, unseen_swaps(square_odds))}
     except OverBudget:
         return []
-    return sorted(among for among in found if all(outlook.risk[s] == 0.5 for s in among))
+    return sorted(among for among in found if all(square_odds.risk[s] == 0.5 for s in among))

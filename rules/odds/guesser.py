@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from rules.odds.counting import Budget, Layouts, OverBudget
 from rules.odds.endgame import Endgame
-from rules.odds.fifty_fifty import sunk_risk, traps, unavoidable
-from rules.odds.view import UNKNOWN, Outlook, View, estimated_risks
+from rules.odds.fifty_fifty import sunk_risk, unavoidable, unseen_swaps
+from rules.odds.view import UNKNOWN, BoardView, SquareOdds, estimated_risks
 
 MOST_SQUARES = 150  # that the end-game search takes on; it recurses once for each
 LOOKAHEAD_STEPS = 2_000_000
@@ -66,7 +66,7 @@ IN_PLAY = Policy()
 _book: dict[object, Choice] = {}
 
 
-def choose(board: View, layouts: Layouts, policy: Policy = IN_PLAY) -> Choice:
+def choose(board: BoardView, layouts: Layouts, policy: Policy = IN_PLAY) -> Choice:
     """The best square to reveal, where some square may be safe and none is certainly so.
 
     A third of all guesses are made in the few positions that a game can open with, so
@@ -83,44 +83,46 @@ def choose(board: View, layouts: Layouts, policy: Policy = IN_PLAY) -> Choice:
     return choice
 
 
-def rank(board: View, layouts: Layouts, policy: Policy, every: bool = True) -> Iterator[Choice]:
+def rank(
+    board: BoardView, layouts: Layouts, policy: Policy, every: bool = True
+) -> Iterator[Choice]:
     """Guesses from the best down, each square once. Unless `every` is, only the first is right."""
     try:
-        outlook = Outlook(board, layouts)
+        square_odds = SquareOdds(board, layouts)
     except OverBudget:
         yield _estimate(board)
         return
     seen = set()
-    for choice in _proposals(outlook, policy, every):
+    for choice in _proposals(square_odds, policy, every):
         if choice.square not in seen:
             seen.add(choice.square)
             yield choice
 
 
-def _proposals(outlook: Outlook, policy: Policy, every: bool) -> Iterator[Choice]:
+def _proposals(square_odds: SquareOdds, policy: Policy, every: bool) -> Iterator[Choice]:
     """From the best founded down."""
-    layouts, risk = outlook.layouts, outlook.risk
+    layouts, risk = square_odds.layouts, square_odds.risk
     if policy.endgame:
-        yield from _whole_search(outlook, policy, every)
-        yield from _pocket_searches(outlook, policy)
+        yield from _whole_search(square_odds, policy, every)
+        yield from _pocket_searches(square_odds, policy)
 
     def is_living(square: int) -> bool:
-        return not (policy.dead_squares and outlook.is_dead(square, layouts))
+        return not (policy.dead_squares and square_odds.is_dead(square, layouts))
 
     layouts.budget = Budget(LOOKAHEAD_STEPS)
     try:
-        found = traps(outlook) if policy.fifty_fifty else []
+        found = unseen_swaps(square_odds) if policy.fifty_fifty else []
     except OverBudget:
         found = []
-    forced = dict(unavoidable(outlook, found)) if policy.fifty_fifty else {}
-    for square in filter(is_living, outlook.safest_first(list(forced))):
+    forced = dict(unavoidable(square_odds, found)) if policy.fifty_fifty else {}
+    for square in filter(is_living, square_odds.safest_first(list(forced))):
         yield Choice(square, 1 - risk[square], Idea.FIFTY_FIFTY, among=forced[square])
     layouts.budget = Budget(LOOKAHEAD_STEPS)
     sunk = sunk_risk(found)
-    squares = outlook.safest_first(list({*outlook.distinct, *sunk}))
+    squares = square_odds.safest_first(list({*square_odds.distinct, *sunk}))
     first = next((at for at, square in enumerate(squares) if is_living(square)), 0)
     if policy.lookahead:
-        for scored in scores(outlook, squares[first:], sunk, policy.dead_squares, every):
+        for scored in scores(square_odds, squares[first:], sunk, policy.dead_squares, every):
             yield Choice(
                 scored.square,
                 1 - risk[scored.square],
@@ -133,13 +135,13 @@ def _proposals(outlook: Outlook, policy: Policy, every: bool) -> Iterator[Choice
         yield Choice(square, 1 - risk[square], Idea.SAFEST)
 
 
-def _whole_search(outlook: Outlook, policy: Policy, every: bool) -> Iterator[Choice]:
+def _whole_search(square_odds: SquareOdds, policy: Policy, every: bool) -> Iterator[Choice]:
     """Exact play: the best move, then the others for as long as the budget lasts."""
-    if outlook.total > policy.most_layouts or len(outlook.risk) > MOST_SQUARES:
+    if square_odds.total > policy.most_layouts or len(square_odds.risk) > MOST_SQUARES:
         return
-    squares = outlook.safest_first(list(outlook.risk))
-    layouts = list(outlook.layouts.each(outlook.board.unknowns()))
-    endgame = Endgame(layouts, squares, outlook.around, Budget(policy.search_steps))
+    squares = square_odds.safest_first(list(square_odds.risk))
+    layouts = list(square_odds.layouts.each(square_odds.board.unknowns()))
+    endgame = Endgame(layouts, squares, square_odds.around, Budget(policy.search_steps))
     wins: dict[int, int] = {}
     with suppress(OverBudget):
         best, most = endgame.best()
@@ -147,29 +149,29 @@ def _whole_search(outlook: Outlook, policy: Policy, every: bool) -> Iterator[Cho
         for square in squares if every else ():
             wins[square] = endgame.after(square)
     for square in sorted(wins, key=lambda square: -wins[square]):
-        yield Choice(square, 1 - outlook.risk[square], Idea.SEARCH, wins[square], len(layouts))
+        yield Choice(square, 1 - square_odds.risk[square], Idea.SEARCH, wins[square], len(layouts))
 
 
-def _pocket_searches(outlook: Outlook, policy: Policy) -> Iterator[Choice]:
+def _pocket_searches(square_odds: SquareOdds, policy: Policy) -> Iterator[Choice]:
     """Exact play for a part that is cut off from the rest."""
-    for part in outlook.layouts.parts:
+    for part in square_odds.layouts.parts:
         if len(part.counts) != 1 or part.counts[0] > policy.most_layouts:
             continue
-        own = sorted(square for square in part.squares if square in outlook.risk)
-        near = (other for square in own for other in outlook.around(square))
+        own = sorted(square for square in part.squares if square in square_odds.risk)
+        near = (other for square in own for other in square_odds.around(square))
         if len(own) <= MOST_SQUARES and all(map(set(own).__contains__, near)):
             layouts = list(part.layouts(part.fewest))
             try:
                 square, wins = Endgame(
-                    layouts, own, outlook.around, Budget(policy.search_steps)
+                    layouts, own, square_odds.around, Budget(policy.search_steps)
                 ).best()
             except OverBudget:
                 continue
             if square is not None:
-                yield Choice(square, 1 - outlook.risk[square], Idea.POCKET, wins, len(layouts))
+                yield Choice(square, 1 - square_odds.risk[square], Idea.POCKET, wins, len(layouts))
 
 
-def _estimate(board: View) -> Choice:
+def _estimate(board: BoardView) -> Choice:
     risk = estimated_risks(board)
     square = min(risk, key=lambda s: (risk[s], len(board.unknowns_around(s)), s))
     return Choice(square, 1 - risk[square], Idea.ESTIMATE)
@@ -183,7 +185,7 @@ PROGRESS_BONUS = 0.03  # for making a square certain
 SUNK_SHARE = 0.9  # of the risk that a likely 50/50 would cost anyway
 
 
-class Scored(NamedTuple):
+class LookAhead(NamedTuple):
     score: float
     square: int
     survival: float  # of this move and the next
@@ -191,29 +193,37 @@ class Scored(NamedTuple):
 
 
 def scores(
-    outlook: Outlook, squares: list[int], sunk: Mapping[int, float], skip_dead: bool, every: bool
-) -> list[Scored]:
+    square_odds: SquareOdds,
+    squares: list[int],
+    sunk: Mapping[int, float],
+    skip_dead: bool,
+    every: bool,
+) -> list[LookAhead]:
     """The likelier of `squares`, which come safest first, scored as far as the budget goes.
 
     The best is first. Unless `every` one is wanted, a square is dropped once it cannot win.
     """
-    found: list[Scored] = []
-    candidates = _candidates(outlook, squares, sunk)
-    living = (s for s in candidates if not (skip_dead and outlook.is_dead(s, outlook.layouts)))
+    found: list[LookAhead] = []
+    candidates = _candidates(square_odds, squares, sunk)
+    living = (
+        s for s in candidates if not (skip_dead and square_odds.is_dead(s, square_odds.layouts))
+    )
     with suppress(OverBudget):
         for square in islice(living, MOST_RANKED if every else MOST_TRIED):
             worth = 1 + SUNK_SHARE * sunk.get(square, 0)
             to_beat = found[-1].score if found and not every else 0
-            found += filter(None, [_score(outlook, square, worth, to_beat, skip_dead)])
+            found += filter(None, [_score(square_odds, square, worth, to_beat, skip_dead)])
     return sorted(found, key=lambda scored: -round(scored.score, 12))
 
 
-def _candidates(outlook: Outlook, squares: list[int], sunk: Mapping[int, float]) -> list[int]:
+def _candidates(
+    square_odds: SquareOdds, squares: list[int], sunk: Mapping[int, float]
+) -> list[int]:
     """Those near the safest, the most promising first. Of squares that must score alike, one.
 
     A square with much interior around it seldom shows a number that settles anything.
     """
-    risk, interior = outlook.risk, outlook.interior
+    risk, interior = square_odds.risk, square_odds.interior
     least = (1 - risk[squares[0]]) * NEAR_SAFEST
     promise: dict[int, float] = {}
     kinds = set()
@@ -221,7 +231,7 @@ def _candidates(outlook: Outlook, squares: list[int], sunk: Mapping[int, float])
         safety = 1 - risk[square]
         if safety + sunk.get(square, 0) < least:
             continue
-        around = outlook.around(square)
+        around = square_odds.around(square)
         edge = [other for other in around if other not in interior]
         if square in interior and square not in sunk:
             if (kind := (len(around), *edge)) in kinds:
@@ -233,38 +243,40 @@ def _candidates(outlook: Outlook, squares: list[int], sunk: Mapping[int, float])
 
 
 def _score(
-    outlook: Outlook, square: int, worth: float, to_beat: float, skip_dead: bool
-) -> Scored | None:
+    square_odds: SquareOdds, square: int, worth: float, to_beat: float, skip_dead: bool
+) -> LookAhead | None:
     """Its score, or None as soon as that cannot pass `to_beat`."""
-    unseen = 1 - outlook.risk[square]  # the chance of the numbers not yet looked at
+    unseen = 1 - square_odds.risk[square]  # the chance of the numbers not yet looked at
     survival = progress = 0.0
-    around = outlook.around(square)
+    around = square_odds.around(square)
 
     def ceiling() -> float:
         return (survival + unseen) * worth * (1 + PROGRESS_BONUS * (progress + unseen))
 
     if ceiling() <= to_beat or not around:
         return None
-    cases = outlook.layouts.cases(around, [((square,), 0)])
-    chances = [(case.total() / outlook.total, case) for case in cases]
+    cases = square_odds.layouts.cases(around, [((square,), 0)])
+    chances = [(case.total() / square_odds.total, case) for case in cases]
     for chance, case in sorted(chances, key=itemgetter(0), reverse=True):
         if chance:
-            safest = _next_safety(outlook, case, square, skip_dead)
+            safest = _next_safety(square_odds, case, square, skip_dead)
             unseen -= chance
             survival += chance * safest
             progress += chance * (safest == 1)
             if ceiling() <= to_beat + 1e-12:
                 return None
-    return Scored(ceiling(), square, survival, progress)
+    return LookAhead(ceiling(), square, survival, progress)
 
 
-def _next_safety(outlook: Outlook, case: Layouts, revealed: int, skip_dead: bool) -> float:
+def _next_safety(square_odds: SquareOdds, case: Layouts, revealed: int, skip_dead: bool) -> float:
     """The safety of the safest living square, once `revealed` has shown its number."""
-    opened, spent = (revealed, *outlook.around(revealed)), {revealed}
+    opened, spent = (revealed, *square_odds.around(revealed)), {revealed}
 
     def any_living(group: tuple[int, ...]) -> bool:
         for square in group:
-            if square not in spent and not (skip_dead and outlook.is_dead(square, case, opened)):
+            if square not in spent and not (
+                skip_dead and square_odds.is_dead(square, case, opened)
+            ):
                 return True
             spent.add(square)
         return False

@@ -15,7 +15,7 @@ from itertools import combinations
 from math import comb
 
 Constraint = tuple[tuple[int, ...], int]  # squares, and how many of them are mines
-Group = tuple[int, ...]
+SquareGroup = tuple[int, ...]
 Edge = tuple[int, int, int]  # state before, mines in the group, state after
 
 # WAYS[size][mines]. A group lies under one number, so it has 8 squares at most.
@@ -60,7 +60,7 @@ class Sweep:
     ) -> None:
         before = budget.steps
         self.constraints = constraints
-        self.groups: list[Group] = []
+        self.groups: list[SquareGroup] = []
         self.edges: list[list[Edge]] = []
         self.size = 0  # roughly, in bytes; it may not pass `room`
         self._build(first_needs, budget, room)
@@ -119,7 +119,7 @@ class Sweep:
         return onward
 
 
-def _steps(constraints: Sequence[Constraint]) -> Iterator[tuple[Group, int, int, int]]:
+def _steps(constraints: Sequence[Constraint]) -> Iterator[tuple[SquareGroup, int, int, int]]:
     """The groups in sweep order, each with the three masks that `Sweep._build` adds.
 
     The order always finishes the open constraint with the least left, which keeps
@@ -129,7 +129,7 @@ def _steps(constraints: Sequence[Constraint]) -> Iterator[tuple[Group, int, int,
     for index, (squares, _) in enumerate(constraints):
         for square in squares:
             under[square] = under.get(square, ()) + (index,)  # noqa: RUF005
-    groups: dict[tuple[int, ...], Group] = {}
+    groups: dict[tuple[int, ...], SquareGroup] = {}
     for square, owners in under.items():
         groups[owners] = groups.get(owners, ()) + (square,)  # noqa: RUF005
 
@@ -163,7 +163,7 @@ def _steps(constraints: Sequence[Constraint]) -> Iterator[tuple[Group, int, int,
 _SMALL_STEPS = 400
 
 
-class Part:
+class FrontierPart:
     """`counts[k]` layouts use `fewest + k` mines. With no layout, `counts` is empty."""
 
     __slots__ = ("_empty", "_need", "_sweep", "_tallies", "counts", "fewest", "groups")
@@ -172,7 +172,7 @@ class Part:
         self._sweep = sweep
         self._need = first_need
         self._tallies: list[list[int]] | None = None
-        self._empty: list[Group] | None = None
+        self._empty: list[SquareGroup] | None = None
         self.groups = sweep.groups
         packed = sweep.onward[0].get(first_need, 0)
         self.fewest = max((packed & -packed).bit_length() - 1, 0) // sweep.width
@@ -181,7 +181,7 @@ class Part:
     @classmethod
     def count(
         cls, constraints: Sequence[Constraint], budget: Budget, room: int = MOST_BYTES
-    ) -> "Part":
+    ) -> "FrontierPart":
         need = constraints[0][1]
         return cls(Sweep(constraints, (need,), budget, room), need)
 
@@ -218,14 +218,14 @@ class Part:
             packed >>= width
         return coefficients
 
-    def settled(self) -> Iterator[tuple[Group, bool]]:
+    def settled(self) -> Iterator[tuple[SquareGroup, bool]]:
         """The groups that are empty (False) or full (True) in every layout of a `count`."""
         for group, edges in zip(self.groups, self._sweep.edges):
             held = {mines for _, mines, _ in edges}
             if held in ({0}, {len(group)}):
                 yield group, held != {0}
 
-    def empty_groups(self) -> list[Group]:
+    def empty_groups(self) -> list[SquareGroup]:
         """The groups that hold no mine in any layout."""
         if self._empty is None:
             empty, reached = [], {self._need}
@@ -300,7 +300,7 @@ class Part:
 
 def parts_by_sum(
     constraints: tuple[Constraint, ...], sums: tuple[int, ...], budget: Budget
-) -> list[Part]:
+) -> list[FrontierPart]:
     """A part for each of `sums` that the first constraint can need; or one with no layout.
 
     Small ones come up again, from guess to guess and from game to game, so they are kept.
@@ -313,12 +313,12 @@ def parts_by_sum(
 
 
 @lru_cache(maxsize=1024)
-def _small_parts(constraints: tuple[Constraint, ...], sums: tuple[int, ...]) -> list[Part]:
+def _small_parts(constraints: tuple[Constraint, ...], sums: tuple[int, ...]) -> list[FrontierPart]:
     try:
         return _parts(Sweep(constraints, sums, Budget(_SMALL_STEPS)), sums)
     except OverBudget:
         return []
 
 
-def _parts(sweep: Sweep, sums: tuple[int, ...]) -> list[Part]:
-    return [Part(sweep, need) for need in sorted(sweep.onward[0]) or sums[:1]]
+def _parts(sweep: Sweep, sums: tuple[int, ...]) -> list[FrontierPart]:
+    return [FrontierPart(sweep, need) for need in sorted(sweep.onward[0]) or sums[:1]]

@@ -9,7 +9,7 @@ from rules.odds.counting import Budget, Constraint, Layouts, OverBudget
 UNKNOWN = -4  # the status of a hidden square with no flag
 
 
-class View(Protocol):
+class BoardView(Protocol):
     rows: int
     cols: int
     neighbours: tuple[tuple[int, ...], ...]  # by square id
@@ -26,14 +26,14 @@ class View(Protocol):
     def unknowns_around(self, square: int) -> tuple[int, ...]: ...
 
 
-class Outlook:
+class SquareOdds:
     """`risk` is the chance of a mine, for each unknown that may be safe.
 
     Most of the interior is *plain*: it touches nothing but more interior. `distinct` holds
     the other squares, and one plain square for each count of neighbours.
     """
 
-    def __init__(self, board: View, layouts: Layouts) -> None:
+    def __init__(self, board: BoardView, layouts: Layouts) -> None:
         self.board = board
         self.layouts = layouts
         self.total = layouts.total()
@@ -75,7 +75,7 @@ class Outlook:
         return all(part.shows_one_sum(around, square) for part in {owners[s] for s in around})
 
 
-def estimated_risks(board: View) -> dict[int, float]:
+def estimated_risks(board: BoardView) -> dict[int, float]:
     """Each unknown starts at the mean density, and is scaled until each number adds up."""
     density = board.mines_left / board.unknowns_left
     risk = dict.fromkeys(board.unknowns(), density)
@@ -96,14 +96,16 @@ _STEPS = 2_000_000
 _FEW_UNKNOWNS = 150  # with more, the total of mines hardly ever decides a number
 
 
-def dead_squares(outlook: Outlook) -> list[int]:
+def dead_squares(square_odds: SquareOdds) -> list[int]:
     """Those that can show only one number."""
-    layouts = outlook.layouts
-    dead = {square for square in outlook.risk if outlook.is_dead(square, layouts)}
+    layouts = square_odds.layouts
+    dead = {square for square in square_odds.risk if square_odds.is_dead(square, layouts)}
     layouts.budget = Budget(_STEPS)
     with suppress(OverBudget):
-        for square in outlook.risk.keys() - dead if len(outlook.risk) <= _FEW_UNKNOWNS else ():
-            cases = layouts.cases(outlook.around(square), [((square,), 0)])
+        for square in (
+            square_odds.risk.keys() - dead if len(square_odds.risk) <= _FEW_UNKNOWNS else ()
+        ):
+            cases = layouts.cases(square_odds.around(square), [((square,), 0)])
             if sum(case.possible() for case in cases) == 1:
                 dead.add(square)
     return sorted(dead)

@@ -9,9 +9,9 @@ from rules.kit.advice import why_guess
 from rules.kit.survey import survey
 from rules.odds.counting import Budget
 from rules.odds.endgame import Endgame
-from rules.odds.fifty_fifty import traps, unavoidable
+from rules.odds.fifty_fifty import unavoidable, unseen_swaps
 from rules.odds.guesser import Policy, choose, scores
-from rules.odds.view import Outlook
+from rules.odds.view import SquareOdds
 from tests.support import brute
 from tests.support.fields import ROOT, small_field
 
@@ -25,26 +25,26 @@ def stalls():
     return [(position, brute.wins_by_first_move(position)) for position in positions]
 
 
-def outlook_of(position):
+def odds_on(position):
     board = board_of(position)
-    return Outlook(board, survey(board))
+    return SquareOdds(board, survey(board))
 
 
 def test_the_end_game_search_wins_as_often_as_brute_force(stalls):
     for position, wins in stalls:
-        outlook, unknowns = outlook_of(position), brute.unknowns(position)
-        every = list(outlook.layouts.each(unknowns))
-        endgame = Endgame(every, unknowns, outlook.around, Budget(10**7))
+        square_odds, unknowns = odds_on(position), brute.unknowns(position)
+        every = list(square_odds.layouts.each(unknowns))
+        endgame = Endgame(every, unknowns, square_odds.around, Budget(10**7))
         assert endgame.best()[1] == max(wins.values())
         assert {square: endgame.after(square) for square in unknowns} == wins
-        assert wins[choose(outlook.board, outlook.layouts).square] == max(wins.values())
+        assert wins[choose(square_odds.board, square_odds.layouts).square] == max(wins.values())
 
 
 def test_an_unavoidable_guess_is_never_worse_than_another(stalls):
     forced = 0
     for position, wins in stalls:
-        outlook = outlook_of(position)
-        for square, _ in unavoidable(outlook, traps(outlook)):
+        square_odds = odds_on(position)
+        for square, _ in unavoidable(square_odds, unseen_swaps(square_odds)):
             forced += 1
             assert wins[square] == max(wins.values()), position
     assert forced > 50
@@ -63,9 +63,9 @@ def shown_by(position, square):
 def test_a_dead_square_shows_one_number_only(stalls):
     dead = 0
     for position, _ in stalls:
-        outlook = outlook_of(position)
-        for square in outlook.risk:
-            if outlook.is_dead(square, outlook.layouts):
+        square_odds = odds_on(position)
+        for square in square_odds.risk:
+            if square_odds.is_dead(square, square_odds.layouts):
                 dead += 1
                 assert len(shown_by(position, square)) == 1
     assert dead > 50
@@ -74,17 +74,17 @@ def test_a_dead_square_shows_one_number_only(stalls):
 def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
     checked = 0
     for position, _ in stalls:
-        outlook = outlook_of(position)
-        square = min(outlook.risk)
-        others = [other for other in outlook.risk if other != square]
+        square_odds = odds_on(position)
+        square = min(square_odds.risk)
+        others = [other for other in square_odds.risk if other != square]
         safest = [
             max(sum(other not in mines for mines in group) for other in others)
             for group in shown_by(position, square).values()
         ]
-        if outlook.around(square) and all(safest):
+        if square_odds.around(square) and all(safest):
             checked += 1
-            (scored,) = scores(outlook, [square], {}, skip_dead=False, every=True)
-            assert scored.survival == pytest.approx(sum(safest) / outlook.total)
+            (scored,) = scores(square_odds, [square], {}, skip_dead=False, every=True)
+            assert scored.survival == pytest.approx(sum(safest) / square_odds.total)
     assert checked > 50
 
 

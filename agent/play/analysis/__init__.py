@@ -10,7 +10,7 @@ from agent.engine.loader import builtin_rules
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, Square, square_id
 from agent.game.referee import Referee
-from agent.play.analysis.flags import Flags, blame, judge_flags, lifted
+from agent.play.analysis.flags import Flags, blame, judge_flags, lift_flags
 from agent.play.analysis.frame import framed
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
@@ -73,11 +73,11 @@ def guesses(board: Board, quick: bool) -> list[Candidate]:
 def marks(board: Board) -> Marks:
     """For a board whose odds can be counted."""
     from rules.odds.fifty_fifty import fifty_fifties
-    from rules.odds.view import Outlook, dead_squares
+    from rules.odds.view import SquareOdds, dead_squares
 
-    outlook, pair = Outlook(board, survey(board)), board.grid.pair
-    dead = tuple(map(pair, dead_squares(outlook)))
-    return Marks(dead, tuple(tuple(map(pair, among)) for among in fifty_fifties(outlook)))
+    square_odds, pair = SquareOdds(board, survey(board)), board.grid.pair
+    dead = tuple(map(pair, dead_squares(square_odds)))
+    return Marks(dead, tuple(tuple(map(pair, among)) for among in fifty_fifties(square_odds)))
 
 
 Chances = list[list[float | None]]
@@ -200,7 +200,7 @@ def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = Fa
     A `quick` one guesses as the agent does in play, and neither ranks nor marks other squares.
     """
     flags = judge_flags(position, budget)
-    position = lifted(position, flags.unproven + flags.wrong)
+    position = lift_flags(position, flags.unproven + flags.wrong)
     try:
         return _analyse(position, budget, flags, quick)
     except Contradiction as error:
@@ -217,7 +217,7 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
         flags = judge_flags(position, budget)
         unproven = flags.unproven + flags.wrong
     if unproven:
-        board = framed(lifted(position, unproven), budget)
+        board = framed(lift_flags(position, unproven), budget)
     engine = builtin_rules().start(board, (), "indexed")
     reasons = Reasoner(engine, position, unproven).reasons()
     lack = why_no_odds(position)

@@ -48,16 +48,21 @@ def judge_flags(position: Position, budget: int = DEFAULT_BUDGET) -> Flags:
     return Flags(proven, unproven, wrong)
 
 
-def lifted(position: Position, flags: Collection[int]) -> Position:
+def lift_flags(position: Position, flags: Collection[int]) -> Position:
     status = list(position.status)
     for flag in flags:
         status[flag] = UNKNOWN
     return replace(position, status=tuple(status))
 
 
-def certain_without_flags(position: Position, budget: int) -> dict[int, bool]:
-    """Return the squares that the numbers alone decide: True for a mine, False for a safe one."""
-    bare = position.without_flags()
+def certain_without_flags(
+    position: Position, budget: int, flags: Collection[int] | None = None
+) -> dict[int, bool]:
+    """Return the squares that are certain without these flags: True for a mine, False if safe.
+
+    The other flags count as mines. By default all flags are lifted.
+    """
+    bare = position.without_flags() if flags is None else lift_flags(position, flags)
     found = CertainSquares(framed(bare, budget))
     try:
         found.settle_by_counting()
@@ -108,7 +113,7 @@ def _conflict(position: Position, budget: int, unproven: tuple[int, ...]) -> lis
     guilty, cleared = list(unproven), list[int]()
     for flag in unproven[: _MOST_SQUARES_TRIED // len(position.status)]:
         try:
-            survey(framed(lifted(position, [*cleared, flag]), budget))
+            survey(framed(lift_flags(position, [*cleared, flag]), budget))
         except Contradiction:
             cleared.append(flag)
             guilty.remove(flag)
@@ -141,3 +146,6 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
                 doubtful.discard(square)
             elif not turn.firing:
                 doubtful.add(square)
+
+
+from agent.play.analysis.flags import lift_flags as lifted  # noqa: F401, E402  # FORWARD
