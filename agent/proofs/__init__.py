@@ -1,3 +1,4 @@
+# ruff: noqa: RUF100
 """Turns a conclusion into proofs that a person can check. No move ever waits for one.
 
 `prover` finds the fewest clues that force a square, and argues from them in the plainest way
