@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent import RuleError, Session, load, new, solve
-from agent.engine.clips.sources import taken_in
+from agent.engine.clips.syntax import taken_in
 from agent.engine.loader import compile_rules, load_rules, read_rules
 from agent.engine.options import Setup
 from agent.game.chains import chains

@@ -10,8 +10,7 @@ import threading
 import pytest
 
 from agent import RuleError, Session, load, new, solve
-from agent.engine.clips.line import Line
-from agent.engine.clips.machine import Machine
+from agent.engine.clips.machine import Line, Machine
 from tests.support.fields import CLP, ROOT, case, case_path
 
 

@@ -1,23 +1,189 @@
 """Runs a `.clp` rule set on a board."""
 
+import re
+import tempfile
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
 
-from agent.engine.api import Activation, Asked, FactChange, FactRecord, Fired, Matching
-from agent.engine.clips.calls import Calls, function_name
-from agent.engine.clips.environment import Environment, reserved_names
-from agent.engine.clips.host import GameHost
-from agent.engine.clips.matching import matching
-from agent.engine.clips.memory import Memory
+from agent.engine.api import (
+    Activation,
+    Asked,
+    FactChange,
+    FactRecord,
+    Fired,
+    Matching,
+    did_you_mean,
+)
+from agent.engine.clips.host import FUNCTIONS, GameHost, Host, Memory
+from agent.engine.clips.machine import Machine
 from agent.engine.clips.mistakes import warnings_of
-from agent.engine.clips.probe import Probe
-from agent.engine.clips.program import Program, declarations
-from agent.engine.clips.sources import read_forms
-from agent.engine.clips.syntax import Form, unparse, unquoted
-from agent.engine.clips.translate import Translation
+from agent.engine.clips.program import (
+    GLOBALS,
+    GROUPINGS,
+    Program,
+    conditions,
+    declarations,
+    public,
+    sides,
+)
+from agent.engine.clips.syntax import Form, Place, place, read_forms, unparse, unquoted
+from agent.engine.clips.translate import RENAMED, Calls, Translation, function_name
+from agent.errors import RuleError
 from rules.guess import Guess
 from rules.kit.board import Board
 from rules.kit.hooks import Draft
+
+
+def _supplied() -> Machine:
+    machine = Machine(FUNCTIONS)
+    machine.load(str(Path(__file__).with_name("prelude.clp")))
+    for name, value in GLOBALS.items():
+        machine.build(f"(defglobal {name} = {value})")
+    return machine
+
+
+@cache
+def reserved_names() -> frozenset[str]:
+    """The functions that a rule file is given."""
+    names = list(map(str, _supplied().eval("(create$ (get-function-list) (get-deffunction-list))")))
+    return frozenset(
+        [*names, *(n.removeprefix("jess-") for n in names), *RENAMED, "++", "--", "for"]
+    )
+
+
+class Environment:
+    def __init__(self, translation: Translation, source: str, disabled: Collection[str]) -> None:
+        self.machine = _supplied()
+        self._translation, self._source = translation, source
+        self._line = self.machine.line
+        self.serve(Host(translation))
+        self._load(translation.constructs)
+        for rule in disabled:
+            self.machine.undefine(rule)
+
+    def serve(self, host: Host | None) -> None:
+        self._line.host = host or Host(self._translation)
+
+    def _load(self, constructs: Iterable[Form]) -> None:
+        text, places = unparse(constructs)
+        with tempfile.TemporaryDirectory() as directory:
+            path = Path(directory, "rules.clp")  # only for a file does CLIPS count lines
+            path.write_text(text, encoding="utf-8")
+            self.machine.load(str(path))
+        said, program, at = "".join(self._line.said), self._translation.program, None
+        if line := re.search(r"rules\.clp, Line (\d+)", said):
+            at = places[min(int(line[1]), len(places)) - 1]
+            at = place_in_loading(program, cause_in(said, program), at)
+        self.check(at=at)
+
+    def forget_errors(self) -> None:
+        """But not Ctrl-C."""
+        line = self._line
+        raised, line.raised = line.raised, None
+        line.said.clear()
+        line.warned.clear()
+        if raised and not isinstance(raised, Exception):
+            raise raised
+
+    def check(self, rule: str = "", at: Place | None = None) -> None:
+        """Raise what has gone wrong in CLIPS, if anything."""
+        line = self._line
+        if not line.said and not line.raised:
+            line.warned.clear()
+            return
+        raised, said, warned = line.raised, "".join(line.said), "".join(line.warned)
+        self.forget_errors()
+        if raised and not isinstance(raised, ValueError):
+            raise raised
+        named = re.search(r"in rule '?([^\s']+)|rule\(s\):\s+(\S+)", said)  # a pattern's own
+        callers = re.findall(r"actions of deffunction '(\S+)'", said + warned)
+        cause = str(raised) if raised else cause_in(said, self._translation.program)
+        raise self.fault(cause, named[1] or named[2] if named else rule, callers, at)
+
+    def fault(
+        self, cause: str, rule: str = "", callers: Iterable[str] = (), at: Place | None = None
+    ) -> RuleError:
+        at = at if at and at.file else Place(self._source)
+        return fault(self._translation.program, cause, rule, callers, at)
+
+
+_OURS = re.compile(r"(?<![\w-])(?:own|jess)-(?=\S)|--each\b")  # the marks of translation on names
+_UNBOUND = re.compile(r"ariable '?\$?(\?[^\s']+?)'?\.?(?:\s|$)")
+_ARGUMENT = re.compile(r"'(\S+)' expected argument #\d+")
+
+
+def cause_in(said: str, program: Program) -> str:
+    """CLIPS's first message, without its code, its place and the echo of the source."""
+    first = re.split(r"\n\s*(?:\n|ERROR:|\[)", said.strip(), maxsplit=1)[0]
+    cause = " ".join(re.sub(r"^\[\w+\] (.*rules\.clp, Line \d+: )?", "", first).split())
+    cause, hint = _OURS.sub("", cause), ""
+    if missing := re.match(r"Missing function declaration for '(.*)'", cause):
+        if missing[1] in public(program):  # one that only translation knows
+            return f"syntax error: this {missing[1]} has the wrong number of arguments"
+        hint = did_you_mean(missing[1], public(program))
+    elif (unbound := _UNBOUND.search(cause)) and re.search("efined|nbound", cause):
+        atoms = {atom.removeprefix("$") for form in program.forms for atom in form.atoms()}
+        names = {atom for atom in atoms if atom.startswith("?")} | {*GLOBALS}
+        hint = did_you_mean(unbound[1], names - {unbound[1]})
+    if "'difference$'" in cause and "difference$" not in program.heads:
+        cause = _blamed_on("complement$", cause)
+    return f"{cause.rstrip('.')}; {hint}" if hint else cause
+
+
+def _blamed_on(function: str, cause: str) -> str:
+    return _ARGUMENT.sub(f"'{function}' expected an argument", cause)
+
+
+def place_in_loading(program: Program, cause: str, at: Place) -> Place:
+    """CLIPS finds some faults only when it has read the whole construct, which ends `at`."""
+    around = (form for form in program.constructs if at in map(place, _items(form)))
+    if not (construct := next(around, None)):
+        return at
+    part = construct
+    if (number := re.search(r"CE #(\d+)", cause)) and construct.head == "defrule":
+        every = [each.form for each in conditions(sides(construct)[0], GROUPINGS)]
+        part = every[int(number[1]) - 1] if int(number[1]) <= len(every) else construct
+    elif "RHS" in cause and construct.head == "defrule":
+        part = Form(sides(construct)[1])
+    if unbound := _UNBOUND.search(cause):
+        uses = (atom for atom in part.atoms() if atom.removeprefix("$") == unbound[1])
+        return next(map(place, uses), at)
+    return part.at if number and part is not construct else at
+
+
+def _items(form: Form) -> Iterator[Form | str]:
+    yield from form.walk()
+    yield from form.atoms()
+
+
+def fault(program: Program, cause: str, rule: str, callers: Iterable[str], at: Place) -> RuleError:
+    """`callers` are the functions that were running, innermost first. `at` is a last resort."""
+    failed = re.match(r"Function '(\S+)'|.*? in '(\S+)' function", cause)
+    culprit = failed[1] or failed[2] if failed else ""
+    for caller in callers:
+        name = _OURS.sub("", caller)
+        if name in program.functions and not caller.startswith("jess-"):
+            function = program.functions[name]
+            calls = _calls(function, culprit)
+            context = f"in function {name}" + f", called from rule {rule}" * bool(rule)
+            return (calls.pop() if len(calls) == 1 else function.at).error(f"{context}: {cause}")
+        if not name.startswith("host-"):
+            culprit, cause = name, _blamed_on(name, cause)
+    if not rule and not at.line:  # CLIPS does not always say whose pattern it was matching
+        suspects = [n for n, form in program.rules.items() if _calls(Form(sides(form)[0]), culprit)]
+        rule = suspects[0] if len(suspects) == 1 else ""
+    if not (form := program.rules.get(rule)):
+        return at.error(cause)
+    calls = _calls(form, culprit)
+    where = f" (line {min(calls).line})" if len(calls) == 1 and form.at not in calls else ""
+    return form.at.error(f"in rule {rule}: {cause}{where}")
+
+
+def _calls(construct: Form, function: str) -> set[Place]:
+    return {form.at for form in construct.walk() if function and form.head == function}
+
 
 _ASKING = {"watch", "unwatch", "set-break", "remove-break", "eval", "build", "funcall"}
 
@@ -152,5 +318,8 @@ class ClipsEngine:
         return self._host.asked
 
     def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
+        from agent.engine.clips.matching import matching
+        from agent.engine.clips.probe import Probe
+
         with Probe(self._translation, self._source, self._machine, self.board) as probe:
             return matching(probe, self._translation.rules[rule], about)

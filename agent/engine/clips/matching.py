@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from agent.engine import api
 from agent.engine.api import Matching, Miss
+from agent.engine.clips.machine import Symbol
 from agent.engine.clips.probe import Probe, Row
 from agent.engine.clips.program import Condition, conditions, fields, sides, slots_of
 from agent.engine.clips.syntax import Form, Item, head_of, place, quoted, variable, written
-from agent.engine.clips.values import Symbol
 
 _COMPARING = ("=", "<", ">", "<=", ">=", "eq", "eq*")
 _MOST_JOINED = 2_000_000  # pairs of a partial match and a fact, for CLIPS to try

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from agent.engine.api import FactRecord
-from agent.engine.clips.calls import Calls
-from agent.engine.clips.environment import Environment
-from agent.engine.clips.host import GameHost
-from agent.engine.clips.machine import Machine
-from agent.engine.clips.memory import Memory
+from agent.engine.clips.engine import Environment
+from agent.engine.clips.host import GameHost, Memory
+from agent.engine.clips.machine import Address, Machine, Symbol
 from agent.engine.clips.syntax import Form, Item, quoted, unparse
-from agent.engine.clips.translate import Translation
-from agent.engine.clips.values import Address, Symbol
+from agent.engine.clips.translate import Calls, Translation
 from rules.kit.board import Board
 
 _RULE = "host-probe"
