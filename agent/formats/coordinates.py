@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from agent.errors import BadInput
+from agent.formats.lines import PATIENCE, TextLine, whole_number
 from agent.formats.registry import Format, Input, Reading
-from agent.formats.text import PATIENCE, Line, whole_number
 from agent.game.minefield import Minefield
 from agent.game.position import check_size
 from rules.kit.words import count
@@ -18,11 +18,11 @@ _NUMBERS = re.compile(
 )
 
 
-def _numbers(file: Input, most: int | None = None) -> list[tuple[Line, list[int]]]:
+def _numbers(file: Input, most: int | None = None) -> list[tuple[TextLine, list[int]]]:
     """The lines of numbers, or none if a line among the first has squares that are not."""
     found = []
     for number, text in islice(file.text.each_line(), most):
-        line = Line(number, text[:200])
+        line = TextLine(number, text[:200])
         if _NUMBERS.fullmatch(line.bare):
             found.append((line, [whole_number(each) for each in re.findall(r"\d+", line.bare)]))
         elif most and line.resembles_row("012345678*.?xF-") and not line.text.startswith("#"):

@@ -7,10 +7,10 @@ from html import unescape
 from itertools import compress, islice, pairwise, takewhile
 
 from agent.errors import BadInput, Note
-from agent.formats import mine
+from agent.formats import native
+from agent.formats.lines import TextFile, TextLine
 from agent.formats.registry import Format, Input, Reading
-from agent.formats.text import Line, TextFile
-from agent.formats.typed import fit
+from agent.formats.text import fit
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, check_size
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
@@ -23,7 +23,7 @@ _STATUS = {".": 0, "F": FLAGGED_MINE, "~": BLANK, **{str(n): n for n in range(1,
 _MARKS = frozenset("?!SMGX*")  # these, and a percentage, stand on hidden squares
 _METADATA = re.compile(r'<metadata id="position">([^<]*)</metadata>')
 
-Table = tuple[Line, list[int], list[int], list[str]]  # its header, labels both ways, and cells
+Table = tuple[TextLine, list[int], list[int], list[str]]  # its header, labels both ways, and cells
 
 
 def _tables(file: TextFile) -> Iterator[Table | None]:
@@ -37,7 +37,7 @@ def _tables(file: TextFile) -> Iterator[Table | None]:
             yield _table(header, [line for line in lines if line])
 
 
-def _table(header: Line, lines: list[re.Match[str]]) -> Table | None:
+def _table(header: TextLine, lines: list[re.Match[str]]) -> Table | None:
     cols, cells = [int(label) for label in header.text.rstrip(".").split()], list[str]()
     for line in lines:
         row = _CELL.findall(line[2])
@@ -124,7 +124,7 @@ def _board(file: TextFile, table: Table, notes: list[Note]) -> Puzzle:
 def _read_svg(file: Input) -> Reading:
     if not (found := _METADATA.search(file.text.whole)):
         raise file.error("this is no SVG that this program made")
-    return mine.read(Input(file.name, unescape(found[1]).encode()))
+    return native.read(Input(file.name, unescape(found[1]).encode()))
 
 
 DRAWING = Format("drawing", "A board as this program prints it", (), _recognise, _read, rank=85)

@@ -2,7 +2,7 @@
 
 from agent.formats.losses import extras
 from agent.formats.registry import Format, Input, Reading, Writer
-from agent.formats.typed import boards as typed
+from agent.formats.text import boards as typed
 from agent.game.minefield import Minefield, Puzzle, position_of
 from rules.kit.facts import BLANK
 

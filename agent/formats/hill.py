@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agent.errors import BadInput
-from agent.formats import mine
+from agent.formats import native
 from agent.formats.registry import Format, Writer
 from agent.formats.remarks import WHOLE
 from agent.game.minefield import Minefield, Puzzle, position_of
@@ -16,17 +16,17 @@ def _letters(board: Puzzle, of_minefield: str, of_position: str) -> str:
     if position.mines is None or position.cut:
         raise BadInput("that program needs a whole board with its total of mines; use mine")
     letters = of_minefield if isinstance(board, Minefield) else of_position
-    return mine.letters_of(board).translate(str.maketrans("HmMF~", letters))
+    return native.letters_of(board).translate(str.maketrans("HmMF~", letters))
 
 
 def _write_js(boards: list[Puzzle]) -> bytes:
     letters = _letters(boards[0], "H?FHH", "HHHFH")
     unclear = isinstance(boards[0], Minefield) and not {"H", "?"} <= set(letters)
-    return mine.spell(boards[0], letters, *[WHOLE] * unclear).encode(errors="replace")
+    return native.spell(boards[0], letters, *[WHOLE] * unclear).encode(errors="replace")
 
 
 def _write_java(boards: list[Puzzle]) -> bytes:
-    return mine.spell(boards[0], _letters(boards[0], "hmMhh", "hhhMh")).encode(errors="replace")
+    return native.spell(boards[0], _letters(boards[0], "hmMhh", "hhhMh")).encode(errors="replace")
 
 
 def _losses(board: Puzzle) -> Iterator[str]:
@@ -45,7 +45,7 @@ JS = Format(
     "mine-js",
     "The .mine of JSMinesweeper",
     (".mine",),
-    read=mine.read,
+    read=native.read,
     writer=Writer(_write_js, _losses, _js_warnings, positions=True),
     rank=61,
 )
@@ -53,7 +53,7 @@ JAVA = Format(
     "mine-java",
     "The .mine of David Hill's Java player and Explorer",
     (".mine",),
-    read=mine.read,
+    read=native.read,
     writer=Writer(_write_java, _losses, positions=True),
     rank=61,
 )

@@ -7,10 +7,10 @@
 import re
 
 from agent.errors import BadInput
+from agent.formats.lines import whole_number
 from agent.formats.losses import extras
 from agent.formats.registry import Format, Input, Reading, Writer
-from agent.formats.text import whole_number
-from agent.formats.typed.rows import stands_alone
+from agent.formats.text.rows import stands_alone
 from agent.game.minefield import Minefield, Puzzle, playable
 from agent.game.position import check_size
 

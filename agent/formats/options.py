@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from agent.errors import BadInput
-from agent.formats.text import plain
-from agent.formats.typed.marks import unmarked
+from agent.formats.lines import plain
+from agent.formats.text.marks import unmarked
 from agent.game.position import edges
 
 MEANINGS = ("hidden", "flag", "mine", "safe", *"012345678")
@@ -17,7 +17,7 @@ _PAIR = re.compile(r"(,|[^,]*?)=\s*(\w+)\s*(?:,|$)")
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """In `symbols`, "" is a blank square. A `cut` of None leaves the edges to the file."""
 
     mines: int | None = None
@@ -32,7 +32,7 @@ class Options:
         format: str | None = None,
         symbols: Symbols | None = None,
         cut: str | Iterable[str] | None = None,
-    ) -> "Options":
+    ) -> "ReadOptions":
         """From values as a user gives them. An empty one is not given."""
         sides = None if cut is None or cut == "" else edges(cut)
         return cls(mines, format or None, meanings(symbols or {}), sides)
@@ -61,3 +61,6 @@ def spelt(symbols: Mapping[str, str]) -> str:
     """What `meanings` reads."""
     names = {symbol: name for name, symbol in _NAMED.items() if name not in ("space", "empty")}
     return ",".join(f"{names.get(symbol, symbol)}={meaning}" for symbol, meaning in symbols.items())
+
+
+from agent.formats.options import ReadOptions as Options  # noqa: F401, E402  # FORWARD

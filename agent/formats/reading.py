@@ -9,7 +9,7 @@ from dataclasses import replace
 from agent.errors import BadInput, MissingExtra, Note
 from agent.files import MAX_BYTES, check_length, read_start
 from agent.formats import foreign, grid, mbf
-from agent.formats.options import Options, Symbols
+from agent.formats.options import ReadOptions, Symbols
 from agent.formats.registry import Format, Input, Reading, largest_file, readable
 from agent.game.minefield import Puzzle, position_of
 from agent.game.position import Position
@@ -38,7 +38,7 @@ def load_all(
     cut: str | Iterable[str] | None = None,
 ) -> list[Puzzle]:
     """Every minefield or position in a file. What was assumed is logged as a warning."""
-    reading = read_path(os.fspath(path), Options.of(mines, format, symbols, cut))
+    reading = read_path(os.fspath(path), ReadOptions.of(mines, format, symbols, cut))
     for note in reading.notes:
         logging.getLogger("agent").warning("%s", note)
     return reading.boards
@@ -54,7 +54,7 @@ def parse(
     data: bytes, name: str, mines: int | None = None, format: str | None = None
 ) -> list[Puzzle]:
     """The boards alone, each with its total."""
-    boards = read(data, name, Options(mines, format)).boards
+    boards = read(data, name, ReadOptions(mines, format)).boards
     try:
         _ = [position_of(board).total for board in boards]
     except BadInput as error:
@@ -62,13 +62,13 @@ def parse(
     return boards
 
 
-def read_path(name: str, options: Options) -> Reading:
+def read_path(name: str, options: ReadOptions) -> Reading:
     if not os.path.exists(name) and any(each.inline(name) for each in readable().values()):
         return read(name.encode(errors="replace"), name, options)
     return read(read_start(name, largest_file() + 1), name, options)
 
 
-def read(data: bytes, name: str, options: Options) -> Reading:
+def read(data: bytes, name: str, options: ReadOptions) -> Reading:
     if options.format not in (None, *readable()):
         raise BadInput(f"the format is one of {', '.join(readable())}, not {options.format!r}")
     file = Input(name, data, options)

@@ -8,11 +8,11 @@ from typing import Any
 
 from agent.errors import BadInput
 from agent.formats.coordinates import from_pairs
+from agent.formats.lines import TextLine
 from agent.formats.registry import Format, Input, Reading
-from agent.formats.text import Line
-from agent.formats.typed.choice import choose
-from agent.formats.typed.lists import framed
-from agent.formats.typed.wrapping import Draft
+from agent.formats.text.choice import choose
+from agent.formats.text.lists import framed
+from agent.formats.text.wrapping import Draft
 from agent.game.minefield import position_of
 from agent.game.position import EDGES, Position, square_id
 
@@ -61,7 +61,7 @@ def _read_one(file: Input, record: dict[str, Any]) -> Reading:
     options = file.options if total is None else replace(file.options, mines=total)
     if options.cut is None and isinstance(cut := record.get("cut"), list):
         options = replace(options, cut=frozenset(edge for edge in EDGES if edge in cut))
-    draft = Draft([Line(*row) for row in enumerate(rows, start=1)])
+    draft = Draft([TextLine(*row) for row in enumerate(rows, start=1)])
     try:
         board, notes, _ = choose(file.text, [draft], replace(options, format=None))
         if isinstance(board, Position):

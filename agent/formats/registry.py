@@ -10,8 +10,8 @@ from pathlib import PurePath
 from agent import formats as package
 from agent.errors import BadInput, Note, Remedy, place_of
 from agent.files import MAX_BYTES
-from agent.formats.options import Options
-from agent.formats.text import TextFile
+from agent.formats.lines import TextFile
+from agent.formats.options import ReadOptions
 from agent.game.minefield import Puzzle
 from agent.game.played import PlayedGame
 
@@ -22,7 +22,7 @@ class Input:
 
     name: str
     data: bytes = field(repr=False)
-    options: Options = field(default_factory=Options)
+    options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def suffix(self) -> str:

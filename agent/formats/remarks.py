@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from agent.formats.text import Line, TextFile
+from agent.formats.lines import TextFile, TextLine
 from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import EDGES, Position, Square, edges, square_id
 
@@ -14,12 +14,12 @@ _CUT = re.compile(r"cut ((?:,?(?:top|right|bottom|left))+)")
 _DOUBT = re.compile(r"doubt(?: \d{1,6},\d{1,6})+")
 
 
-def cut_in(remarks: list[Line]) -> frozenset[str]:
+def cut_in(remarks: list[TextLine]) -> frozenset[str]:
     found = [_CUT.fullmatch(line.comment) for line in remarks]
     return edges(re.findall("top|right|bottom|left", " ".join(each[1] for each in found if each)))
 
 
-def with_remarks(file: TextFile, board: Puzzle, remarks: list[Line]) -> Puzzle:
+def with_remarks(file: TextFile, board: Puzzle, remarks: list[TextLine]) -> Puzzle:
     """The cut edges are on the board already, since its total depends on them."""
     if not remarks:
         return board

@@ -11,10 +11,10 @@ from hashlib import sha1
 from urllib.parse import unquote
 
 from agent.errors import BadInput
+from agent.formats.lines import TextFile, TextLine, whole_number
 from agent.formats.losses import REVEALED, START, extras
 from agent.formats.registry import Format, Input, Reading, Writer
-from agent.formats.text import Line, TextFile, whole_number
-from agent.formats.typed.rows import stands_alone
+from agent.formats.text.rows import stands_alone
 from agent.game.minefield import Minefield, Puzzle, playable
 from agent.game.position import check_size, square_id
 from agent.game.referee import Referee
@@ -52,14 +52,14 @@ def _read(source: Input) -> Reading:
     file = source.text
     lines = [line for line in file.lines if is_id(line.bare) or re.match(r"\d+x\d", line.bare)]
     lines = lines or [
-        Line(line.number, found[0])
+        TextLine(line.number, found[0])
         for line in file.holding(_WITHIN)
         for found in _WITHIN.finditer(line.text)
     ]
     return Reading([_read_line(file, line) for line in lines or [file.first]])
 
 
-def _read_line(file: TextFile, line: Line) -> Minefield:
+def _read_line(file: TextFile, line: TextLine) -> Minefield:
     with file.blaming(line):
         return decode(line.bare)
 

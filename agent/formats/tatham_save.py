@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Literal
 
 from agent.formats import tatham
+from agent.formats.lines import TextFile, TextLine, whole_number
 from agent.formats.registry import Format, Input, Reading
-from agent.formats.text import Line, TextFile, whole_number
 from agent.game.minefield import Minefield
 from agent.game.played import Click, PlayedGame
 from agent.game.position import square_id
@@ -25,7 +25,7 @@ _ACTIONS: dict[str, Literal["reveal", "flag", "chord"]] = {"O": "reveal", "F": "
 
 def _read(source: Input) -> Reading:
     file = source.text
-    entries = [(m[1], Line(n, m[2])) for n, text in file.lines if (m := _ENTRY.fullmatch(text))]
+    entries = [(m[1], TextLine(n, m[2])) for n, text in file.lines if (m := _ENTRY.fullmatch(text))]
     values = dict(entries)
     if "GAME" in values and values["GAME"].text != "Mines":
         cause = f"this is a saved game of Tatham's {values['GAME'].text[:30]}, and not of Mines"
@@ -57,7 +57,7 @@ def _read(source: Input) -> Reading:
     return Reading([PlayedGame(minefield, tuple(clicks), saved=saved)], notes)
 
 
-def _clicks(file: TextFile, line: Line, minefield: Minefield) -> list[Click]:
+def _clicks(file: TextFile, line: TextLine, minefield: Minefield) -> list[Click]:
     clicks = []
     for text in line.text.split(";"):
         if not (found := _ACTION.fullmatch(text)):

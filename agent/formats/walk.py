@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from agent.errors import BadInput
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read_path
 from agent.formats.registry import readable
 from agent.game.minefield import Minefield
@@ -40,6 +40,6 @@ def walk(directory: str) -> tuple[list[str], list[str]]:
 
 def _kinds(path: Path) -> set[type] | None:
     try:
-        return {type(board) for board in read_path(str(path), Options()).boards}
+        return {type(board) for board in read_path(str(path), ReadOptions()).boards}
     except BadInput:
         return None

@@ -1,7 +1,7 @@
 import pytest
 
-from agent.formats import mine
-from agent.formats.options import Options
+from agent.formats import native
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 
 
@@ -11,8 +11,8 @@ def reads():
 
     def reads(text, name="f", **options):
         data = text.encode() if isinstance(text, str) else text
-        reading = read(data, name, Options.of(**options))
-        lines = mine.write(reading.boards).decode().split("\n")
+        reading = read(data, name, ReadOptions.of(**options))
+        lines = native.write(reading.boards).decode().split("\n")
         boards = " ".join(line for line in lines if line and not line.startswith("#"))
         return boards, " ".join(map(str, reading.notes))
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from agent import BadInput, Minefield
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.game.minefield import mine_counts
 from agent.game.referee import Changes, Referee
@@ -96,7 +96,7 @@ def outcome(seed):
     board, total, cells = dealt(random)
     text = written(random, cells, getattr(board, "position", board).cols)
     try:
-        reading = read(text.encode(), "f", Options(total))
+        reading = read(text.encode(), "f", ReadOptions(total))
     except BadInput as error:
         assert str(error).startswith(("f: ", "f, line "))
         return "refused", text, error

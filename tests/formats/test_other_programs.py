@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from agent import BadInput, Minefield, Position, Session, analyse, load, load_all, new, save
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import parse, read
 from agent.formats.writing import encode, warnings
 from agent.views.terminal import draw, draw_odds
@@ -100,7 +100,7 @@ def saved(*moves, undone=0, description="1,1,8001"):
     entries += [("STATEPOS", str(len(moves) + 1 - undone)), *moves]
     lines = [f"{key:8}:{len(value)}:{value}" for key, value in entries]
     text = "\n".join(["SAVEFILE:41:Simon Tatham's Portable Puzzle Collection", *lines])
-    return read(text.encode(), "f", Options())
+    return read(text.encode(), "f", ReadOptions())
 
 
 def test_a_tatham_save_is_read_as_the_game_stands():
@@ -193,7 +193,7 @@ def test_part_of_a_large_drawing_has_cut_edges(top, left, cut, reads):
         position, {hidden: "S"}, window=(range(top, top + 12), range(left, left + 18))
     ).plain
     rows = [row[left : left + 18] for row in position.to_rows()[top : top + 12]]
-    assert read(text.encode(), "f", Options()).boards == [Position.from_rows(rows, cut=cut)]
+    assert read(text.encode(), "f", ReadOptions()).boards == [Position.from_rows(rows, cut=cut)]
     assert f"is ({top}, {left}) of the whole" in reads(text)[1]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from agent import BadInput, load
 from agent.cli.inputs import joined
-from agent.formats.text import Line
+from agent.formats.lines import TextLine
 
 BOARDS = Path(__file__).parent / "boards"
 
@@ -227,8 +227,8 @@ def test_the_api_logs_what_it_assumed(caplog):
     ],
 )
 def test_a_huge_file_is_refused_without_a_look_at_each_line(unit, cause, reads, monkeypatch):
-    looks, cells = [], Line.cells
-    monkeypatch.setattr(Line, "cells", lambda line: looks.append(len(line.text)) or cells(line))
+    looks, cells = [], TextLine.cells
+    monkeypatch.setattr(TextLine, "cells", lambda line: looks.append(len(line.text)) or cells(line))
     with pytest.raises(BadInput, match=cause):
         reads("".join(map(unit.format, range(130_000 if "{" in unit else 4_000_000 // len(unit)))))
     assert sum(looks) < 400_000

@@ -7,9 +7,9 @@ from functools import cached_property
 from math import gcd
 
 from agent.errors import Remedy
-from agent.formats.text import PADDING, Line, word
-from agent.formats.typed.rows import filled
-from agent.formats.typed.wrapping import Draft
+from agent.formats.lines import PADDING, TextLine, word
+from agent.formats.text.rows import filled
+from agent.formats.text.wrapping import Draft
 from rules.kit.words import count
 
 _DASH = "\N{EM DASH}"
@@ -46,7 +46,7 @@ class Sheet:
 
     def faults(
         self, known: Container[str], cols: int | None = None, legend: str = _LEGEND
-    ) -> Iterator[tuple[Line, str, tuple[Remedy, ...]]]:
+    ) -> Iterator[tuple[TextLine, str, tuple[Remedy, ...]]]:
         """Why lines are no rows. `cols` is from a header, if there is one."""
         lines = self.draft.lines
         wanted = f"line {lines[0].number} has {self.shape[1]}"
@@ -71,7 +71,7 @@ def not_a_square(
     return cause, (remedy,) * (len(cell) < 3)
 
 
-def _empty_cells(line: Line) -> int:
+def _empty_cells(line: TextLine) -> int:
     padding = line.text[: len(line.text) - len(line.text.lstrip(PADDING))]
     return padding.count(",") + padding.count(";")
 
@@ -123,7 +123,7 @@ def _spellings(draft: Draft) -> Iterator[Draft]:
         yield draft
         return
     for dashes, name in [("--", "two squares"), ("-", "one square")]:
-        lines = [Line(number, text.replace(_DASH, dashes)) for number, text in draft.lines]
+        lines = [TextLine(number, text.replace(_DASH, dashes)) for number, text in draft.lines]
         taken = (*draft.taken, f"a long dash for {name}")
         yield replace(draft, lines=lines, taken=taken, cost=draft.cost + (dashes == "-"))
 

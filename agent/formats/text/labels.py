@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from agent.formats.text import PADDING, Line
+from agent.formats.lines import PADDING, TextLine
 
 ROW_LABEL = re.compile(
     r"""[\s|]*["']?(?:(?i:row|r)[ _]?(?=\d))?(\d{1,6}|[A-Za-z]{1,2})(?:\.0+(?=["']?[,;\t]))?["']?"""
@@ -37,7 +37,7 @@ def _column_number(letters: str) -> int:
     return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper())))
 
 
-def column_labels(line: Line, anywhere: bool = False) -> tuple[int, bool] | None:
+def column_labels(line: TextLine, anywhere: bool = False) -> tuple[int, bool] | None:
     """How many columns a line names, and whether a cell for the corner comes first."""
     words = [word for word in line.words() if word]
     labels = list(line.bare) if len(words) == 1 else words
@@ -48,7 +48,7 @@ def column_labels(line: Line, anywhere: bool = False) -> tuple[int, bool] | None
     return None
 
 
-def without_row_labels(lines: list[Line], headed: bool) -> list[Line] | None:
+def without_row_labels(lines: list[TextLine], headed: bool) -> list[TextLine] | None:
     """From the left, the right or both. Under column labels they need no separator."""
     for pattern in (ROW_LABEL, _GLUED if headed else ROW_LABEL, _RIGHT):
         rest, labels = _taken(lines, pattern)
@@ -62,7 +62,7 @@ def without_row_labels(lines: list[Line], headed: bool) -> list[Line] | None:
     return None
 
 
-def _taken(lines: list[Line], pattern: re.Pattern[str]) -> tuple[list[Line], list[str]]:
+def _taken(lines: list[TextLine], pattern: re.Pattern[str]) -> tuple[list[TextLine], list[str]]:
     """The lines without what a pattern finds in each, and the labels that it found."""
     rest, labels = [], []
     for number, text in lines:
@@ -75,5 +75,5 @@ def _taken(lines: list[Line], pattern: re.Pattern[str]) -> tuple[list[Line], lis
             if not found:
                 return [], []
             labels.append(found[1])
-            rest.append(Line(number, text[: found.start()] + text[found.end() :] or " "))
+            rest.append(TextLine(number, text[: found.start()] + text[found.end() :] or " "))
     return rest, labels

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from agent.formats.text import Line, TextFile, word
-from agent.formats.typed.marks import EMPTY, unmarked
-from agent.formats.typed.symbols import KNOWN
+from agent.formats.lines import TextFile, TextLine, word
+from agent.formats.text.marks import EMPTY, unmarked
+from agent.formats.text.symbols import KNOWN
 from agent.game.position import MAX_SQUARES
 
 _GAP = r"(?:[\s,;]|(?:#|//) [^\n]*\n)*"
@@ -22,7 +22,7 @@ _LISTS = [
 ]
 
 
-def listed(file: TextFile) -> Iterator[tuple[range, list[Line]]]:
+def listed(file: TextFile) -> Iterator[tuple[range, list[TextLine]]]:
     """Each list of rows, with the numbers of the lines that it takes up."""
     text = file.whole
     if sum(map(text.count, "[{(")) > MAX_SQUARES:
@@ -43,7 +43,7 @@ def listed(file: TextFile) -> Iterator[tuple[range, list[Line]]]:
             last = number + text.count("\n", at, found.end())
             yield (
                 range(first, last + 1),
-                [Line(n, framed(t, inner is _STRING)) for n, t in rows],
+                [TextLine(n, framed(t, inner is _STRING)) for n, t in rows],
             )
         if any_found:
             return

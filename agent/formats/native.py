@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from agent.errors import BadInput, Note, Remedy
 from agent.formats import grid
-from agent.formats.options import Options
+from agent.formats.lines import DIGITS, TextFile, TextLine, whole_number
+from agent.formats.options import ReadOptions
 from agent.formats.registry import Format, Input, Reading, Writer
 from agent.formats.remarks import WHOLE, cut_in, remarks_of, with_remarks
-from agent.formats.text import DIGITS, Line, TextFile, whole_number
-from agent.formats.typed.choice import Choice, choose
-from agent.formats.typed.fit import FITS, level
-from agent.formats.typed.marks import unmarked
-from agent.formats.typed.rows import Run, filled
-from agent.formats.typed.sheets import by_words
-from agent.formats.typed.wrapping import Draft, unlabelled
+from agent.formats.text.choice import Choice, choose
+from agent.formats.text.fit import FITS, level
+from agent.formats.text.marks import unmarked
+from agent.formats.text.rows import Run, filled
+from agent.formats.text.tables import by_words
+from agent.formats.text.wrapping import Draft, unlabelled
 from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import Position, check_size
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
@@ -57,11 +57,11 @@ def _all_rows(file: TextFile, reading: Reading) -> bool:
     )
 
 
-def _headers(file: TextFile) -> list[Line]:
+def _headers(file: TextFile) -> list[TextLine]:
     return [line for line in file.holding(_HINT) if _HEADER.fullmatch(line.bare)]
 
 
-def _read_all(file: TextFile, options: Options) -> Reading:
+def _read_all(file: TextFile, options: ReadOptions) -> Reading:
     headers = _headers(file)
     if not headers:
         raise file.error(file.first, "there is no header such as 30x16x99")
@@ -76,17 +76,17 @@ def _read_all(file: TextFile, options: Options) -> Reading:
 
 def _read_one(
     file: TextFile,
-    header: Line,
-    body: list[Line],
-    title: list[Line],
-    options: Options,
+    header: TextLine,
+    body: list[TextLine],
+    title: list[TextLine],
+    options: ReadOptions,
     notes: list[Note],
 ) -> Puzzle:
     cols, rows, *total = map(whole_number, re.findall(r"\d+", header.bare))
     mines = total[0] if total else None
     with file.blaming(header):
         check_size(rows, cols, 0)
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     remarks = list(title)
     for line in body:
         is_row = len(lines) < rows and not line.text.startswith(("#", "//"))
@@ -115,11 +115,11 @@ def _read_one(
 
 def _squares(
     file: TextFile,
-    header: Line,
-    lines: list[Line],
+    header: TextLine,
+    lines: list[TextLine],
     shape: tuple[int, int],
     mines: int | None,
-    options: Options,
+    options: ReadOptions,
 ) -> str:
     """The rows as one string of this format's own letters."""
     rows, cols = shape
@@ -139,11 +139,15 @@ def _squares(
 
 
 def _foreign(
-    file: TextFile, body: list[Line], shape: tuple[int, int], mines: int | None, options: Options
+    file: TextFile,
+    body: list[TextLine],
+    shape: tuple[int, int],
+    mines: int | None,
+    options: ReadOptions,
 ) -> Choice | None:
     """Rows in other symbols or with labels, if they fit the header."""
     rows, cols = shape
-    lines = [Line(number, unmarked(text)) for number, text in body[: rows + 1]]
+    lines = [TextLine(number, unmarked(text)) for number, text in body[: rows + 1]]
     if len(lines) < rows or any("m" in line.text.lower() for line in lines[:rows]):
         return None
     plain = [
@@ -159,12 +163,12 @@ def _foreign(
 
 def _dialect(
     file: TextFile,
-    header: Line,
+    header: TextLine,
     squares: str,
     cols: int,
     mines: int | None,
-    remarks: list[Line],
-    options: Options,
+    remarks: list[TextLine],
+    options: ReadOptions,
     notes: list[Note],
 ) -> str:
     """JSMinesweeper's player writes ? for a hidden mine, and F for a flag on one."""

@@ -7,16 +7,16 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from agent.errors import BadInput, Note, Remedy
-from agent.formats.options import Options
+from agent.formats.lines import PATIENCE, TextFile, TextLine, whole_number
+from agent.formats.options import ReadOptions
 from agent.formats.registry import Reading
-from agent.formats.text import PATIENCE, Line, TextFile, whole_number
-from agent.formats.typed.choice import Choice, choose
-from agent.formats.typed.fit import FITS
-from agent.formats.typed.labels import column_labels
-from agent.formats.typed.lists import listed
-from agent.formats.typed.marks import unmarked
-from agent.formats.typed.rows import SIZE, Run, filled, runs, shaped_like
-from agent.formats.typed.wrapping import Draft, unlabelled, unwrapped
+from agent.formats.text.choice import Choice, choose
+from agent.formats.text.fit import FITS
+from agent.formats.text.labels import column_labels
+from agent.formats.text.lists import listed
+from agent.formats.text.marks import unmarked
+from agent.formats.text.rows import SIZE, Run, filled, runs, shaped_like
+from agent.formats.text.wrapping import Draft, unlabelled, unwrapped
 from agent.game.minefield import Minefield
 from agent.game.position import Position, check_size
 
@@ -25,7 +25,7 @@ _TEXT = "took this for text, and not for squares"
 _TOTAL = re.compile(r"(?i)\bmines?\W? *[:=] *(\d{1,6})\b|\b(\d{1,6}) +mines\b")
 
 
-def read(file: TextFile, options: Options) -> Reading:
+def read(file: TextFile, options: ReadOptions) -> Reading:
     found, notes = runs(file, options.symbols), list[Note]()
     lists = list(islice(listed(file), PATIENCE))
     inside = {number for span, _ in lists for number in span}
@@ -44,7 +44,7 @@ def read(file: TextFile, options: Options) -> Reading:
 
 
 def _boards_among(
-    file: TextFile, found: list[Run], options: Options
+    file: TextFile, found: list[Run], options: ReadOptions
 ) -> tuple[list[Run], list[Note]]:
     if all(len(filled(run.lines)) == 1 and _WORD.search(run.lines[0].bare) for run in found):
         cause = "there is no header such as 30x16x99, and no row of squares"
@@ -79,7 +79,7 @@ def _with_slips(run: Run) -> Run:
     """A row with slips in it must not pass for a title."""
     rows = filled(run.lines)
     above, below = (
-        [Line(line.number, unmarked(line.text))]
+        [TextLine(line.number, unmarked(line.text))]
         if line and row.bare.strip("-") and shaped_like(line, row) and not column_labels(line, True)
         else []
         for line, row in [(run.above, rows[0]), (run.below, rows[-1])]
@@ -88,7 +88,7 @@ def _with_slips(run: Run) -> Run:
     return replace(run, lines=[*above, *run.lines, *below], sure=sure)
 
 
-def _framed_alike(file: TextFile, run: Run) -> Iterator[Line]:
+def _framed_alike(file: TextFile, run: Run) -> Iterator[TextLine]:
     """Text right beside the rows that begins with the same bar or bracket as they do."""
     rows = filled(run.lines)
     for line, row in [(run.above, rows[0]), (run.below, rows[-1])]:
@@ -98,7 +98,7 @@ def _framed_alike(file: TextFile, run: Run) -> Iterator[Line]:
             yield line
 
 
-def _read_run(file: TextFile, run: Run, options: Options) -> list[Choice]:
+def _read_run(file: TextFile, run: Run, options: ReadOptions) -> list[Choice]:
     """A first line of two numbers may be a size or a row."""
     drafts = unwrapped(file, run)
     sized = [d for d in drafts if len(d.sizes) < 2 and SIZE.fullmatch(filled(d.lines)[0].bare)]
@@ -136,7 +136,7 @@ def _read_run(file: TextFile, run: Run, options: Options) -> list[Choice]:
     )
 
 
-def _one(file: TextFile, drafts: list[Draft], options: Options) -> Choice:
+def _one(file: TextFile, drafts: list[Draft], options: ReadOptions) -> Choice:
     choice = choose(file, drafts, options)
     lines = choice.best.sheet.draft.lines
     gaps = [i for i in range(1, len(lines)) if lines[i].number > lines[i - 1].number + 1]
@@ -150,7 +150,7 @@ def _one(file: TextFile, drafts: list[Draft], options: Options) -> Choice:
     return choice._replace(notes=[*choice.notes, note])
 
 
-def _first_sized(file: TextFile, drafts: list[Draft], options: Options) -> list[Choice]:
+def _first_sized(file: TextFile, drafts: list[Draft], options: ReadOptions) -> list[Choice]:
     errors = []
     for draft in drafts:
         try:
@@ -163,7 +163,7 @@ def _first_sized(file: TextFile, drafts: list[Draft], options: Options) -> list[
     raise errors[0]
 
 
-def _sized(file: TextFile, lines: list[Line], options: Options) -> list[Choice]:
+def _sized(file: TextFile, lines: list[TextLine], options: ReadOptions) -> list[Choice]:
     """Grids that each follow a line `ROWS COLS`, up to `0 0` or the end."""
     choices: list[Choice] = []
     lines, index = filled(lines), 0

@@ -29,7 +29,7 @@ _TABLE_RULE = re.compile(r"[|+][-=+|: ]*")
 _REMARK = re.compile(r"(?<=\S)\s+(?:#|//)\s*[^\W\d_]{2}")
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int
     text: str
 
@@ -93,43 +93,43 @@ class TextFile:
         return self.whole.split("\n")
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TextLine]:
         return list(self.each_line())
 
-    def each_line(self, start: int = 1, stop: int | None = None) -> Iterator[Line]:
+    def each_line(self, start: int = 1, stop: int | None = None) -> Iterator[TextLine]:
         """Stripped, and without blank lines and the rules of a table."""
         raw = self.raw
         for index in range(start - 1, len(raw) if stop is None else stop - 1):
             text = raw[index].strip()
             if text.strip(PADDING) and not ("--" in text and _TABLE_RULE.fullmatch(text)):
-                yield Line(index + 1, text)
+                yield TextLine(index + 1, text)
 
     @property
-    def first(self) -> Line:
-        return next(self.each_line(), Line(1, ""))
+    def first(self) -> TextLine:
+        return next(self.each_line(), TextLine(1, ""))
 
-    def holding(self, pattern: re.Pattern[str]) -> Iterator[Line]:
+    def holding(self, pattern: re.Pattern[str]) -> Iterator[TextLine]:
         """The lines in which a pattern is found, without a look at the others."""
         number, at = 1, 0
         while found := pattern.search(self.whole, at):
             number += self.whole.count("\n", at, found.start())
-            yield Line(number, self.raw[number - 1].strip())
+            yield TextLine(number, self.raw[number - 1].strip())
             number, at = number + 1, self.whole.find("\n", found.start()) + 1
             if not at:
                 return
 
-    def some_holding(self, pattern: re.Pattern[str]) -> Iterator[Line]:
+    def some_holding(self, pattern: re.Pattern[str]) -> Iterator[TextLine]:
         """Enough of those to tell a format by."""
         return islice(self.holding(pattern), PATIENCE)
 
-    def error(self, line: Line, cause: str, *remedies: Remedy) -> BadInput:
+    def error(self, line: TextLine, cause: str, *remedies: Remedy) -> BadInput:
         return BadInput.at(self.name, line.number, cause, *remedies)
 
-    def note(self, line: Line | None, cause: str, *remedies: Remedy) -> Note:
+    def note(self, line: TextLine | None, cause: str, *remedies: Remedy) -> Note:
         return Note(cause, remedies, place_of(self.name, line.number if line else None))
 
     @contextmanager
-    def blaming(self, line: Line, rows: Sequence[Line] = ()) -> Iterator[None]:
+    def blaming(self, line: TextLine, rows: Sequence[TextLine] = ()) -> Iterator[None]:
         """Put this file's name and a line to an error that has neither."""
         try:
             yield

@@ -6,15 +6,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.errors import BadInput, Note, Remedy
-from agent.formats.options import Options, spelt
-from agent.formats.text import DIGITS, TextFile
-from agent.formats.typed import fit
-from agent.formats.typed.fit import FITS, MISFIT, NUMBERS_FIT
-from agent.formats.typed.marks import EMPTY
-from agent.formats.typed.rows import filled
-from agent.formats.typed.sheets import Sheet, by_words, not_a_square, sheets
-from agent.formats.typed.symbols import KNOWN, PLAIN, Key, keys
-from agent.formats.typed.wrapping import Draft
+from agent.formats.lines import DIGITS, TextFile
+from agent.formats.options import ReadOptions, spelt
+from agent.formats.text import fit
+from agent.formats.text.fit import FITS, MISFIT, NUMBERS_FIT
+from agent.formats.text.marks import EMPTY
+from agent.formats.text.rows import filled
+from agent.formats.text.symbols import KNOWN, PLAIN, Key, keys
+from agent.formats.text.tables import Sheet, by_words, not_a_square, sheets
+from agent.formats.text.wrapping import Draft
 from agent.game.minefield import Puzzle
 from agent.game.position import check_size
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
@@ -41,7 +41,7 @@ class Choice(NamedTuple):
 
 
 def choose(
-    file: TextFile, drafts: Sequence[Draft], options: Options, cols: int | None = None
+    file: TextFile, drafts: Sequence[Draft], options: ReadOptions, cols: int | None = None
 ) -> Choice:
     """`cols` is from a header, if there is one."""
     drafts = [draft for draft in drafts if filled(draft.lines)]
@@ -76,7 +76,7 @@ def _as_promised(sheet: Sheet, cols: int | None) -> bool:
     return agrees and {cols, draft.width} <= {None, sheet.shape[1]}
 
 
-def _candidates(found: list[Sheet], options: Options) -> Iterator[Candidate]:
+def _candidates(found: list[Sheet], options: ReadOptions) -> Iterator[Candidate]:
     """Cheapest first, until the rest could not rival one that fits."""
     named = {symbol for sheet in found for symbol in sheet.used & options.symbols.keys()}
     pairs = [
@@ -93,12 +93,12 @@ def _candidates(found: list[Sheet], options: Options) -> Iterator[Candidate]:
             yield each
 
 
-def _margin(options: Options) -> float:
+def _margin(options: ReadOptions) -> float:
     """Whoever gives a total has a position in mind, and is told of one that is less likely."""
     return _MARGIN + 0.5 * (options.mines is not None)
 
 
-def _tried(cost: float, sheet: Sheet, key: Key, options: Options) -> Candidate | None:
+def _tried(cost: float, sheet: Sheet, key: Key, options: ReadOptions) -> Candidate | None:
     total = options.mines if sheet.draft.total is None else sheet.draft.total
     judge = _as_minefield if key.field else _as_position
     if not (verdict := judge(sheet, key, total, options)):
@@ -112,7 +112,7 @@ def _tried(cost: float, sheet: Sheet, key: Key, options: Options) -> Candidate |
 _Verdict = tuple[int, float, Puzzle | BadInput] | None
 
 
-def _as_minefield(sheet: Sheet, key: Key, total: int | None, options: Options) -> _Verdict:
+def _as_minefield(sheet: Sheet, key: Key, total: int | None, options: ReadOptions) -> _Verdict:
     try:
         board = fit.minefield(sheet.cells, sheet.shape[1], key)
     except BadInput as error:
@@ -125,7 +125,7 @@ def _as_minefield(sheet: Sheet, key: Key, total: int | None, options: Options) -
     return FITS, 0.5 * crowded, board
 
 
-def _as_position(sheet: Sheet, key: Key, total: int | None, options: Options) -> _Verdict:
+def _as_position(sheet: Sheet, key: Key, total: int | None, options: ReadOptions) -> _Verdict:
     board, cut = fit.position(sheet.cells, sheet.shape[1], key), options.cut or frozenset()
     meanings = {s: m for s, m in key.meanings.items() if s not in options.symbols}
     asked = cut or options.symbols or options.format == "position"
@@ -152,7 +152,7 @@ def _as_position(sheet: Sheet, key: Key, total: int | None, options: Options) ->
     return level, extra, board
 
 
-def _rivals(tried: list[Candidate], options: Options) -> list[Candidate]:
+def _rivals(tried: list[Candidate], options: ReadOptions) -> list[Candidate]:
     """Other boards that fit as well as the best, and cost little more."""
     best, rivals = tried[0], list[Candidate]()
     for each in tried[1:]:
@@ -171,7 +171,7 @@ def _tie(file: TextFile, everyone: list[Candidate]) -> BadInput:
     return file.error(everyone[0].sheet.draft.lines[0], f"it fits both with {ways}", *remedies)
 
 
-def _notes(file: TextFile, everyone: list[Candidate], options: Options) -> list[Note]:
+def _notes(file: TextFile, everyone: list[Candidate], options: ReadOptions) -> list[Note]:
     best, *rivals = everyone
     meanings = best.key.meanings
     doubted = _differing(best, rivals) | {""} & best.sheet.used

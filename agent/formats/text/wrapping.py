@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
 
-from agent.formats.text import DIGITS, PADDING, Line, TextFile, whole_number
-from agent.formats.typed.labels import column_labels, without_row_labels
-from agent.formats.typed.rows import CAPTION, Run, filled
-from agent.formats.typed.symbols import KNOWN
+from agent.formats.lines import DIGITS, PADDING, TextFile, TextLine, whole_number
+from agent.formats.text.labels import column_labels, without_row_labels
+from agent.formats.text.rows import CAPTION, Run, filled
+from agent.formats.text.symbols import KNOWN
 from rules.kit.words import listing
 
 _RULES = "-_*#~+."
@@ -26,14 +26,14 @@ class Draft:
     What was peeled off may promise a `width`, `sizes` that are its rows or columns, or a `total`.
     """
 
-    lines: list[Line]
+    lines: list[TextLine]
     cost: float = 0
     taken: tuple[str, ...] = ()
     width: int | None = None
     sizes: tuple[int, ...] = ()
     total: int | None = None
 
-    def without(self, lines: list[Line], what: str, cost: float) -> "Draft":
+    def without(self, lines: list[TextLine], what: str, cost: float) -> "Draft":
         """With no `what`, they could not have been rows, and nothing need be said."""
         numbers = {line.number for line in lines}
         named = "line" + "s" * (len(lines) > 1) + " " + listing([str(n) for n in sorted(numbers)])
@@ -92,7 +92,7 @@ def _rules(draft: Draft, symbol: str, run: Run) -> Iterator[Draft]:
 class _Middle:
     """What most rows of a run are like, to judge the lines at its ends by."""
 
-    def __init__(self, file: TextFile, rows: list[Line], run: Run) -> None:
+    def __init__(self, file: TextFile, rows: list[TextLine], run: Run) -> None:
         self.file, self.run = file, run
         sample = [line for line in [*rows[:50], *rows[-3:]] if not CAPTION.match(line.bare)] or rows
         sample = [line for line in sample if line.number in run.solid] or sample
@@ -100,7 +100,7 @@ class _Middle:
         self.text = " ".join(line.bare for line in sample)
         self.squares = set(self.text) - DIGITS - set(PADDING)
 
-    def may_be_caption(self, line: Line) -> bool:
+    def may_be_caption(self, line: TextLine) -> bool:
         written, cells = self.file.raw[line.number - 1], line.cells()
         symbols = set(line.bare) - set(PADDING)
         shares = any(not symbol.isalpha() for symbol in symbols & self.squares)
@@ -117,7 +117,7 @@ class _Middle:
         boxes = as_wide and not written.strip("💣💥 ").isascii()
         return symbols.isdisjoint(DIGITS) and not (shares or boxes or symbols <= self.squares)
 
-    def likely_caption(self, line: Line) -> bool:
+    def likely_caption(self, line: TextLine) -> bool:
         """Rows with their own mines, flags or hidden squares need no line of other symbols."""
         cells = line.cells()
         if len(cells) != self.width:
@@ -151,7 +151,7 @@ def _captions(file: TextFile, draft: Draft, run: Run) -> Iterator[Draft]:
         yield peeled
 
 
-def _without_size(draft: Draft, line: Line, size: re.Match[str]) -> Draft:
+def _without_size(draft: Draft, line: TextLine, size: re.Match[str]) -> Draft:
     figures = [whole_number(figure) for figure in size.groups() if figure]
     what = "the size and the total of mines" if size[3] else "the size"
     return replace(
@@ -182,12 +182,12 @@ def unlabelled(draft: Draft, run: Run) -> Iterator[Draft]:
                 yield replace(_with_rows(headless, rest, -0.25), width=width)
 
 
-def _with_rows(draft: Draft, lines: list[Line], cost: float) -> Draft:
+def _with_rows(draft: Draft, lines: list[TextLine], cost: float) -> Draft:
     taken = (*draft.taken, "a column for row labels")
     return replace(draft, lines=lines, cost=draft.cost + cost, taken=taken)
 
 
-def _heads(rows: list[Line]) -> Iterator[list[Line]]:
+def _heads(rows: list[TextLine]) -> Iterator[list[TextLine]]:
     """Column labels stand above or below the rows, or both, perhaps under a line of tens."""
     if len(rows) < 2:
         return

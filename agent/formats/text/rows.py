@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from agent.errors import BadInput
-from agent.formats.text import PADDING, PATIENCE, Line, TextFile
-from agent.formats.typed.labels import ROW_LABEL
-from agent.formats.typed.marks import unmarked
-from agent.formats.typed.symbols import KNOWN, PLAIN
+from agent.formats.lines import PADDING, PATIENCE, TextFile, TextLine
+from agent.formats.text.labels import ROW_LABEL
+from agent.formats.text.marks import unmarked
+from agent.formats.text.symbols import KNOWN, PLAIN
 from agent.game.position import MAX_SQUARES
 
 SIZE = re.compile(r"(\d+)(?:\s*[,;|]\s*|\s+)(\d+)")
@@ -38,14 +38,14 @@ class Run:
     captions among them. `above` and `below` are the text right beside the run.
     """
 
-    lines: list[Line] = field(default_factory=list)
+    lines: list[TextLine] = field(default_factory=list)
     sure: set[int] = field(default_factory=set)
     solid: set[int] = field(default_factory=set)
-    above: Line | None = None
-    below: Line | None = None
+    above: TextLine | None = None
+    below: TextLine | None = None
 
 
-def filled(lines: list[Line]) -> list[Line]:
+def filled(lines: list[TextLine]) -> list[TextLine]:
     return [line for line in lines if line.text.strip(PADDING)]
 
 
@@ -92,14 +92,14 @@ def stands_alone(file: TextFile, pattern: re.Pattern[str]) -> bool:
         return False
 
 
-def _classified(file: TextFile, given: frozenset[str]) -> Iterator[tuple[int, Line, int]]:
+def _classified(file: TextFile, given: frozenset[str]) -> Iterator[tuple[int, TextLine, int]]:
     """With the number of cells. Deep in prose, only a line without words is looked at."""
     idle = blanks = 0
     for number, text in enumerate(file.raw, start=1):
         if not text:
             blanks += 1
             if blanks < PATIENCE:
-                yield _BLANK, Line(number, text), 0
+                yield _BLANK, TextLine(number, text), 0
             continue
         if idle > PATIENCE and _WORD.search(text, 0, _GLANCE):
             continue
@@ -112,14 +112,14 @@ def _classified(file: TextFile, given: frozenset[str]) -> Iterator[tuple[int, Li
         elif (idle := idle + 1) > 2 * PATIENCE:
             return
         if kind != _PROSE and width > 2 * MAX_SQUARES:
-            raise file.error(Line(number, ""), _TOO_LARGE)
+            raise file.error(TextLine(number, ""), _TOO_LARGE)
         if kind != _SKIP:
-            yield kind, Line(number, text if kind == _PROSE else unmarked(text)), width
+            yield kind, TextLine(number, text if kind == _PROSE else unmarked(text)), width
 
 
 @lru_cache(maxsize=1024)
 def _classify(text: str, given: frozenset[str]) -> tuple[int, int]:
-    written, line = Line(0, text.strip()), Line(0, unmarked(text))
+    written, line = TextLine(0, text.strip()), TextLine(0, unmarked(text))
     if not line.text.strip(PADDING):
         return (_BLANK if line.text else _SKIP), 0
     if _RULE.fullmatch(line.text) and _RULED.search(line.text) and given.isdisjoint("=+:"):
@@ -133,7 +133,7 @@ def _classify(text: str, given: frozenset[str]) -> tuple[int, int]:
     if _COMMENT.match(written.text):
         return _SKIP, 0
     label = ROW_LABEL.match(line.text)
-    rest = Line(0, line.text[label.end() :]) if label else line
+    rest = TextLine(0, line.text[label.end() :]) if label else line
     tight = [character for character in line.bare if character not in PADDING]
     signs = sum(each in KNOWN and not each.isalpha() for each in tight)
     spaced = signs and _all_known(tight, given)
@@ -146,7 +146,7 @@ def _all_known(cells: list[str], given: frozenset[str]) -> bool:
     return all(cell in KNOWN or cell in given for cell in cells)
 
 
-def shaped_like(line: Line, row: Line) -> bool:
+def shaped_like(line: TextLine, row: TextLine) -> bool:
     """Whether text beside the rows has the shape of one, with a square in it."""
     cells, others = line.cells(), row.cells()
     return len(cells) == len(others) and not _COMMON.isdisjoint(cells) and cells[0] != "#"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent.formats.text import DIGITS
-from agent.formats.typed.symbols import Key
+from agent.formats.lines import DIGITS
+from agent.formats.text.symbols import Key
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from agent.formats.text import DIGITS
-from agent.formats.typed.marks import EMPTY
+from agent.formats.lines import DIGITS
+from agent.formats.text.marks import EMPTY
 
 # The forms that the manual gives. They win every tie.
 _GRID = {**dict.fromkeys(["*", "x", "X", "-1"], "mine"), ".": "0", "-": "0"}
