@@ -5,8 +5,6 @@ from collections.abc import Callable
 
 from agent.cli import options
 from agent.cli.output import show
-from agent.debug.breakpoints import Breakpoints
-from agent.debug.names import rule_named
 from agent.debug.profile import Profile, before_firings, profile_of
 from agent.debug.why_not import Verdict, why_not_now
 from agent.engine.api import WATCHABLE, did_you_mean
@@ -69,7 +67,6 @@ profile          time the rules on a copy of this game"""
 
     def __init__(self, game: Callable[[], Session]) -> None:
         self._game = game
-        self.breakpoints = Breakpoints()
         self.commands: dict[str, Callable[[str], None]] = {
             "why-not": self._why_not,
             "watch": lambda rest: self._watch(self._game().trace.kinds | watchable(rest or "all")),
@@ -96,17 +93,18 @@ profile          time the rules on a copy of this game"""
         show(f"Watching {joined([kind for kind in WATCHABLE if kind in kinds]) or 'nothing'}.")
 
     def _break(self, rest: str) -> None:
-        points, session = self.breakpoints, self._game()
-        if rest.lstrip("( ")[:1].isdigit():
-            points.add_square(session, self._square(rest))
-        elif rest:
-            points.rules.add(rule_named(rest, session.setup.rules))
+        session = self._game()
+        points = session.breakpoints
+        if rest:
+            is_square = rest.lstrip("( ")[:1].isdigit()
+            session.set_breakpoint(options.square(rest) if is_square else rest)
         squares = [str(session.referee.grid.pair(square)) for square in sorted(points.squares)]
         named = joined([*sorted(points.rules), *squares])
         show(f"`engine on` stops at {named}." if named else "You have set no breakpoint.")
 
     def _unbreak(self, _: str) -> None:
-        self.breakpoints = Breakpoints()
+        self._game().breakpoints.rules.clear()
+        self._game().breakpoints.squares.clear()
         self._break("")
 
     def _profile(self, _: str) -> None:

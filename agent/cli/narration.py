@@ -9,7 +9,7 @@ from agent.game.firing import Firing
 from agent.game.position import Position
 from agent.play.hints import Advice
 from agent.play.session import Session
-from agent.play.trust import Doubt
+from agent.play.stalls import Stop
 from rules.kit.words import count
 
 
@@ -17,16 +17,12 @@ class Narrator:
     """For one command. It shows each move after its chain, and only counts other derivations."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
         self._deriving = [firing for firing in session.firings if firing.derived]
         self._derived = {each.fact for firing in self._deriving for each in firing.derived}
         self._folded: set[int] = set()  # by step
-        self._doubted: set[int] = set()
 
-    def tell(self, firing: Firing, doubt: Doubt | None, before: Position | None = None) -> None:
-        if doubt and not self._doubted.issuperset(doubt.flags):
-            self._doubted.update(doubt.flags)
-            show((f"{doubt.text} It goes on; `undo` goes back.", "yellow"))
+    def tell(self, firing: Firing, before: Position | None = None) -> None:
+        """Show a firing, after the derivations that it builds on."""
         if firing.squares and not self._derived.isdisjoint(firing.facts):
             for link in chains([*self._deriving, firing])[len(self._deriving)]:
                 if is_derivation(self._deriving[link]):
@@ -36,19 +32,33 @@ class Narrator:
 
     def follow(self, firings: Iterator[Firing]) -> None:
         """`firings` makes each as it is taken."""
-        doubt = self._session.doubt()
         for firing in firings:
             if is_derivation(firing):
                 self._folded.add(firing.step)
             else:
-                self.tell(firing, doubt)
+                self.tell(firing)
             if firing.derived:
                 self._deriving.append(firing)
                 self._derived.update(each.fact for each in firing.derived)
-            doubt = self._session.doubt()
         if self._folded:
             folded = count(len(self._folded), "derivation")
             show((f"Folded away: {folded} that led to no move.", "dim"))
+
+
+def show_stop(stop: Stop) -> None:
+    """Say why the engine stopped, and which command goes on."""
+    lift = "Type `flag ROW COL` to lift a flag"
+    match stop.kind:
+        case "breakpoint":
+            show(f"{stop.cause} Type `step` or `engine on` to go on.")
+        case "doubt":
+            show((f"{stop.cause} {lift}, or `anyway` to go on.", "yellow"))
+        case "conflict":
+            show((f"{stop.cause} {lift}.", "yellow"))
+        case "halted":
+            show(f"{stop.cause} The engine goes on after your next move.")
+        case "stalled":
+            show(f"The engine has stalled. {stop.cause} Make a move, or type `hint`.")
 
 
 def show_advice(advice: Advice, position: Position) -> None:

@@ -3,15 +3,14 @@
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 
 from agent.cli import inputs, options
 from agent.cli.debugging import DebugCommands, add_watch
-from agent.cli.explain import show_firing
 from agent.cli.facts import show_agenda, show_facts
-from agent.cli.narration import Narrator, show_advice
+from agent.cli.narration import Narrator, show_advice, show_stop
 from agent.cli.output import DONE, complain, opened, show
 from agent.cli.review import show_played
 from agent.engine.options import Setup, prepare
@@ -19,10 +18,10 @@ from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
 from agent.game.dealing import PRESETS
 from agent.game.minefield import Minefield
+from agent.game.position import Square
 from agent.game.referee import Starts
 from agent.play.making import new
-from agent.play.session import Session
-from agent.play.stalls import stall_cause
+from agent.play.session import Mode, Session
 from agent.views.terminal import draw
 from rules.kit.words import count, listing
 
@@ -33,6 +32,8 @@ engine on|off    while it is on, the rules play on from each of your moves
 step             (s) fire one rule
 hint             (h) show the next move and its reason, and do not play it
 combinations     (c) try all combinations now
+until ROW COL    let the rules play until that square is about to change
+anyway           go on when the engine has stopped at a flag that is not proven
 facts, agenda    dump working memory, or the waiting activations
 undo, redo       (u) take back your last command, with what the engine did after it
 save FILE        add --force to overwrite
@@ -85,15 +86,18 @@ def run(args: Namespace) -> int:
 class _Game:
     def __init__(self, setup: Setup, args: Namespace) -> None:
         self._setup, self._args = setup, args
-        self._engine_on = False
+        self._engine_on = self._was_on = False  # now, and before the last stop
+        self._stopped: tuple[Mode, Square | None] = "run", None  # what `anyway` repeats
         self._debug = DebugCommands(lambda: self.session)
         self._commands: dict[str, Callable[[str], None]] = {
             "reveal": lambda rest: self._act(lambda: self.session.reveal(*options.square(rest))),
             "flag": lambda rest: self._act(lambda: self.session.flag(*options.square(rest))),
             "engine": self._switch,
-            "step": lambda _: self._act(self._step),
-            "combinations": lambda _: self._act(self._combinations),
-            "try": lambda _: self._act(self._combinations),
+            "step": lambda _: self._play("step"),
+            "combinations": lambda _: self._play("combinations"),
+            "try": lambda _: self._play("combinations"),
+            "until": lambda rest: self._play("run", options.square(rest)),
+            "anyway": self._go_on_anyway,
             "hint": self._hint,
             "facts": lambda _: show_facts(self.session.engine.facts()),
             "agenda": lambda _: show_agenda(self.session.engine.agenda()),
@@ -107,17 +111,17 @@ class _Game:
             **self._debug.commands,
         }
 
-    def begin(self, minefield: Minefield, start: Starts = None) -> None:
+    def begin(self, minefield: Minefield, start: Starts = None, breaks: Iterable[str] = ()) -> None:
         self.session = Session.using(self._setup, minefield, start, listen=True)
+        self.session.breakpoints.rules.update(breaks)
         self.session.record.timed = sys.stdin.isatty()
-        self._debug.breakpoints.squares.clear()
         if self.session.starts:
             show(opened(*self.session.starts))
         self._act(lambda: None)
 
     def _open(self, minefield: Minefield) -> None:
         self._setup = self._setup._replace(watch=self.session.trace.kinds)
-        self.begin(minefield)
+        self.begin(minefield, breaks=self.session.breakpoints.rules)
 
     def obey(self, line: str) -> None:
         word, rest = [*line.split(maxsplit=1), "", ""][:2]
@@ -133,47 +137,46 @@ class _Game:
             if session.trace.kinds:
                 session.engine.upcoming()  # so that a click is traced now
             if self._engine_on:
-                self._run()
+                self._advance("run")
         finally:
             session.record.pause()
         self._show_board(review=not was_over)
 
-    def _run(self) -> None:
-        breakpoints = self._debug.breakpoints
-        Narrator(self.session).follow(breakpoints.run(self.session))
-        if breakpoints.stop:
-            self._engine_on = False
-            show(breakpoints.stop)
-        else:
-            self._say_if_stalled()
+    def _play(self, mode: Mode, until: Square | None = None, anyway: bool = False) -> None:
+        self._act(lambda: self._advance(mode, until, anyway))
 
-    def _say_if_stalled(self) -> None:
-        if self.session.outcome:
-            return
-        stall = stall_cause(self.session)
-        if stall.halted:
-            show(f"{stall.cause} It goes on after your next move.")
+    def _advance(self, mode: Mode, until: Square | None = None, anyway: bool = False) -> None:
+        """Let the rules play, and show what they did and why they stopped."""
+        session = self.session
+        narrator, before = Narrator(session), session.position
+        firings = session.advance(mode, until=until, anyway=anyway)
+        if mode == "run":
+            narrator.follow(firings)
         else:
-            show(f"The engine has stalled. {stall.cause} `hint` may help.")
+            for firing in firings:
+                narrator.tell(firing, before)
+                show()
+        if not (stop := session.stop):
+            return
+        if stop.kind not in ("stalled", "halted"):
+            self._stopped, self._was_on = (mode, until), self._engine_on
+            self._engine_on = False
+        if mode == "run" or not self._engine_on:  # Or else the run that follows reports it.
+            show_stop(stop)
+
+    def _go_on_anyway(self, _: str) -> None:
+        if not (self.session.stop and self.session.stop.kind == "doubt"):
+            raise BadInput(
+                "the engine has not stopped at an unproven flag, so `anyway` does nothing"
+            )
+        self._engine_on = self._was_on
+        self._play(*self._stopped, anyway=True)
 
     def _switch(self, state: str) -> None:
         if state.lower() not in ("on", "off"):
             raise BadInput("say `engine on` or `engine off`")
         self._engine_on = state.lower() == "on"
         self._act(lambda: None)
-
-    def _step(self) -> None:
-        before, doubt = self.session.position, self.session.doubt()
-        narrator = Narrator(self.session)
-        if firing := self.session.step():
-            narrator.tell(firing, doubt, before)
-            show()
-        elif not self._engine_on:
-            self._say_if_stalled()
-
-    def _combinations(self) -> None:
-        if firing := self.session.try_all_combinations():
-            show_firing(firing)
 
     def _hint(self, _: str) -> None:
         if advice := self.session.advice():

@@ -23,13 +23,13 @@ from agent.cli.output import (
     show,
     show_json,
 )
-from agent.debug.breakpoints import run_to_breakpoint
 from agent.debug.profile import Profile
 from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json, fact_line
 from agent.engine.options import Recipe, prepare
 from agent.errors import BadInput, MinesweeperError
 from agent.game.minefield import Puzzle, playable
+from agent.play.session import Session
 from agent.play.solving import Result, play_out
 from agent.views.terminal import MARKS, draw
 from agent.workers import map_in_order
@@ -125,7 +125,7 @@ def _solve(recipe: Recipe, args: Namespace, job: _Job) -> _Done:
             minefield, setup = playable(job.board), prepare(recipe)
             profile = Profile() if args.profile else None
             setup = profile.timing(setup) if profile else setup
-            drive = run_to_breakpoint if setup.rules.asks else None
+            drive = _run_to_breakpoint if setup.rules.asks else None
             result, session = play_out(setup, minefield, args.start, args.engine == "on", drive)
             facts = tuple(session.engine.facts()) if args.facts else ()
     except MinesweeperError as error:
@@ -133,6 +133,12 @@ def _solve(recipe: Recipe, args: Namespace, job: _Job) -> _Done:
     if profile:
         profile.count(result.fired)
     return _Done(job.label, job.ends_file, result, facts, profile)
+
+
+def _run_to_breakpoint(session: Session) -> str:
+    """Run the rules, and return why they stopped if the game is not over."""
+    list(session.advance())
+    return str(session.stop or "")
 
 
 def _record(done: _Done, with_facts: bool) -> dict[str, object]:

@@ -1,24 +1,42 @@
-"""One game with the engine at hand. The commands and the workbench are thin over this."""
+"""One game and its engine. The terminal, the page and the API all play through a `Session`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, get_args
 
-from agent.engine.api import Engine
+from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
+from agent.debug.names import rule_named
+from agent.engine.api import Engine, Fired
 from agent.engine.dump import activation_line, fact_line
 from agent.engine.loader import Rules
 from agent.engine.options import Setup
-from agent.engine.trace import Trace
+from agent.engine.trace import Event, Trace
+from agent.errors import BadInput, Impossible
 from agent.game.blame import Loss
 from agent.game.firing import Firing
 from agent.game.minefield import Minefield, playable
-from agent.game.position import Position, Square
+from agent.game.position import Position, Square, square_id
 from agent.game.record import Record, Turn
 from agent.game.referee import Referee, Starts
 from agent.play.aside import all_combinations
 from agent.play.hints import Advice, advice, unplayed
+from agent.play.stalls import Stop, stall_cause
 from agent.play.sync import EngineSync
 from agent.play.trust import Doubt, Trust
 from rules.odds.counting import DEFAULT_BUDGET
+
+Mode = Literal["step", "run", "combinations"]
+
+
+@dataclass
+class _Progress:
+    """What `advance` remembers between calls. It holds only while `last` is the latest turn."""
+
+    last: Turn | None
+    stop: Stop | None = None
+    accepted: set[int] = field(default_factory=set)  # the flags that the player said to trust
+    passed: set[str] = field(default_factory=set)  # the breakpoints reported since `last`
 
 
 class Session:
@@ -41,14 +59,14 @@ class Session:
 
     @classmethod
     def using(
-        cls, setup: Setup, field: Minefield | Referee, start: Starts = None, listen: bool = False
+        cls, setup: Setup, game: Minefield | Referee, start: Starts = None, listen: bool = False
     ) -> "Session":
         """A session on rules that are loaded already.
 
         `listen` records what rules in this process print, by standing in for `sys.stdout`.
         """
         session = cls.__new__(cls)
-        referee = field if isinstance(field, Referee) else Referee(playable(field), start)
+        referee = game if isinstance(game, Referee) else Referee(playable(game), start)
         session._begin(setup, referee, listen)
         return session
 
@@ -56,6 +74,8 @@ class Session:
         self.referee = referee
         self.record = Record(referee)
         self.trace = Trace(setup.watch)
+        self.breakpoints = Breakpoints()
+        self._progress = _Progress(None)
         self._listen = listen
         self._take_up(setup)
 
@@ -121,22 +141,53 @@ class Session:
         """The waiting activations, the next one first."""
         return [activation_line(waiting) for waiting in self.engine.agenda()]
 
+    def advance(
+        self, mode: Mode = "run", *, until: Square | None = None, anyway: bool = False
+    ) -> Iterator[Firing]:
+        """Let the rules play, and yield each firing as it is made. Afterwards, see `stop`.
+
+        "step" fires one rule, "combinations" fires that rule out of turn, and "run" goes on to
+        the end. Each stops before a move that depends on a flag in doubt; `anyway` accepts the
+        flags that the last stop named. A run also stops before the square `until` changes, and
+        once at each breakpoint.
+        """
+        if mode not in get_args(Mode):
+            raise BadInput(f"the mode must be step, run or combinations, not {mode!r}")
+        target = None if until is None else self._changeable(until)
+        progress = self._current()
+        if anyway and progress.stop and progress.stop.doubt:
+            progress.accepted.update(progress.stop.doubt.flags)
+        progress.stop = None
+        return self._advance(mode, target)
+
+    @property
+    def stop(self) -> Stop | None:
+        """Why `advance` stopped here. It is None if the game is over or could simply go on."""
+        return self._current().stop
+
+    def set_breakpoint(self, at: str | Square) -> None:
+        """Make a run stop before a rule fires, or before a square changes."""
+        if isinstance(at, str):
+            self.breakpoints.rules.add(rule_named(at, self.setup.rules))
+        else:
+            self.breakpoints.squares.add(self._changeable(at))
+
     def step(self) -> Firing | None:
-        """Fire one rule and play its moves. None if the game is over or the rules stall."""
-        if self.record.outcome or not (turn := self._follower.step()):
+        """Fire one rule, trusting every flag. Return None if the game is over or stalled."""
+        if self.record.outcome or not (turn := self._sync.step()):
             return None
         return turn.firing
 
     def run(self) -> Iterator[Firing]:
-        """Fire rules, one for each item taken, until the game is over or they stall."""
+        """Yield the result of each `step`, until the game is over or the rules stall."""
         while firing := self.step():
             yield firing
 
     def try_all_combinations(self) -> Firing | None:
-        """Fire the built-in `combinations` rule now, whatever else is waiting."""
+        """Fire the built-in `combinations` rule now, trusting every flag."""
         if self.outcome or not (fired := all_combinations(self.setup, self.position)):
             return None
-        return self.record.play(fired.rule, fired.facts, fired.draft, (), aside=True).firing
+        return self._play_aside(fired)
 
     def hint(self) -> Firing | None:
         """The next firing that would make a move, a guess if need be, without playing it.
@@ -153,11 +204,12 @@ class Session:
         return advice(self.record, self.setup, self._lookout(), self._trust)
 
     def doubt(self) -> Doubt | None:
-        """The unproven flags that the next `step` would move on, if there are any."""
-        if self.outcome or not self._trust.suspects():
+        """Return the flags in doubt that the next `step` depends on, unless they are accepted."""
+        accepted = self._current().accepted
+        if self.outcome or self._trust.suspects() <= accepted:
             return None
         coming = unplayed(self.record, self._lookout().look_ahead(1), self.referee.status)
-        return self._trust.doubt(coming[0]) if coming else None
+        return self._trust.doubt(coming[0], accepted) if coming else None
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a hidden square. On a number with all its flags, reveal those around it."""
@@ -178,6 +230,97 @@ class Session:
     def go_to(self, turns: int) -> None:
         """Undo or redo until the game has so many turns."""
         self.record.go_to(turns)
+
+    def _current(self) -> _Progress:
+        """Return what `advance` remembers. Any other change to the game makes it forget."""
+        last = self.turns[-1] if self.turns else None
+        if self._progress.last is not last:
+            self._progress = _Progress(last)
+        return self._progress
+
+    def _changeable(self, place: Square) -> int:
+        square = square_id(place, self.referee.grid)
+        if self.referee.status[square] >= 0:
+            raise BadInput(f"{place} is already revealed, so it cannot change")
+        return square
+
+    def _advance(self, mode: Mode, until: int | None) -> Iterator[Firing]:
+        while not self.outcome:
+            progress = self._current()
+            try:
+                result = self._fire_or_stop(mode, until)
+            except Impossible:
+                if not (conflict := self._conflict()):
+                    raise
+                result = conflict
+            if isinstance(result, Stop):
+                progress.stop, self._progress = result, progress
+                if result.kind == "breakpoint":
+                    progress.passed.add(result.cause)
+                return
+            self._progress = _Progress(self.turns[-1], accepted=progress.accepted)
+            yield result
+            if mode != "run":
+                return
+
+    def _fire_or_stop(self, mode: Mode, until: int | None) -> Firing | Stop:
+        """Make the next firing, or return the reason not to make it."""
+        if mode == "combinations":
+            return self._combinations_or_stop()
+        rules, asks = self.breakpoints.rules, self.setup.rules.asks
+        if mode == "run" and (rules or asks):
+            message = break_at_rule(self.engine, rules, asks)
+            if message and message not in self._current().passed:
+                return Stop("breakpoint", message)
+        if doubt := self.doubt():
+            return Stop("doubt", doubt.text, doubt=doubt)
+        if mode == "run" and (self.breakpoints.squares or until is not None):
+            return self._step_unless_it_changes(until) or self._stalled()
+        return self.step() or self._stalled()
+
+    def _combinations_or_stop(self) -> Firing | Stop:
+        if not (fired := all_combinations(self.setup, self.position)):
+            return self._stalled()
+        (coming,) = unplayed(self.record, [fired], self.referee.status)
+        if doubt := self._trust.doubt(coming, self._current().accepted):
+            return Stop("doubt", doubt.text, doubt=doubt)
+        return self._play_aside(fired) or self._stalled()
+
+    def _play_aside(self, fired: Fired) -> Firing | None:
+        return self.record.play(fired.rule, fired.facts, fired.draft, (), aside=True).firing
+
+    def _step_unless_it_changes(self, until: int | None) -> Firing | Stop | None:
+        """Make a step, and take it back if it changes `until` or a square with a breakpoint.
+
+        Only playing a firing shows what it changes, because a 0 opens the squares around it.
+        Its trace is held back until it is known that the firing stays.
+        """
+        passed, held = self._current().passed, list[Event]()
+        sink, self.trace.sink = self.trace.sink, held.append
+        try:
+            if not (firing := self.step()):
+                return None
+            changed = {*self.turns[-1].changes, *firing.squares}
+            for square in sorted(changed & {*self.breakpoints.squares, until}):
+                message = break_at_square(firing, square)
+                if square == until or message not in passed:
+                    self.undo()
+                    self.engine.upcoming()  # The engine may restart, which is not traced either.
+                    held.clear()
+                    return Stop("breakpoint", message)
+            return firing
+        finally:
+            self.trace.sink = sink
+            for event in held:
+                sink(event)
+
+    def _stalled(self) -> Stop:
+        stop = stall_cause(self)
+        return (stop.kind == "conflict" and self._conflict()) or stop
+
+    def _conflict(self) -> Stop | None:
+        doubt = self._trust.conflict()
+        return doubt and Stop("conflict", doubt.text, doubt=doubt)
 
     @cached_property
     def _trust(self) -> Trust:

@@ -1,60 +1,79 @@
-"""Why the rules stopped short of the end, and what would go on."""
+"""Says why the rules stopped before the end of the game, and what the user can do."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent.errors import Remedy
-from agent.play.session import Session
+from agent.play.trust import Doubt
 from rules.combinations import Combinations
 from rules.kit.board import Board
 from rules.kit.survey import Contradiction, certain_squares, over_budget
 from rules.kit.words import count
 
-_GUESS = Remedy("guess", None, "goes on")
+if TYPE_CHECKING:
+    from agent.play.session import Session
+
+_GUESS = Remedy("guess", None, "To let the agent guess")
 
 
-class Stall(NamedTuple):
-    """`cause` names no flag of the command line. `str()` adds the remedies, as flags."""
+class Stop(NamedTuple):
+    """Why the rules stopped in a game that is not over.
 
+    At a "doubt" the next move depends on flags that are not proven, and the player may go on
+    anyway. At a "conflict" no layout of mines fits the flags. `cause` suits every way in, and
+    `str()` adds the remedies as flags of the command line.
+    """
+
+    kind: Literal["breakpoint", "doubt", "conflict", "stalled", "halted"]
     cause: str
     remedies: tuple[Remedy, ...] = ()
-    halted: bool = False
+    doubt: Doubt | None = None
+
+    @property
+    def halted(self) -> bool:
+        return self.kind == "halted"
 
     def __str__(self) -> str:
         return " ".join([self.cause, *map(_sentence, self.remedies)])
 
 
 def _sentence(remedy: Remedy) -> str:
-    """A remedy whose value is "off" is to leave a flag out."""
-    return f"Without {remedy._replace(value=None)}." if remedy.value == "off" else f"{remedy}."
+    """Word a remedy. The value "off" means that the user should leave the flag out."""
+    if remedy.value == "off":
+        return f"{remedy[2]}, leave out --{remedy.option.replace('_', '-')}."
+    return str(remedy)
 
 
-def stall_cause(session: Session) -> Stall:
+def stall_cause(session: "Session") -> Stop:
+    """Return the reason why no rule fires in this game."""
     engine = session.engine
     board = engine.board
     left = f"{count(board.unknowns_left, 'unknown')} and {count(board.mines_left, 'mine')} left"
     if engine.halted:
         last = next((t.firing for t in reversed(session.turns) if t.firing and not t.aside), None)
         who = f"Rule {last.rule}" if last else "The rule file"
-        return Stall(f"{who} called halt, with {left}.", halted=True)
-    stall = _stall(session, board, left)
+        return Stop("halted", f"{who} called halt, with {left}.")
+    stop = _stall(session, board, left)
     if session.start and not any(turn.changes for turn in session.turns):
-        more = Remedy("start", "R,C", "can open more squares, once for each")
-        return stall._replace(remedies=(*stall.remedies, more))
-    return stall
+        more = Remedy("start", "R,C", "For each square that you want opened at the start")
+        return stop._replace(remedies=(*stop.remedies, more))
+    return stop
 
 
-def _stall(session: Session, board: Board, left: str) -> Stall:
+def _stall(session: "Session", board: Board, left: str) -> Stop:
     try:
         found = certain_squares(board)
     except Contradiction as error:
-        lift = Remedy("ignore_flags", None, "goes on")
-        return Stall(f"A flag must be wrong, as {error}.", (lift,))
+        lift = Remedy("ignore_flags", None, "To lift all flags")
+        return Stop("conflict", f"A flag must be wrong, because {error}.", (lift,))
     for square, mine in found.by_square().items():
         missed = f"{board.grid.pair(square)} is certainly {'a mine' if mine else 'safe'}"
         setup = session.setup
-        switched_off = setup.disabled & setup.rules.descriptions.keys() & {*Combinations.rule_names}
-        without = Remedy("no_combinations" if switched_off else "rules", "off", "it goes on")
-        return Stall(f"No rule applies, with {left}, though {missed}.", (without,))
+        if setup.disabled & setup.rules.descriptions.keys() & {*Combinations.rule_names}:
+            remedy = Remedy("no_combinations", "off", "To try all combinations")
+        else:
+            remedy = Remedy("rules", "off", "To use the built-in rules")
+        return Stop("stalled", f"No rule applies, with {left}, though {missed}.", (remedy,))
     if not found.complete:
-        return Stall(over_budget(board), (Remedy("budget", "N", "may go on, if higher"), _GUESS))
-    return Stall(f"No square is certain, with {left}.", (_GUESS,))
+        higher = Remedy("budget", "N", "To count for longer")
+        return Stop("stalled", over_budget(board), (higher, _GUESS))
+    return Stop("stalled", f"No square is certain, with {left}.", (_GUESS,))

@@ -2,7 +2,6 @@
 
 from collections import deque
 
-from agent.debug.breakpoints import Breakpoints, break_before
 from agent.debug.names import rule_named
 from agent.debug.profile import before_firings, profile_of
 from agent.debug.why_not import Past, past_of, unknowns_of, why_not
@@ -15,9 +14,8 @@ from agent.game.minefield import Minefield
 from agent.game.position import square_id
 from agent.game.record import Record
 from agent.play.session import Session
-from agent.play.stalls import stall_cause
 from agent.web import asked
-from agent.web.parts import Json, Part, parts
+from agent.web.parts import Json, Part
 from agent.web.tab import Tab
 
 _MOST_LINES = 1000
@@ -104,22 +102,6 @@ def _break(tab: Tab) -> None:
     _switch(tab, "breaks", rule_named(asked.text("rule"), tab.setup.rules))
 
 
-def _pause(tab: Tab) -> str:
-    return break_before(tab.game, _chosen(tab, "breaks"))
-
-
-def _run_until(tab: Tab) -> Json:
-    game, points = tab.game, Breakpoints()
-    points.add_square(game, _square(tab))
-    for _ in points.run(game, past_rule=True):
-        tab.work.report("")
-        if not game.outcome and (pause := next(filter(None, (p.pause(tab) for p in parts())), "")):
-            return {"paused": pause}
-    if points.stop:
-        return {"paused": points.stop}
-    return {} if game.outcome else {"stalled": stall_cause(game).cause}
-
-
 def _profile(tab: Tab) -> Json:
     tab.work.report("Profiling")
     profile: Json = on_rules(tab.setup.rules, _profile_beside, tab.recipe, before_firings(tab.game))
@@ -134,8 +116,7 @@ def _profile_beside(rules: RuleSet, recipe: Recipe, minefield: Minefield) -> Jso
 PART = Part(
     "debug",
     script="debug.js",
-    actions={"debug-watch": _watch, "debug-break": _break, "debug-run": _run_until},
+    actions={"debug-watch": _watch, "debug-break": _break},
     views={"debug-why-not": _why_not, "debug-trace": _trace, "debug-profile": _profile},
     state=_state,
-    pause=_pause,
 )

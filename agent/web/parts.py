@@ -31,7 +31,6 @@ class Part:
     views: Mapping[str, Callable[[Tab], Json | Response]] = field(default_factory=dict)
     state: Callable[[Tab], object] | None = None
     opened: Callable[[Tab, Reading], None] = lambda tab, reading: None
-    pause: Callable[[Tab], str | None] = lambda tab: None
 
 
 @cache

@@ -1,16 +1,17 @@
 """Moves, firings and going back. A hidden mine reaches the page at one place only: `_ending`."""
 
+from collections.abc import Iterator
 from time import monotonic
 
 from agent.errors import BadInput
 from agent.game.chains import is_derivation
+from agent.game.position import Square
 from agent.game.record import Turn
-from agent.play.session import Session
-from agent.play.stalls import stall_cause
+from agent.play.session import Mode, Session
 from agent.web import asked
 from agent.web.drafts import symbols_of
 from agent.web.drawing import firing_state
-from agent.web.parts import Json, Part, parts
+from agent.web.parts import Json, Part
 from agent.web.tab import Tab
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
@@ -73,34 +74,47 @@ def _passes(turn: Turn) -> bool:
     return is_folded(turn) and not asked.flag("derivations")
 
 
-def _step(tab: Tab) -> Json:
-    """One firing worth a look; with `burst`, as many as can be for a moment.
-
-    While the engine is `running` a part may pause it, though not where it has just `begun`.
-    It stops short of a move that rests on an unproven flag, unless it is to go on `anyway`.
-    """
-    game, end = tab.game, monotonic() + asked.flag("burst") * _BURST_SECONDS
-    may_pause = not asked.flag("begun")
-    while not game.outcome:
+def _advance(tab: Tab, mode: Mode, until: Square | None = None) -> Iterator[Turn]:
+    """Yield each turn that the rules play. The page's Stop button can end this between turns."""
+    game = tab.game
+    game.breakpoints.rules = set(tab.settings.get("breaks", ()))
+    for _ in game.advance(mode, until=until, anyway=asked.flag("anyway")):
+        yield game.turns[-1]
         tab.work.report("")
-        if asked.flag("running") and may_pause and (pause := _pause(tab)):
-            return {"paused": pause}
-        if not asked.flag("anyway") and (doubt := game.doubt()):
-            return {"doubt": doubt._asdict()}
-        if not game.step():
-            return {"stalled": stall_cause(game).cause}
-        if monotonic() >= end and not _passes(game.turns[-1]):
-            break
-        may_pause = True
-    return {}
 
 
-def _pause(tab: Tab) -> str | None:
-    return next(filter(None, (part.pause(tab) for part in parts())), None)
+def _stop_state(game: Session) -> Json:
+    if not (stop := game.stop):
+        return {}
+    if stop.doubt:
+        return {"doubt": {**stop.doubt._asdict(), "canGoOn": stop.kind == "doubt"}}
+    return {"paused" if stop.kind == "breakpoint" else "stalled": stop.cause}
+
+
+def _step(tab: Tab) -> Json:
+    """Play up to the next firing that the page shows. With `burst`, play on for a moment.
+
+    The page paces a run by asking for one step at a time, with `running`.
+    """
+    end = monotonic() + asked.flag("burst") * _BURST_SECONDS
+    if asked.flag("running"):
+        for turn in _advance(tab, "run"):
+            if monotonic() >= end and not _passes(turn):
+                break
+    else:
+        while (turns := list(_advance(tab, "step"))) and _passes(turns[0]):
+            pass
+    return _stop_state(tab.game)
 
 
 def _combinations(tab: Tab) -> Json:
-    return {} if tab.game.try_all_combinations() else {"stalled": stall_cause(tab.game).cause}
+    list(_advance(tab, "combinations"))
+    return _stop_state(tab.game)
+
+
+def _run_until(tab: Tab) -> Json:
+    list(_advance(tab, "run", _square()))
+    return _stop_state(tab.game)
 
 
 def _hint(tab: Tab) -> Json:
@@ -157,6 +171,7 @@ PART = Part(
         "lift": _lift,
         "step": _step,
         "combinations": _combinations,
+        "debug-run": _run_until,
         "hint": _hint,
         "undo": _undo,
         "redo": _redo,

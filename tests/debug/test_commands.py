@@ -9,7 +9,6 @@ from contextlib import suppress
 import pytest
 
 from agent import Session, solve
-from agent.debug.breakpoints import Breakpoints
 from rules import BuiltinRules
 
 # isort: split
@@ -156,17 +155,18 @@ def test_a_run_stops_just_before_any_square_changes_and_then_goes_on_as_it_would
     firings = list(whole.run())
     changed = [square for turn in whole.turns for square in turn.changes]
     for square in changed[:: len(changed) // 6]:
-        session, points = Session(case(name)), Breakpoints()
-        points.add_square(session, square)
-        before = list(points.run(session))
-        assert square in whole.turns[len(before)].changes and "about to change" in points.stop
-        assert len(session.turns) == len(before)
-        assert before + list(points.run(session)) == firings and not points.stop
+        session = Session(case(name))
+        session.set_breakpoint(session.position.grid.pair(square))
+        before = list(session.advance())
+        assert square in whole.turns[len(before)].changes
+        assert "about to change" in session.stop.cause and len(session.turns) == len(before)
+        assert before + list(session.advance()) == firings and not session.stop
 
 
 def test_a_rule_breakpoint_stops_before_each_of_its_firings():
-    session, points, stops = Session(case(7)), Breakpoints(["all-mines"]), []
-    while list(points.run(session)) and points.stop:
+    session, stops = Session(case(7)), []
+    session.set_breakpoint("all-mines")
+    while list(session.advance()) and session.stop:
         stops.append(len(session.turns) + 1)
     assert stops == [firing.step for firing in session.firings if firing.rule == "all-mines"] != []
 

@@ -15,9 +15,10 @@ def answers(run, script, *arguments):
 
 
 def test_play_points_out_a_wrong_flag_and_blames_it(run):
-    _, _, hint, lost, *_ = answers(run, "f 4 2;hint;engine on", "--seed", 8)
+    _, _, hint, asked, lost, *_ = answers(run, "f 4 2;hint;engine on;anyway", "--seed", 8)
     assert "The flag at (4, 2) is wrong." in hint
-    assert "which the numbers rule out" in lost and "misled by the wrong flag at (4, 2)" in lost
+    assert "which the numbers rule out" in asked and "The engine is off" in asked
+    assert "misled by the wrong flag at (4, 2)" in lost
 
 
 def test_play_shows_the_chain_behind_a_move_and_folds_the_rest(run):
