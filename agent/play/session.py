@@ -174,7 +174,7 @@ class Session:
 
     def step(self) -> Firing | None:
         """Fire one rule, trusting every flag. Return None if the game is over or stalled."""
-        if self.record.outcome or not (turn := self._sync.step()):
+        if self.record.outcome or not (turn := self._follower.step()):
             return None
         return turn.firing
 

@@ -62,7 +62,8 @@ class Trust:
     def doubted(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Return the flags that are not proven, and those of them that are wrong."""
         if self.suspects() and not self._counted:
-            self._certain |= certain_without_flags(self._record.referee.position(), self._budget)
+            position = self._record.referee.position()
+            self._certain |= certain_without_flags(position, self._budget, self._suspects)
             self._counted = True
         flags = tuple(sorted(self.suspects()))
         return flags, tuple([flag for flag in flags if flag in self._certain])
@@ -121,7 +122,8 @@ class Trust:
                 self._suspects.difference_update(flags)
             else:
                 self._suspects.update(flags)
-            self._counted &= all(shown < 0 for shown in turn.changes.values())
+            if turn.changes and (turn.firing or max(turn.changes.values()) >= 0):
+                self._counted = False
             seen.append(turn)
 
 

@@ -34,9 +34,9 @@ def test_json_follows_the_contract(run):
 
 def test_a_stall_says_which_flag_goes_on(run, write):
     ran = run("solve", case_path(6), "--no-combinations")
-    assert ran.status == 1 and "Without --no-combinations" in ran.out
+    assert ran.status == 1 and "leave out --no-combinations" in ran.out
     ran = run("solve", write("a.mine", FIFTY_FIFTY))
-    assert ran.status == 1 and "--guess goes on" in ran.out
+    assert ran.status == 1 and "add --guess" in ran.out
     (record,) = run("solve", "a.mine", "--guess", "--json").records
     assert (record["outcome"], record["guesses"]) == ("lost", 1)
 
