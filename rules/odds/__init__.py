@@ -1,1 +1,4 @@
-"""Counting and guessing: numbers in, numbers out."""
+"""The mathematics of Minesweeper: counting the layouts of mines, and choosing a guess.
+
+Start with `counting`, which uses `sweep`. Then read `guesser`, which uses the other modules.
+"""

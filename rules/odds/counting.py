@@ -1,11 +1,16 @@
-"""Exact counting of layouts."""
+"""Counts exactly the layouts of mines that fit some constraints. It knows no geometry.
+
+`LayoutCounter` splits the constraints into parts that share no square, and counts each part by
+the number of mines that it uses. `Layouts` then combines the parts with the *interior*, which is
+the squares under no constraint, so that the mines add up to the total. All counts are integers.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations
 from math import comb, perm
-from operator import mul
+from operator import mul, or_
 from typing import NamedTuple
 
 from rules.odds.sweep import (
@@ -24,50 +29,50 @@ DEFAULT_BUDGET = 3_000_000
 
 
 class LayoutCounter:
-    """Counts one game's positions in turn. Most parts survive a move, so they are kept.
+    """Counts the positions of one game. Most parts outlast a move, so they are cached.
 
-    A kept part is charged what it cost, so the cache never changes an answer.
+    A cached part costs the same steps again, so no answer depends on the cache.
     """
 
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
-        # A part, or the most steps in which it could not be counted.
-        self._known: dict[tuple[Constraint, ...], FrontierPart | int] = {}
+        # The value is the counted part, or else the largest budget that was too small for it.
+        self._cache: dict[tuple[Constraint, ...], FrontierPart | int] = {}
 
     def count(
         self, constraints: Iterable[Constraint], unknowns: int, mines: int | None
     ) -> "Layouts":
-        """The layouts of `mines` on `unknowns` squares, some of them under the constraints."""
+        """Return the layouts of `mines` mines on `unknowns` squares that fit the constraints."""
         budget = Budget(self.budget)
-        known, self._known = self._known, {}
+        cached, self._cache = self._cache, {}
         parts: list[FrontierPart] = []
         uncounted: list[Constraint] = []
         covered: set[int] = set()
-        room = MOST_BYTES
+        bytes_left = MOST_BYTES
         for linked in sorted(split(constraints), key=len):
             covered.update(*[squares for squares, _ in linked])
-            allowed, found = budget.steps, known.get(linked, -1)
+            allowed, found = budget.steps, cached.get(linked, -1)
             try:
                 if isinstance(found, FrontierPart):
                     budget.spend(found.cost)
                 elif found >= allowed:
                     budget.spend(allowed + 1)
                 else:
-                    found = FrontierPart.count(linked, budget, room)
+                    found = FrontierPart.count(linked, budget, bytes_left)
             except OverBudget:
                 budget.steps = 0
                 uncounted += linked
-                self._known[linked] = allowed
+                self._cache[linked] = allowed
             else:
                 assert isinstance(found, FrontierPart)
                 parts.append(found)
-                room -= found.size
-                self._known[linked] = found
+                bytes_left -= found.size
+                self._cache[linked] = found
         return Layouts(parts, unknowns - len(covered), mines, budget, uncounted)
 
 
 def split(constraints: Iterable[Constraint]) -> list[tuple[Constraint, ...]]:
-    """The distinct constraints, in sorted sets that share no square."""
+    """Return the distinct constraints in sorted sets. No two sets share a square."""
     distinct = sorted(set(constraints))
     over: dict[int, list[Constraint]] = {}
     for constraint in distinct:
@@ -89,12 +94,12 @@ def split(constraints: Iterable[Constraint]) -> list[tuple[Constraint, ...]]:
 
 
 class ForcedSquares(NamedTuple):
-    """Squares that are the same in every layout."""
+    """Squares that are all mines, or all safe, in every layout."""
 
     mine: bool
     squares: tuple[int, ...]
     part: FrontierPart | None  # None for the interior
-    by_total: bool = False  # whether the total of mines ruled others out
+    by_total: bool = False  # whether it takes the total of mines to show this
 
 
 class GroupOdds(NamedTuple):
@@ -105,11 +110,11 @@ class GroupOdds(NamedTuple):
 
 
 class Layouts:
-    """Counted parts, `interior` squares under no constraint, and `mines` to share out.
+    """All the layouts of a position: `mines` shared among the `parts` and `interior` squares.
 
-    `uncounted` holds the constraints that the budget did not stretch to. If there are
-    any, only `certain` has an answer, and the rest raise OverBudget. With no total of
-    mines, only `possible` and `certain` mean anything.
+    `uncounted` holds the constraints for which the budget ran out. If there are any, only `certain`
+    gives an answer, and the other methods raise OverBudget. If the total of mines is not known,
+    only `possible` and `certain` may be used.
     """
 
     def __init__(
@@ -125,19 +130,19 @@ class Layouts:
         self.mines = mines
         self.budget = budget
         self.uncounted = uncounted
-        # Mines left when every part takes its fewest.
+        # The *spare* mines are those that are left when every part takes its fewest.
         self._spare = (mines or 0) - sum([part.fewest for part in parts])
-        self._weighed: tuple[list[list[int]], list[int], int] | None = None
+        self._cached_weights: tuple[list[list[int]], list[int], int] | None = None
         self._owners: dict[int, FrontierPart] | None = None
 
     def owners(self) -> dict[int, FrontierPart]:
-        """The part that each counted square is in."""
+        """Return the part that each counted square is in."""
         if self._owners is None:
             self._owners = {square: part for part in self.parts for square in part.squares}
         return self._owners
 
     def _reachable(self) -> list[int]:
-        """Bit k of entry i: the parts before i can take k spare mines between them."""
+        """Return bit sets. Bit k of entry i is set if the first i parts can take k spare mines."""
         reach = [1]
         for part in self.parts:
             sums = 0
@@ -147,8 +152,8 @@ class Layouts:
             reach.append(sums)
         return reach
 
-    def _acceptable(self) -> int:
-        """Bit k: if the parts take k spare mines, the interior can hold the others."""
+    def _fit_interior(self) -> int:
+        """Return a bit set. Bit k is set if the interior can take all but k spare mines."""
         if self._spare < 0:
             return 0
         return (2 << self._spare) - (1 << max(self._spare - self.interior, 0))
@@ -156,16 +161,16 @@ class Layouts:
     def possible(self) -> bool:
         if self.mines is None:
             return all(part.counts for part in self.parts)
-        return bool(self._reachable()[-1] & self._acceptable())
+        return bool(self._reachable()[-1] & self._fit_interior())
 
     def certain(self, unknowns: Iterable[int]) -> list[ForcedSquares]:
-        """Every certain square. This asks only what is possible, so it needs no weights."""
+        """Return every certain square. This asks only what is possible, so it needs no odds."""
         found = []
         for part in self.parts:
-            found += _gather(part.settled(), part, by_total=False)
+            found += _forced_squares(part.settled(), part, by_total=False)
         if self.uncounted or self.mines is None:
             return found
-        reach, wanted = self._reachable(), self._acceptable()
+        reach, wanted = self._reachable(), self._fit_interior()
         taken = reach[-1] & wanted
         if self.interior and taken.bit_count() == 1:
             inside = self._spare - (taken.bit_length() - 1)
@@ -178,52 +183,57 @@ class Layouts:
             allowed = [extra for extra in extras if wanted >> extra & before]
             if allowed != extras:
                 found += self._certain_by_total(part, allowed)
-            wanted = _any_shift(wanted, extras)
+            wanted = reduce(or_, [wanted >> extra for extra in extras], 0)
         return found
 
     def _certain_by_total(self, part: FrontierPart, allowed: list[int]) -> list[ForcedSquares]:
+        """Return the squares that are certain only because the part's spare mines are `allowed`."""
         try:
-            tallies = part.tallies(self.budget)
+            mines_per_group = part.mines_per_group(self.budget)
         except OverBudget:
             self.uncounted = [*self.uncounted, *part.constraints]
             return []
         ways = sum(part.counts[extra] for extra in allowed)
         already = dict(part.settled())
         settled = []
-        for group, tally in zip(part.groups, tallies):
+        for group, tally in zip(part.groups, mines_per_group):
             held = sum(tally[extra] for extra in allowed if extra < len(tally))
             if held in (0, ways * len(group)) and group not in already:
                 settled.append((group, held > 0))
-        return _gather(settled, part, by_total=True)
+        return _forced_squares(settled, part, by_total=True)
 
-    def _weigh(self) -> tuple[list[list[int]], list[int], int]:
-        """Over the parts whose mines vary: running products, interior weights, their sum."""
-        if self._weighed is None:
+    def _weights(self) -> tuple[list[list[int]], list[int], int]:
+        """Return three things, for the parts whose number of mines can vary.
+
+        The first is the running products of their counts. The second is the ways to fill the
+        interior, for each number of spare mines that they take. The third is their layouts in all.
+        """
+        if self._cached_weights is None:
             if self.uncounted:
                 raise OverBudget
             running = [[1]]
             for part in self.parts:
                 if len(part.counts) != 1:
-                    self.budget.spend(self._price(len(running[-1]) * len(part.counts)))
+                    self.budget.spend(self._steps_for(len(running[-1]) * len(part.counts)))
                     running.append(_multiply(running[-1], part.counts))
             weights = _binomials(self.interior, self._spare, len(running[-1]))
-            self._weighed = running, weights, sum(map(mul, running[-1], weights))
-        return self._weighed
+            self._cached_weights = running, weights, sum(map(mul, running[-1], weights))
+        return self._cached_weights
 
-    def _price(self, products: int) -> int:
-        """Steps for so many products of integers whose length grows with the board."""
+    def _steps_for(self, products: int) -> int:
+        """Return the cost of so many multiplications. The integers grow with the board."""
         return products * (4000 + self.interior * (1 + len(self.parts) // 30)) // 8000
 
     def total(self) -> int:
-        """How many layouts there are."""
-        total = self._weigh()[2]
+        """Return how many layouts there are."""
+        total = self._weights()[2]
         for part in self.parts:
             if len(part.counts) == 1:
                 total *= part.counts[0]
         return total
 
     def odds(self) -> GroupOdds:
-        running, weights, total = self._weigh()
+        running, weights, total = self._weights()
         inside = sum(map(mul, map(mul, running[-1], weights), range(self._spare, -1, -1)))
         groups = []
         index = len(running) - 1
@@ -231,27 +241,29 @@ class Layouts:
             if len(part.counts) == 1:
                 worth, whole = [1], part.counts[0]
             else:
-                # `weights[k]`: the ways to finish once the parts up to this one took k.
+                # `weights[k]` counts the ways to finish if the parts up to this one take k spare
+                # mines. `worth[k]` counts the ways to fill all the rest if this part takes k.
                 index -= 1
                 before, counts, whole = running[index], part.counts, total
-                self.budget.spend(self._price(2 * len(before) * len(counts)))
+                self.budget.spend(self._steps_for(2 * len(before) * len(counts)))
                 worth = [sum(map(mul, before, weights[k:])) for k in range(len(counts))]
                 size = len(counts)
                 weights = [sum(map(mul, counts, weights[k : k + size])) for k in range(len(before))]
             groups += [
                 (group, sum(map(mul, tally, worth)) / (whole * len(group)))
-                for group, tally in zip(part.groups, part.tallies(self.budget))
+                for group, tally in zip(part.groups, part.mines_per_group(self.budget))
             ]
         return GroupOdds(groups, inside / (total * self.interior) if self.interior else 1.0)
 
     def given(self, known: Sequence[Constraint]) -> "Layouts":
-        """The layouts that also satisfy these constraints."""
+        """Return the layouts that also satisfy these constraints."""
         return self._split(known[0][0], (known[0][1],), known[1:])[0]
 
     def cases(self, squares: tuple[int, ...], known: Sequence[Constraint]) -> list["Layouts"]:
-        """The layouts that satisfy `known`, split by how many mines lie on `squares`.
+        """Return the layouts that satisfy `known`, split by how many mines lie on `squares`.
 
-        In each, the last part is the new one. The total of mines may still rule a case out.
+        In each case, the last part is the one with `squares`. The total of mines may still leave a
+        case with no layout.
         """
         return self._split(squares, tuple(range(len(squares) + 1)), known)
 
@@ -273,9 +285,9 @@ class Layouts:
         return [Layouts([*others, part], interior, self.mines, self.budget) for part in parts]
 
     def example(self, unknowns: Iterable[int]) -> list[int]:
-        """The mines of one layout, where there is one."""
+        """Return the mines of one layout. There must be a layout."""
         owners, reach = self.owners(), self._reachable()
-        spare = (reach[-1] & self._acceptable()).bit_length() - 1
+        spare = (reach[-1] & self._fit_interior()).bit_length() - 1
         mines = [square for square in unknowns if square not in owners][: self._spare - spare]
         for part, before in zip(self.parts[::-1], reach[-2::-1]):
             counts = enumerate(part.counts[: spare + 1])
@@ -285,12 +297,12 @@ class Layouts:
         return mines
 
     def each(self, unknowns: Iterable[int]) -> Iterator[tuple[int, ...]]:
-        """Every layout, as the squares that hold its mines. For when `total` is small."""
+        """Yield every layout, as the squares that hold its mines. Use it if `total` is small."""
         if self.uncounted:
             raise OverBudget
         owners, reach = self.owners(), self._reachable()
         interior = [square for square in unknowns if square not in owners]
-        # Parts left to fill, spare mines for them, and the mines placed. No entry is a dead end.
+        # An entry has the number of parts left to fill, their spare mines, and the mines placed.
         stack = [
             (len(self.parts), self._spare - inside, placed)
             for inside in range(min(self._spare, len(interior)) + 1)
@@ -311,7 +323,7 @@ class Layouts:
                     stack += [(left - 1, spare - extra, placed + own) for own in known[left, extra]]
 
 
-def _gather(
+def _forced_squares(
     settled: Iterable[tuple[SquareGroup, bool]], part: FrontierPart, by_total: bool
 ) -> list[ForcedSquares]:
     squares: dict[bool, list[int]] = {False: [], True: []}
@@ -324,14 +336,8 @@ def _gather(
     ]
 
 
-def _any_shift(bits: int, shifts: list[int]) -> int:
-    result = 0
-    for shift in shifts:
-        result |= bits >> shift
-    return result
-
-
 def _multiply(first: list[int], second: list[int]) -> list[int]:
+    """Multiply two polynomials."""
     if first == [1] or not second:
         return second
     product = [0] * (len(first) + len(second) - 1)
@@ -343,7 +349,7 @@ def _multiply(first: list[int], second: list[int]) -> list[int]:
 
 @lru_cache(maxsize=512)
 def _binomials(squares: int, mines: int, length: int) -> list[int]:
-    """`comb(squares, mines - k)` for each k below `length`."""
+    """Return `comb(squares, mines - k)` for each k below `length`."""
     row = []
     ways = 0
     for placed in range(mines, mines - length, -1):
@@ -356,19 +362,22 @@ def _binomials(squares: int, mines: int, length: int) -> list[int]:
 
 
 def _comb(squares: int, mines: int) -> int:
-    """`comb`, by a few steps from a round one that is kept. On a large board each is slow."""
+    """Return `comb(squares, mines)`. It is slow on a large board, so start from a cached one."""
     safe = squares - mines
     odd_mines, odd_safe = mines % 64, safe % 64
-    near = _kept_comb(squares - odd_mines - odd_safe, mines - odd_mines)
+    near = _cached_comb(squares - odd_mines - odd_safe, mines - odd_mines)
     steps = perm(squares, odd_mines + odd_safe)
     return near * steps // (perm(mines, odd_mines) * perm(safe, odd_safe))
 
 
-_kept_comb = lru_cache(maxsize=64)(comb)
+_cached_comb = lru_cache(maxsize=64)(comb)
 
 
 def smallest_conflict(constraints: Sequence[Constraint], steps: int) -> list[Constraint]:
-    """A conflict that needs all its members, or the best found within `steps`."""
+    """Given constraints that no layout fits, drop all that are not needed for the conflict.
+
+    If the steps run out, return the smallest conflict found so far.
+    """
     budget = Budget(steps)
     conflict = list(constraints)
     size = len(conflict)

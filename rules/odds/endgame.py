@@ -1,7 +1,7 @@
-"""Best play, by searching the game tree over a list of layouts.
+"""Finds the best play in an end game, by searching the game tree over a list of its layouts.
 
-A set of layouts is an integer with a bit for each. All are equally likely, so the
-chance to win is the number that a strategy wins, over the number there are.
+A set of layouts is an integer with one bit for each layout. All layouts are equally likely, so
+the best strategy is the one that wins in the most of them.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -9,12 +9,12 @@ from operator import itemgetter
 
 from rules.odds.counting import Budget
 
-# A square, the layouts in which it is safe, and those again, split by the number it shows.
+# A square, the layouts in which it is safe, and those layouts split by the number it shows.
 Reveal = tuple[int, int, list[int]]
 
 
 class Endgame:
-    """Questions about one position, which share their work. Each may raise OverBudget."""
+    """The search for one position. Its methods share their work, and may raise OverBudget."""
 
     def __init__(
         self,
@@ -31,39 +31,45 @@ class Endgame:
         self._best: dict[int, int] = {}
 
     def best(self) -> tuple[int | None, int]:
-        """The square to reveal, and how many layouts best play wins.
+        """Return the square to reveal, and how many layouts best play wins.
 
-        The square is None if all are dead: then any guess is as good as another.
+        The square is None if all squares are dead. Then any guess is as good as another.
         """
         wins = self._wins(self._everything, self._reveals, 0)
         return self._best.get(self._everything), wins
 
     def after(self, square: int) -> int:
-        """How many layouts best play wins, if it begins with this square."""
+        """Return how many layouts best play wins if it begins with this square."""
         split = next(reveal[2] for reveal in self._reveals if reveal[0] == square)
         return sum(self._wins(part, self._reveals, 0) for part in split)
 
-    def _wins(self, left: int, reveals: list[Reveal], floor: int) -> int:
-        """How many of `left` best play wins. If no more than `floor`, only a bound on that."""
+    def _wins(self, left: int, reveals: list[Reveal], to_beat: int) -> int:
+        """Return how many of the layouts `left` best play wins.
+
+        If that is not more than `to_beat`, the result is only an upper bound.
+        """
         if left in self._exact:
             return self._exact[left]
-        if self._at_most.get(left, floor + 1) <= floor:
+        if self._at_most.get(left, to_beat + 1) <= to_beat:
             return self._at_most[left]
         self._budget.spend(len(reveals))
-        living: list[Reveal] = []
-        free, told = -1, [left]
+        guesses: list[Reveal] = []
+        safe_square, outcomes = -1, [left]
         for square, safe, numbers in reveals:
             if safe := safe & left:
                 split = [part for number in numbers if (part := number & left)]
-                if len(split) < 2:  # a dead square stays dead, so it is dropped for good
+                if len(split) < 2:  # a dead square stays dead, so later moves skip it too
                     continue
                 if safe != left:
-                    living.append((square, safe, split))
-                else:  # safe squares that tell something are never wrong to take, all at once
-                    free, told = square, [both for a in told for b in split if (both := a & b)]
-        tries = [(o[1].bit_count(), o) for o in ([(free, left, told)] if free >= 0 else living)]
+                    guesses.append((square, safe, split))
+                else:  # it is never wrong to reveal all the safe squares at once
+                    safe_square = square
+                    outcomes = [both for a in outcomes for b in split if (both := a & b)]
+        moves = [(safe_square, left, outcomes)] if safe_square >= 0 else guesses
+        tries = [(move[1].bit_count(), move) for move in moves]
         tries.sort(key=itemgetter(0), reverse=True)
-        most = max(floor, 0 if tries else 1)
+        most = max(to_beat, 0 if tries else 1)
+        # `bound` starts at the layouts that a move survives, and falls by each one lost later.
         for bound, (square, _, split) in tries:
             if bound <= most:
                 break
@@ -71,12 +77,12 @@ class Endgame:
                 size = part.bit_count()
                 if size == 1:
                     continue
-                bound -= size - self._wins(part, living, max(size - bound + most, 0))
+                bound -= size - self._wins(part, guesses, max(size - bound + most, 0))
                 if bound <= most:
                     break
             else:
                 most, self._best[left] = bound, square
-        (self._exact if most > floor else self._at_most)[left] = most
+        (self._exact if most > to_beat else self._at_most)[left] = most
         return most
 
 

@@ -1,23 +1,26 @@
-"""50/50s: mines that can swap places without any safe square showing it.
+"""Finds 50/50s: mines that can swap places without changing any number that can be revealed.
 
-Two neighbours with one mine between them can swap unseen if every square that touches
-just one of them, an *observer*, is a mine. So can the two diagonals of a 2 x 2 box, whose
-observers are its four outer corners. Such a guess must be made sooner or later, so the
-layouts that it loses are no reason to avoid its squares.
+Take two neighbours with one mine between them. An *observer* is a square that touches just one
+of the two. If every observer is a mine, no number can ever say where the mine is. The same holds
+for the two diagonals of a 2 x 2 box, whose observers are the four squares off its corners. Such a
+guess must be made sooner or later, so its risk is no reason to avoid it.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, OverBudget
-from rules.odds.view import SquareOdds
+from rules.odds.sweep import SquareGroup
+from rules.odds.view import EXTRA_STEPS, SquareOdds
 
-_STEPS = 2_000_000
-_MOST_OBSERVERS = 2  # with more, all being mines is too rare to matter
+_MOST_OBSERVERS = 2  # with more, it is too rare that all of them are mines
 
 
 class Swap(NamedTuple):
-    """`mines` and `safe` may swap unseen. `chance` is that of either way round."""
+    """A possible 50/50. If all `observers` are mines, `mines` and `safe` can swap unseen.
+
+    `chance` is the chance that the mines lie in one of the two ways. It is the same for both.
+    """
 
     mines: tuple[int, ...]
     safe: tuple[int, ...]
@@ -25,39 +28,39 @@ class Swap(NamedTuple):
     chance: float
 
 
-def unseen_swaps(square_odds: SquareOdds) -> list[Swap]:
+def unseen_swaps(odds: SquareOdds) -> list[Swap]:
+    """Return the pairs and boxes that are a 50/50 in some layout."""
     found = []
-    inside: dict[tuple[int, int], int] = {}  # within the interior, only the counts matter
-    for mines, safe, observers in _shapes(square_odds):
-        hidden = tuple([square for square in observers if square in square_odds.risk])
+    inside: dict[tuple[int, int], int] = {}  # a cache: in the interior, only the sizes matter
+    for mines, safe, observers in _shapes(odds):
+        hidden = tuple([square for square in observers if square in odds.risk])
         if len(hidden) <= _MOST_OBSERVERS:
             full = (*mines, *hidden)
-            known = inside if square_odds.interior.issuperset(full + safe) else {}
+            known = inside if odds.interior.issuperset(full + safe) else {}
             if (shape := (len(full), len(safe))) not in known:
-                known[shape] = square_odds.layouts.given([(full, len(full)), (safe, 0)]).total()
+                known[shape] = odds.layouts.given([(full, len(full)), (safe, 0)]).total()
             if known[shape]:
-                found.append(Swap(mines, safe, hidden, known[shape] / square_odds.total))
+                found.append(Swap(mines, safe, hidden, known[shape] / odds.total))
     return found
 
 
 def _shapes(
-    square_odds: SquareOdds,
-) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], list[int]]]:
-    """Pairs and boxes that no revealed square observes.
+    odds: SquareOdds,
+) -> Iterator[tuple[SquareGroup, SquareGroup, list[int]]]:
+    """Yield the mines, safe squares and observers of each pair and box that no number observes.
 
-    Amid plain interior there are too many observers, except in a corner of the board.
+    Deep in the interior a shape has too many observers, unless it is in a corner of the board.
     """
-    board, risk, interior = square_odds.board, square_odds.risk, square_odds.interior
+    board, risk, interior = odds.board, odds.risk, odds.interior
     rows, cols, status = board.rows, board.cols, board.status
-    anchors = {
-        s for s in square_odds.distinct if s not in interior or len(square_odds.around(s)) <= 5
-    }
+    anchors = {s for s in odds.distinct if s not in interior or len(odds.around(s)) <= 5}
     anchors.update(r * cols + c for r in (0, rows - 2, rows - 1) for c in (0, cols - 2, cols - 1))
     for square in sorted(anchors & risk.keys()):
         row, col = divmod(square, cols)
         right, below = square + 1, square + cols
         across, down = col + 1 < cols and right in risk, below in risk
-        shapes: list[tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...], tuple[int, ...]]] = []
+        # A shape is its mines, its safe squares, and the rows and columns of its observers.
+        shapes: list[tuple[tuple[int, ...], ...]] = []
         if across:
             shapes.append(((square,), (right,), (row - 1, row, row + 1), (col - 1, col + 2)))
         if down:
@@ -71,27 +74,25 @@ def _shapes(
                 yield mines, safe, observers
 
 
-def unavoidable(
-    square_odds: SquareOdds, found: list[Swap]
-) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """Squares that are a mine only as half of a 50/50, each with the squares of that 50/50."""
+def unavoidable(odds: SquareOdds, found: list[Swap]) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """Yield each square that is a mine only as half of a 50/50, with that 50/50's squares."""
     for swap in found:
         squares = tuple(sorted(swap.mines + swap.safe))
         for square in squares:
-            if square_odds.risk[square] <= swap.chance * (1 + 1e-12):
+            if odds.risk[square] <= swap.chance * (1 + 1e-12):
                 yield square, squares
-    # Longer chains: a part with two layouts that no square outside it can tell apart.
-    for part in square_odds.layouts.parts:
+    # A longer 50/50 is a part with two layouts that no square outside it can tell apart.
+    for part in odds.layouts.parts:
         if part.counts == [2]:
-            squares = tuple(sorted(s for s in part.squares if s in square_odds.risk))
-            near = {other for square in squares for other in square_odds.around(square)}
-            if all(part.shows_one_sum(square_odds.around(s), s) for s in near.difference(squares)):
+            squares = tuple(sorted(s for s in part.squares if s in odds.risk))
+            near = {other for square in squares for other in odds.around(square)}
+            if all(part.shows_one_sum(odds.around(s), s) for s in near.difference(squares)):
                 for square in squares:
                     yield square, squares
 
 
-def sunk_risk(found: list[Swap]) -> dict[int, float]:
-    """For each square, the chance of losing to a 50/50 that revealing it would settle."""
+def unavoidable_risks(found: list[Swap]) -> dict[int, float]:
+    """Return, for each square, the chance of losing to a 50/50 that revealing it would settle."""
     inside: dict[int, float] = {}
     beside: dict[int, float] = {}
     for swap in found:
@@ -102,11 +103,11 @@ def sunk_risk(found: list[Swap]) -> dict[int, float]:
     return {s: max(inside.get(s, 0), beside.get(s, 0)) for s in inside.keys() | beside.keys()}
 
 
-def fifty_fifties(square_odds: SquareOdds) -> list[tuple[int, ...]]:
-    """The sets of squares whose mines can lie two ways, which no number can ever tell apart."""
-    square_odds.layouts.budget = Budget(_STEPS)
+def fifty_fifties(odds: SquareOdds) -> list[tuple[int, ...]]:
+    """Return the sets of squares that are a 50/50 in every layout."""
+    odds.layouts.budget = Budget(EXTRA_STEPS)
     try:
-        found = {among for _, among in unavoidable(square_odds, unseen_swaps(square_odds))}
+        found = {among for _, among in unavoidable(odds, unseen_swaps(odds))}
     except OverBudget:
         return []
-    return sorted(among for among in found if all(square_odds.risk[s] == 0.5 for s in among))
+    return sorted(among for among in found if all(odds.risk[s] == 0.5 for s in among))

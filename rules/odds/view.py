@@ -1,4 +1,4 @@
-"""What the guesser knows of a position."""
+"""What the guesser knows of a position: the board as a player sees it, and its odds."""
 
 from collections.abc import Container
 from contextlib import suppress
@@ -7,9 +7,13 @@ from typing import Protocol
 from rules.odds.counting import Budget, Constraint, Layouts, OverBudget
 
 UNKNOWN = -4  # the status of a hidden square with no flag
+EXTRA_STEPS = 2_000_000  # the budget for each search that follows the count
+_FEW_UNKNOWNS = 150  # with more, the total of mines hardly ever decides a number
 
 
 class BoardView(Protocol):
+    """The parts of a `Board` that the guesser reads. None of them shows a hidden mine."""
+
     rows: int
     cols: int
     neighbours: tuple[tuple[int, ...], ...]  # by square id
@@ -19,7 +23,7 @@ class BoardView(Protocol):
 
     @property
     def constraints(self) -> dict[int, Constraint]:
-        """By the id of its number."""
+        """The constraint of each number, by the id of its square."""
 
     def unknowns(self) -> list[int]: ...
 
@@ -27,10 +31,10 @@ class BoardView(Protocol):
 
 
 class SquareOdds:
-    """`risk` is the chance of a mine, for each unknown that may be safe.
+    """The odds of a position. `risk` is the chance of a mine on each unknown that may be safe.
 
-    Most of the interior is *plain*: it touches nothing but more interior. `distinct` holds
-    the other squares, and one plain square for each count of neighbours.
+    Most interior squares touch only other interior squares, and those with equally many neighbours
+    are equally good guesses. So `distinct` lists one of each such kind, and all the other squares.
     """
 
     def __init__(self, board: BoardView, layouts: Layouts) -> None:
@@ -50,22 +54,22 @@ class SquareOdds:
         self._around: dict[int, tuple[int, ...]] = {}
 
     def around(self, square: int) -> tuple[int, ...]:
-        """The neighbours that may be safe. The others add the same to its number every time."""
+        """Return the neighbours that may be safe. A certain mine adds the same in every layout."""
         if square not in self._around:
             risk = self.risk
             self._around[square] = tuple([s for s in self.board.neighbours[square] if s in risk])
         return self._around[square]
 
     def safest_first(self, squares: list[int]) -> list[int]:
-        """Of equals, the one with the fewest unknowns around it."""
+        """Sort the squares by risk, and then by how many unknowns they touch."""
         risk, around = self.risk, self.around
         return [s for _, _, s in sorted([(risk[s], len(around(s)), s) for s in squares])]
 
     def is_dead(self, square: int, layouts: Layouts, opened: Container[int] = ()) -> bool:
-        """Whether its number is known in advance, so that revealing it can teach nothing.
+        """Return whether the square can show only one number, so revealing it teaches nothing.
 
-        `layouts` are this position's, or those after a move that constrained `opened`.
-        For speed it leaves out the total of mines, so it may miss a dead square.
+        `layouts` are those of this position, or those after a move whose number touches `opened`.
+        For speed this ignores the total of mines, so it may miss a dead square.
         """
         around, interior = self.around(square), self.interior
         for other in around:
@@ -74,9 +78,26 @@ class SquareOdds:
         owners = layouts.owners()
         return all(part.shows_one_sum(around, square) for part in {owners[s] for s in around})
 
+    def dead_squares(self) -> list[int]:
+        """Return every dead square. With few unknowns, this also uses the total of mines."""
+        layouts = self.layouts
+        dead = {square for square in self.risk if self.is_dead(square, layouts)}
+        layouts.budget = Budget(EXTRA_STEPS)
+        if len(self.risk) <= _FEW_UNKNOWNS:
+            with suppress(OverBudget):
+                for square in self.risk.keys() - dead:
+                    cases = layouts.cases(self.around(square), [((square,), 0)])
+                    if sum(case.possible() for case in cases) == 1:
+                        dead.add(square)
+        return sorted(dead)
+
 
 def estimated_risks(board: BoardView) -> dict[int, float]:
-    """Each unknown starts at the mean density, and is scaled until each number adds up."""
+    """Return rough chances of a mine, for when exact counting is over its budget.
+
+    Each unknown starts at the mean density. The chances around each number are then scaled, again
+    and again, so that they add up to it.
+    """
     density = board.mines_left / board.unknowns_left
     risk = dict.fromkeys(board.unknowns(), density)
     constraints = sorted(set(board.constraints.values()))
@@ -90,22 +111,3 @@ def estimated_risks(board: BoardView) -> dict[int, float]:
                     scale = (len(squares) - missing) / (len(squares) - held)
                     risk[square] = 1 - (1 - risk[square]) * scale
     return risk
-
-
-_STEPS = 2_000_000
-_FEW_UNKNOWNS = 150  # with more, the total of mines hardly ever decides a number
-
-
-def dead_squares(square_odds: SquareOdds) -> list[int]:
-    """Those that can show only one number."""
-    layouts = square_odds.layouts
-    dead = {square for square in square_odds.risk if square_odds.is_dead(square, layouts)}
-    layouts.budget = Budget(_STEPS)
-    with suppress(OverBudget):
-        for square in (
-            square_odds.risk.keys() - dead if len(square_odds.risk) <= _FEW_UNKNOWNS else ()
-        ):
-            cases = layouts.cases(square_odds.around(square), [((square,), 0)])
-            if sum(case.possible() for case in cases) == 1:
-                dead.add(square)
-    return sorted(dead)

@@ -10,7 +10,7 @@ from rules.kit.survey import survey
 from rules.odds.counting import Budget
 from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import unavoidable, unseen_swaps
-from rules.odds.guesser import Policy, choose, scores
+from rules.odds.guesser import Policy, choose, look_ahead
 from rules.odds.view import SquareOdds
 from tests.support import brute
 from tests.support.fields import ROOT, small_field
@@ -32,19 +32,19 @@ def odds_on(position):
 
 def test_the_end_game_search_wins_as_often_as_brute_force(stalls):
     for position, wins in stalls:
-        square_odds, unknowns = odds_on(position), brute.unknowns(position)
-        every = list(square_odds.layouts.each(unknowns))
-        endgame = Endgame(every, unknowns, square_odds.around, Budget(10**7))
+        odds, unknowns = odds_on(position), brute.unknowns(position)
+        every = list(odds.layouts.each(unknowns))
+        endgame = Endgame(every, unknowns, odds.around, Budget(10**7))
         assert endgame.best()[1] == max(wins.values())
         assert {square: endgame.after(square) for square in unknowns} == wins
-        assert wins[choose(square_odds.board, square_odds.layouts).square] == max(wins.values())
+        assert wins[choose(odds.board, odds.layouts).square] == max(wins.values())
 
 
 def test_an_unavoidable_guess_is_never_worse_than_another(stalls):
     forced = 0
     for position, wins in stalls:
-        square_odds = odds_on(position)
-        for square, _ in unavoidable(square_odds, unseen_swaps(square_odds)):
+        odds = odds_on(position)
+        for square, _ in unavoidable(odds, unseen_swaps(odds)):
             forced += 1
             assert wins[square] == max(wins.values()), position
     assert forced > 50
@@ -63,9 +63,9 @@ def shown_by(position, square):
 def test_a_dead_square_shows_one_number_only(stalls):
     dead = 0
     for position, _ in stalls:
-        square_odds = odds_on(position)
-        for square in square_odds.risk:
-            if square_odds.is_dead(square, square_odds.layouts):
+        odds = odds_on(position)
+        for square in odds.risk:
+            if odds.is_dead(square, odds.layouts):
                 dead += 1
                 assert len(shown_by(position, square)) == 1
     assert dead > 50
@@ -74,17 +74,17 @@ def test_a_dead_square_shows_one_number_only(stalls):
 def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
     checked = 0
     for position, _ in stalls:
-        square_odds = odds_on(position)
-        square = min(square_odds.risk)
-        others = [other for other in square_odds.risk if other != square]
+        odds = odds_on(position)
+        square = min(odds.risk)
+        others = [other for other in odds.risk if other != square]
         safest = [
             max(sum(other not in mines for mines in group) for other in others)
             for group in shown_by(position, square).values()
         ]
-        if square_odds.around(square) and all(safest):
+        if odds.around(square) and all(safest):
             checked += 1
-            (scored,) = scores(square_odds, [square], {}, skip_dead=False, every=True)
-            assert scored.survival == pytest.approx(sum(safest) / square_odds.total)
+            (scored,) = look_ahead(odds, [square], {}, skip_dead=False, rank_all=True)
+            assert scored.survival == pytest.approx(sum(safest) / odds.total)
     assert checked > 50
 
 

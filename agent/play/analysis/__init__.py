@@ -73,10 +73,10 @@ def guesses(board: Board, quick: bool) -> list[Candidate]:
 def marks(board: Board) -> Marks:
     """For a board whose odds can be counted."""
     from rules.odds.fifty_fifty import fifty_fifties
-    from rules.odds.view import SquareOdds, dead_squares
+    from rules.odds.view import SquareOdds
 
     square_odds, pair = SquareOdds(board, survey(board)), board.grid.pair
-    dead = tuple(map(pair, dead_squares(square_odds)))
+    dead = tuple(map(pair, square_odds.dead_squares()))
     return Marks(dead, tuple(tuple(map(pair, among)) for among in fifty_fifties(square_odds)))
 
 
