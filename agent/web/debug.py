@@ -1,22 +1,81 @@
 """The debugger: why a rule does not fire, breakpoints, a trace, a profile and warnings."""
 
-from collections import deque
+from collections import Counter, deque
 
+from agent.bundled import testcases
 from agent.debug.names import rule_named
 from agent.debug.profile import before_firings, profile_of
 from agent.debug.why_not import Past, past_of, unknowns_of, why_not
-from agent.engine.apart import on_rules
+from agent.engine.apart import Interrupted, on_rules
 from agent.engine.api import WATCHABLE, RuleSet
 from agent.engine.options import Recipe, Setup
 from agent.engine.trace import Event
-from agent.errors import BadInput
-from agent.game.minefield import Minefield
+from agent.errors import BadInput, MinesweeperError, RuleError
+from agent.formats.reading import load
+from agent.game.minefield import Minefield, playable
 from agent.game.position import square_id
 from agent.game.record import Record
 from agent.play.session import Session
-from agent.web import asked
-from agent.web.parts import Json, Part
+from agent.play.solving import play_out
+from agent.web import params
+from agent.web.params import Json
 from agent.web.tab import Tab
+from rules import TECHNIQUE_OF
+
+
+def rules_state(tab: Tab) -> list[Json]:
+    fired = Counter(firing.rule for firing in (tab.session.firings if tab.session else ()))
+    return [
+        {
+            "name": rule,
+            "about": about,
+            "technique": TECHNIQUE_OF.get(rule),
+            "on": rule not in tab.setup.disabled,
+            "fired": fired[rule],
+        }
+        for rule, about in tab.setup.rules.descriptions.items()
+    ]
+
+
+def _switch_rule(tab: Tab) -> None:
+    """One rule, or all those of a technique."""
+    known, technique = tab.setup.rules.descriptions, params.text("technique", "?")
+    named = {r for r in known if r == params.text("name") or TECHNIQUE_OF.get(r) == technique}
+    if not named:
+        raise BadInput(f"there is no rule {params.text('name')}")
+    disabled = tab.setup.disabled - named if params.flag("on") else tab.setup.disabled | named
+    tab.configure(tab.setup._replace(disabled=disabled))
+
+
+def _score(tab: Tab) -> Json:
+    """A rule took over if it made more moves than it does with no rule unticked."""
+    setup, paths = tab.setup, testcases()
+    usual = setup._replace(disabled=tab.rulebook.recipe.disabled)
+    order = list(setup.rules.descriptions)
+    first = min(map(order.index, (setup.disabled ^ usual.disabled) & {*order}), default=None)
+    cases = []
+    for done, path in enumerate(paths):
+        tab.work.report(f"Playing {path.name}", done, len(paths))
+        field = playable(load(path))
+        outcome, why, moves = _play(setup, field)
+        if first is not None:  # a rule that goes before all those switched is not standing in
+            moves = Counter({rule: moves[rule] for rule in order[first:]}) - _play(usual, field)[2]
+        rules = [(rule, moves[rule]) for rule in order if moves[rule]]
+        cases.append({"name": path.name, "outcome": outcome, "why": why, "rules": rules})
+    return {"cases": cases, "compared": first is not None}
+
+
+def _play(setup: Setup, field: Minefield) -> tuple[str, str, Counter[str]]:
+    """The outcome, its reason, and the moves that each rule made."""
+    try:
+        result, session = play_out(setup, field)
+    except MinesweeperError as error:
+        if isinstance(error, Interrupted) and error.how == "stopped":
+            raise
+        return "failed" if isinstance(error, RuleError) else "lost", error.note.text, Counter()
+    moves = Counter(firing.rule for firing in result.fired for _ in firing.squares)
+    return result.outcome, session.loss.cause if session.loss else "", moves
+
 
 _MOST_LINES = 1000
 
@@ -44,7 +103,7 @@ def _chosen(tab: Tab, what: str) -> list[str]:
 
 def _switch(tab: Tab, what: str, name: str) -> None:
     others = [each for each in _chosen(tab, what) if each != name]
-    tab.settings[what] = [*others, name] if asked.flag("on") else others
+    tab.settings[what] = [*others, name] if params.flag("on") else others
 
 
 def _log_of(tab: Tab, session: Session) -> _Log:
@@ -56,7 +115,7 @@ def _log_of(tab: Tab, session: Session) -> _Log:
     return trace.sink
 
 
-def _state(tab: Tab) -> Json:
+def debug_state(tab: Tab) -> Json:
     if tab.session:
         _log_of(tab, tab.session)  # every board that comes on show passes here before it is played
     rules = tab.setup.rules
@@ -69,13 +128,13 @@ def _state(tab: Tab) -> Json:
 
 
 def _square(tab: Tab) -> int:
-    return square_id((asked.number("row"), asked.number("col")), tab.position.grid)
+    return square_id((params.number("row"), params.number("col")), tab.position.grid)
 
 
 def _why_not(tab: Tab) -> Json:
-    rule, grid = rule_named(asked.text("rule"), tab.setup.rules), tab.position.grid
+    rule, grid = rule_named(params.text("rule"), tab.setup.rules), tab.position.grid
     past = past_of(tab.session, rule) if tab.session else Past()
-    square = _square(tab) if asked.text("row") else None
+    square = _square(tab) if params.text("row") else None
     verdict = why_not(tab.engine, tab.setup, rule, square, past)
     drawn = [
         {"square": fact.slots.get("id") if is_square else None, "unknowns": unknowns_of(fact)}
@@ -86,7 +145,7 @@ def _why_not(tab: Tab) -> Json:
 
 
 def _watch(tab: Tab) -> None:
-    if (kind := asked.text("kind")) not in WATCHABLE:
+    if (kind := params.text("kind")) not in WATCHABLE:
         raise BadInput(f"{kind[:30]!r} cannot be watched")
     _switch(tab, "watch", kind)
 
@@ -99,7 +158,7 @@ def _trace(tab: Tab) -> Json:
 
 
 def _break(tab: Tab) -> None:
-    _switch(tab, "breaks", rule_named(asked.text("rule"), tab.setup.rules))
+    _switch(tab, "breaks", rule_named(params.text("rule"), tab.setup.rules))
 
 
 def _profile(tab: Tab) -> Json:
@@ -113,10 +172,15 @@ def _profile_beside(rules: RuleSet, recipe: Recipe, minefield: Minefield) -> Jso
     return profile_of(Setup(rules, *recipe[1:]), minefield).to_json()
 
 
-PART = Part(
-    "debug",
-    script="debug.js",
-    actions={"debug-watch": _watch, "debug-break": _break},
-    views={"debug-why-not": _why_not, "debug-trace": _trace, "debug-profile": _profile},
-    state=_state,
-)
+ACTIONS = {
+    "rule": _switch_rule,
+    "reload": Tab.reload_rules,
+    "debug-watch": _watch,
+    "debug-break": _break,
+}
+VIEWS = {
+    "score": _score,
+    "debug-why-not": _why_not,
+    "debug-trace": _trace,
+    "debug-profile": _profile,
+}

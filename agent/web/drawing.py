@@ -6,7 +6,7 @@ from agent.engine.api import FactRecord
 from agent.game.firing import Firing
 from agent.proofs import Proof
 from agent.proofs.steps import Rest
-from agent.web.parts import Json
+from agent.web.params import Json
 from rules.kit.conclusion import TOTAL, Clue, Derived
 from rules.kit.geometry import Grid
 

@@ -8,17 +8,17 @@ from agent.game.position import Position, Square
 from agent.play.analysis import Analysis, Reason, advise, analyse
 from agent.play.analysis.report import resting_on, why_no_odds
 from agent.play.trust import are_wrong
-from agent.web import asked, drafts
+from agent.web import boards, params
 from agent.web.drawing import proof_state
-from agent.web.parts import Json, Part
+from agent.web.params import Json
 from agent.web.tab import Tab
 from rules.kit.words import count, percent
 
 
 def _odds(tab: Tab) -> Json:
     """Of the editor's draft, if one is sent. With `square`, of that square alone."""
-    position = position_of(drafts.sent()) if drafts.is_sent() else tab.position
-    question = position, tab.recipe.budget, asked.flag("trust"), asked.optional("square")
+    position = position_of(boards.sent()) if boards.is_sent() else tab.position
+    question = position, tab.recipe.budget, params.flag("trust"), params.optional("square")
     return tab.work.apart("Counting the layouts", _answer, *question)
 
 
@@ -122,4 +122,4 @@ def _chances(analysis: Analysis, square: int) -> str:
     return " ".join(words)
 
 
-PART = Part("odds", views={"odds": _odds})
+VIEWS = {"odds": _odds}

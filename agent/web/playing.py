@@ -1,20 +1,27 @@
 """Moves, firings and going back. A hidden mine reaches the page at one place only: `_ending`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from time import monotonic
+from typing import NamedTuple, TypeVar
 
+from flask import Response
+
+from agent.engine.dump import activation_line, fact_line
 from agent.errors import BadInput
-from agent.game.chains import is_derivation
+from agent.game.chains import chains, is_derivation
 from agent.game.position import Square
 from agent.game.record import Turn
 from agent.play.session import Mode, Session
-from agent.web import asked
-from agent.web.drafts import symbols_of
-from agent.web.drawing import firing_state
-from agent.web.parts import Json, Part
+from agent.web import params
+from agent.web.boards import symbols_of
+from agent.web.drawing import firing_state, squares_of
+from agent.web.params import Json
 from agent.web.tab import Tab
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
+from rules.kit.words import places
 
 _BURST_SECONDS = 0.1  # of firing at full speed, before the page is given a turn to draw
 
@@ -71,14 +78,14 @@ def is_folded(turn: Turn) -> bool:
 
 
 def _passes(turn: Turn) -> bool:
-    return is_folded(turn) and not asked.flag("derivations")
+    return is_folded(turn) and not params.flag("derivations")
 
 
 def _advance(tab: Tab, mode: Mode, until: Square | None = None) -> Iterator[Turn]:
     """Yield each turn that the rules play. The page's Stop button can end this between turns."""
     game = tab.game
     game.breakpoints.rules = set(tab.settings.get("breaks", ()))
-    for _ in game.advance(mode, until=until, anyway=asked.flag("anyway")):
+    for _ in game.advance(mode, until=until, anyway=params.flag("anyway")):
         yield game.turns[-1]
         tab.work.report("")
 
@@ -96,8 +103,8 @@ def _step(tab: Tab) -> Json:
 
     The page paces a run by asking for one step at a time, with `running`.
     """
-    end = monotonic() + asked.flag("burst") * _BURST_SECONDS
-    if asked.flag("running"):
+    end = monotonic() + params.flag("burst") * _BURST_SECONDS
+    if params.flag("running"):
         for turn in _advance(tab, "run"):
             if monotonic() >= end and not _passes(turn):
                 break
@@ -146,35 +153,133 @@ def _redo(tab: Tab) -> None:
 
 def _go_to(tab: Tab) -> None:
     """A turn, or another of the tab's boards."""
-    if wanted := asked.text("sheet"):
+    if wanted := params.text("sheet"):
         tab.sheet = next((sheet for sheet in tab.sheets if sheet.id == wanted), tab.sheet)
     elif tab.session:
-        tab.session.go_to(asked.number("turn"))
+        tab.session.go_to(params.number("turn"))
 
 
 def _lift(tab: Tab) -> None:
     position = tab.position
-    for square in asked.numbers("squares"):
+    for square in params.numbers("squares"):
         if position.status[square : square + 1] == (FLAGGED_MINE,):
             tab.game.flag(*position.grid.pair(square))
 
 
 def _square() -> tuple[int, int]:
-    return asked.number("row"), asked.number("col")
+    return params.number("row"), params.number("col")
 
 
-PART = Part(
-    "playing",
-    actions={
-        "reveal": lambda tab: tab.game.reveal(*_square()),
-        "flag": lambda tab: tab.game.flag(*_square()),
-        "lift": _lift,
-        "step": _step,
-        "combinations": _combinations,
-        "debug-run": _run_until,
-        "hint": _hint,
-        "undo": _undo,
-        "redo": _redo,
-        "goto": _go_to,
-    },
-)
+ACTIONS = {
+    "reveal": lambda tab: tab.game.reveal(*_square()),
+    "flag": lambda tab: tab.game.flag(*_square()),
+    "lift": _lift,
+    "step": _step,
+    "combinations": _combinations,
+    "debug-run": _run_until,
+    "hint": _hint,
+    "undo": _undo,
+    "redo": _redo,
+    "goto": _go_to,
+}
+
+
+HISTORY_PAGE = 100
+LINES_PAGE = 600
+
+Item = TypeVar("Item")
+Lines = Sequence[tuple[str, list[int]]]  # each with the squares that it is about
+
+
+class _Row(NamedTuple):
+    """Of turns, from 1. Derivations that led to no move are `idle`, and share a row."""
+
+    first: int
+    last: int
+    idle: bool
+
+
+def _paged(items: Sequence[Item], index: int, size: int) -> tuple[Sequence[Item], Json]:
+    """The page that is asked for, or else the one with `index`."""
+    wanted, pages = params.optional("page"), -(-len(items) // size)
+    page = max(min(index // size if wanted is None else wanted, pages - 1), 0)
+    return items[page * size : (page + 1) * size], {"page": page, "pages": pages}
+
+
+def _history(tab: Tab) -> Json:
+    """Turns that were undone are listed too."""
+    session = tab.session
+    turns = [*session.turns, *reversed(session.undone)] if session else []
+    rows = list(_rows(turns, params.flag("derivations")))
+    now = len(session.turns) if session else 0
+    shown, paging = _paged(rows, sum(row.last < now for row in rows), HISTORY_PAGE)
+    grid = tab.position.grid
+    return {"entries": [_entry(row, turns, grid) for row in shown], **paging}
+
+
+def _rows(turns: list[Turn], unfolded: bool) -> Iterator[_Row]:
+    fired = [(index, turn.firing) for index, turn in enumerate(turns) if turn.firing]
+    links = chains([firing for _, firing in fired]).values()
+    used = {fired[link][0] for chain in links for link in chain}
+    idle = [not unfolded and is_folded(t) and at not in used for at, t in enumerate(turns)]
+    for is_idle, run in groupby(range(1, len(turns) + 1), lambda turn: idle[turn - 1]):
+        numbers = list(run)
+        if is_idle:
+            yield _Row(numbers[0], numbers[-1], True)
+        else:
+            yield from (_Row(number, number, False) for number in numbers)
+
+
+def _entry(row: _Row, turns: list[Turn], grid: Grid) -> Json:
+    turn = turns[row.last - 1]
+    entry = {"first": row.first, "turn": row.last, "idle": row.idle, "derivation": is_folded(turn)}
+    if firing := turn.firing:
+        acted = [act.square for act, _ in firing.proven]
+        asserted = ", ".join(f"f-{derived.fact}" for derived in firing.derived[:3])
+        told = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
+        return {**entry, **told, "squares": _few(acted, grid) or asserted}
+    assert turn.click
+    return {**entry, "rule": f"your {turn.action}", "squares": str(turn.click[2:])}
+
+
+def _few(squares: list[int], grid: Grid) -> str:
+    if len(squares) <= 2:
+        return places(squares, grid) if squares else ""
+    return f"{grid.pair(squares[0])}, {grid.pair(squares[1])} +{len(squares) - 2}"
+
+
+def _fact_lines(tab: Tab) -> Lines:
+    return [(fact_line(fact), squares_of(fact)) for fact in tab.engine.facts()]
+
+
+def _agenda_lines(tab: Tab) -> Lines:
+    engine = tab.engine
+    squares = {fact.fact: squares_of(fact) for fact in engine.facts()}
+    return [
+        (activation_line(waiting), [s for fact in waiting.facts for s in squares.get(fact, ())])
+        for waiting in engine.agenda()
+    ]
+
+
+def _lines(find: Callable[[Tab], Lines], tab: Tab) -> Json | Response:
+    """By default, the page with the line about `square`."""
+    lines, wanted, square = find(tab), _bare(params.text("filter")), params.optional("square")
+    matching = [line for line in lines if wanted in _bare(line[0])] if wanted else lines
+    if params.flag("download"):
+        text = "".join(f"{line}\n" for line, _ in matching)
+        return Response(text.encode(errors="replace"), mimetype="text/plain")
+    index = next((at for at, (_, squares) in enumerate(matching) if square in squares), 0)
+    shown, paging = _paged(matching, index, LINES_PAGE)
+    return {"lines": shown, "matching": len(matching), "total": len(lines), **paging}
+
+
+def _bare(text: str) -> str:
+    """A line is padded into columns, which the page does not show."""
+    return " ".join(text.lower().split())
+
+
+VIEWS = {
+    "history": _history,
+    "facts": partial(_lines, _fact_lines),
+    "agenda": partial(_lines, _agenda_lines),
+}

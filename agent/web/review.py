@@ -13,13 +13,13 @@ from agent.review import Review, review, words
 from agent.review.judge import Judged
 from agent.review.lessons import Lesson, Tutor
 from agent.review.played import player_revealed, recorded
-from agent.web import asked
+from agent.web import params
 from agent.web.drawing import proof_state
-from agent.web.parts import Json, Part
+from agent.web.params import Json
 from agent.web.tab import Tab
 
 
-def _opened(tab: Tab, reading: Reading) -> None:
+def keep_replay(tab: Tab, reading: Reading) -> None:
     if reading.games:
         game = reading.games[0]
         tab.kept["saved" if game.saved else "replay"] = _stored(replay_of(game))
@@ -41,7 +41,7 @@ def _restored(field: list[Any], steps: list[Any], **rest: Any) -> Replay:
     return Replay(Minefield.from_mines(*field), (), steps=made, **rest)
 
 
-def _source(tab: Tab) -> str | None:
+def review_source(tab: Tab) -> str | None:
     """What there is to review. A replay's field can be played too, and then that game leads."""
     if tab.session and tab.session.outcome and player_revealed(tab.session):
         return "played"
@@ -49,7 +49,7 @@ def _source(tab: Tab) -> str | None:
 
 
 def _game(tab: Tab) -> Replay:
-    if not (source := _source(tab)):
+    if not (source := review_source(tab)):
         raise BadInput("there is nothing to review: open a replay, or play a game to its end")
     return recorded(tab.game) if source == "played" else _restored(**tab.kept[source])
 
@@ -102,7 +102,7 @@ def _proofs(lesson: Lesson | None) -> list[Json]:
 
 
 def _step(tab: Tab) -> tuple[Replay, int]:
-    game, step = _game(tab), asked.number("step")
+    game, step = _game(tab), params.number("step")
     if step >= len(game.steps):
         raise BadInput(f"the game has no step {step}")
     return game, step
@@ -130,11 +130,5 @@ def _proved(game: Replay, step: int, budget: int) -> Json:
     return {"proofs": proofs}
 
 
-PART = Part(
-    "review",
-    script="review.js",
-    actions={"review-play": _play_from},
-    views={"review": _review, "review-proof": _proof},
-    state=_source,
-    opened=_opened,
-)
+ACTIONS = {"review-play": _play_from}
+VIEWS = {"review": _review, "review-proof": _proof}

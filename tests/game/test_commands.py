@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from agent import load, new, solve
-from agent.play import making
+from agent.play import generate
 from tests.support.fields import case_path
 
 
@@ -68,5 +68,5 @@ def test_two_techniques_share_a_folder(run):
 
 
 def test_a_very_large_deal_is_not_played_for_its_comment(monkeypatch):
-    monkeypatch.delattr(making, "play_out")
+    monkeypatch.delattr(generate, "play_out")
     assert new(101, 100, 2000, seed=1).position.comments == ("seed 1, opened at (50, 50)",)

@@ -1,6 +1,6 @@
 """Games outlast the server."""
 
-from agent.web import store, workbench
+from agent.web import workbench
 
 
 def test_a_restart_brings_back_every_board_with_its_turns(connect, tmp_path):
@@ -40,10 +40,10 @@ def test_a_damaged_file_is_left_alone_and_a_folder_that_cannot_be_written_is_tol
 
 
 def test_only_old_games_are_cleared_from_the_folder(tmp_path, write, monkeypatch):
-    monkeypatch.setattr(store, "MOST_KEPT", 2)
+    monkeypatch.setattr(workbench, "MOST_KEPT", 2)
     for name in ("notes.json", "tab-1.json", *(f"tab-{n:024x}.json" for n in range(3))):
         write(name, "{}")
-    store.Store(tmp_path)
+    workbench.Store(tmp_path)
     assert len(list(tmp_path.glob("tab-000*"))) == 2 and len(list(tmp_path.iterdir())) == 4
 
 

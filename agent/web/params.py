@@ -4,6 +4,8 @@ from flask import request
 
 from agent.errors import BadInput
 
+Json = dict[str, object]
+
 
 def text(name: str, default: str = "") -> str:
     return request.args.get(name, default)
