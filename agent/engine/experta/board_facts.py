@@ -1,87 +1,91 @@
-"""Keeps the board's facts in a fact list.
+"""Keeps the facts that describe the board up to date in working memory.
 
-They go straight in. experta's `declare` would validate, freeze and hash each one, which
-takes longer than all the matching.
-
-Most are retracted before anything has read them. So if the matcher can fetch those that it
-needs, a fact gets its number when it is asserted, and is made when it is first read.
+Most of these facts are retracted before anything has read them. So where the matcher allows it
+they are lazy: a fact gets its number when it is asserted, and is made when it is first read.
 """
 
 from collections.abc import Iterable, Sequence
 
 from experta import Fact
 from experta.abstract import Matcher
-from experta.factlist import FactList
 
+from agent.engine.experta.compat import WorkingMemory, empty_fact, fill_fact
 from agent.engine.experta.matcher.indexed import IndexedMatcher
-from agent.engine.experta.sparse_facts import SparseFacts
 from rules.kit.board import Board
 from rules.kit.conclusion import TOTAL
 from rules.kit.facts import MinefieldVariables, MineSquare, Remaining
 from rules.kit.geometry import PICK
 
-_new, _fill = dict.__new__, dict.update
-
 
 class BoardFacts:
-    """`Remaining` is kept as one more square, TOTAL, the last."""
+    """Asserts one `MineSquare` for each square, `MinefieldVariables` and `Remaining`.
 
-    def __init__(self, board: Board, facts: FactList, matcher: Matcher) -> None:
-        self._board, self._facts = board, facts
-        first, squares = facts.last_index + 1, [*range(len(board.status)), TOTAL]
-        size = {"number_mines": board.mines, "mine_height": board.rows, "mine_width": board.cols}
-        _fill(fact := _new(MinefieldVariables), size, __factid__=first - 1)
-        facts[first - 1] = fact
-        facts.added.append(fact)
-        facts.last_index = first + len(squares)
-        self._numbers = list(range(first, facts.last_index))  # of each square's fact
-        self._squares = [0] * first + squares  # by number; any will do for another fact
+    `Remaining` is handled as one more square. Its id is TOTAL (-1), so it is last in each list.
+    """
+
+    def __init__(self, board: Board, memory: WorkingMemory, matcher: Matcher) -> None:
+        self._board, self._memory = board, memory
+        first, squares = memory.last_index + 1, [*range(len(board.status)), TOTAL]
+        self._number_of = list(range(first, first + len(squares)))  # The fact of each square.
+        self._square_of = [0] * first + squares  # By fact number. Other facts get a dummy 0.
         self._is_made = [False] * len(squares)
-        self._slots: dict[str, object] = {}  # to copy one is quicker than to build one
-        self._to_match: list[int] = []
-        indexed = isinstance(matcher, IndexedMatcher)
-        if indexed and not board.course and matcher.can_fetch(MineSquare, "surrounding_unknowns"):
-            self._to_match = matcher.fetch(self._make, lambda: self._make_all([TOTAL]))
-            self._to_match += sorted([first + square for square in board.constraints])
-            facts.__class__, facts.make = SparseFacts, self._make
-            facts.make_all = lambda: self._make_all(squares)
-        else:
-            facts.added += self._make_all(squares)
+        self._slots: dict[str, object] = {}  # Copying a dictionary is quicker than building one.
+        self._to_match: list[int] = []  # The numbers of the lazy facts that a pattern may fit.
 
-    def renew(self, outdated: Sequence[int]) -> None:
-        """Retract the facts of these squares, and `Remaining`, and assert them anew."""
-        facts, numbers, is_made = self._facts, self._numbers, self._is_made
+        size = {"number_mines": board.mines, "mine_height": board.rows, "mine_width": board.cols}
+        memory[first - 1] = variables = empty_fact(MinefieldVariables)
+        fill_fact(variables, size, __factid__=first - 1)
+        made = [variables]
+        if (
+            isinstance(matcher, IndexedMatcher)
+            and not board.course
+            and matcher.allows_lazy_facts(MineSquare, "surrounding_unknowns")
+        ):
+            self._to_match = matcher.use_lazy_facts(self._make, lambda: self._make_all([TOTAL]))
+            self._to_match += sorted([first + square for square in board.constraints])
+            memory.become_lazy(self._make, lambda: self._make_all(squares))
+        else:
+            made += self._make_all(squares)
+        memory.report([], made, first + len(squares))
+
+    def renew(self, outdated: Sequence[int]) -> list[Fact]:
+        """Retract the facts of these squares and `Remaining`, and assert them again.
+
+        Return the retracted facts, apart from lazy ones that were never made.
+        """
+        memory, number_of, is_made = self._memory, self._number_of, self._is_made
         status, unknown_bits = self._board.status, self._board.unknown_bits
-        number, squares = facts.last_index, [*outdated, TOTAL]
-        if number > len(self._squares):
-            self._squares += [0] * (number - len(self._squares))
-        self._squares += squares
-        to_match = self._to_match if (sparse := type(facts) is SparseFacts) else []
+        number, squares = memory.last_index, [*outdated, TOTAL]
+        if number > len(self._square_of):  # Rules have asserted facts of their own.
+            self._square_of += [0] * (number - len(self._square_of))
+        self._square_of += squares
+        to_match = self._to_match if memory.is_lazy else []
+        retracted = []
         for square in squares:
             if is_made[square]:
                 is_made[square] = False
-                facts.removed.append(facts.pop(numbers[square]))
-            numbers[square] = number
-            if status[square] >= 0 and unknown_bits[square] and square != TOTAL:
+                retracted.append(memory.pop(number_of[square]))
+            number_of[square] = number
+            if unknown_bits[square] and status[square] >= 0 and square != TOTAL:
                 to_match.append(number)
             number += 1
-        facts.last_index = number
-        if not sparse:
-            facts.added += self._make_all(squares)
+        memory.report(retracted, [] if memory.is_lazy else self._make_all(squares), number)
+        return retracted
 
     def _make_all(self, squares: Iterable[int]) -> list[Fact]:
-        return [self._make(self._numbers[s]) for s in squares if not self._is_made[s]]
+        return [self._make(self._number_of[s]) for s in squares if not self._is_made[s]]
 
     def _make(self, number: int) -> Fact | None:
-        """For a number that is not in the list. None unless a fact of the board has it."""
-        squares, board = self._squares, self._board
-        if not 0 <= number < len(squares) or self._numbers[square := squares[number]] != number:
+        """Make the board's fact with this number, or return None if the board has none now."""
+        square_of, board = self._square_of, self._board
+        if not 0 <= number < len(square_of) or self._number_of[square_of[number]] != number:
             return None
+        square = square_of[number]
         if square == TOTAL:
-            mines, fact = board.mines_left, _new(Remaining)
-            _fill(fact, mines=mines, safe=board.unknowns_left - mines, __factid__=number)
+            mines, fact = board.mines_left, empty_fact(Remaining)
+            fill_fact(fact, mines=mines, safe=board.unknowns_left - mines, __factid__=number)
         else:
-            if (status := board.status[square]) >= 0:  # as `slots` has it, without the call
+            if (status := board.status[square]) >= 0:  # This is `board.slots`, without the call.
                 unknowns = PICK[board.unknown_bits[square]](board.rings[square])
                 flags = board.flags_around[square]
             else:
@@ -94,7 +98,7 @@ class BoardFacts:
             slots["surrounding_unknowns"] = unknowns
             slots["num_surrounding_flags"] = flags
             slots["__factid__"] = number
-            _fill(fact := _new(MineSquare), slots)
+            fill_fact(fact := empty_fact(MineSquare), slots)
             fact.unknowns, fact.missing = unknowns, status - flags
-        self._facts[number], self._is_made[square] = fact, True
+        self._memory[number], self._is_made[square] = fact, True
         return fact

@@ -1,7 +1,7 @@
 """Runs a class of experta rules on a board."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
 
@@ -9,10 +9,9 @@ from agent.engine.api import Activation, Asked, FactChange, FactRecord, Fired, M
 from agent.engine.experta import nearest
 from agent.engine.experta.agenda import PlayingAgenda
 from agent.engine.experta.board_facts import BoardFacts
+from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
 from agent.engine.experta.partial import MOST_STEPS, TooMany
-from agent.engine.experta.watching import changes_of, keeping_watches, watched_by_program
-from agent.engine.experta.written import Sources
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import BadInput
 from rules.kit.conclusion import TOTAL, Derived
@@ -21,16 +20,19 @@ from rules.kit.hooks import Draft
 from rules.kit.survey import Contradiction
 from rules.kit.technique import rule_name
 
+if TYPE_CHECKING:
+    from agent.engine.experta.rule_set import ExpertaRules
+
 _new = tuple.__new__  # twice as quick as calling a named tuple
 
 
 class ExpertaEngine:
     """One `KnowledgeEngine`, with its facts kept in step with its board."""
 
-    def __init__(self, knowledge: KnowledgeEngine, source: str, sources: Sources) -> None:
+    def __init__(self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules") -> None:
         self.knowledge = knowledge
         self.board = board = knowledge.board
-        self._source, self._sources = source, sources
+        self.rule_set = rule_set
         self._board_facts = BoardFacts(board, knowledge.facts, knowledge.matcher)
         self._support = knowledge._support
         self._agenda = knowledge.agenda = PlayingAgenda(knowledge)
@@ -41,10 +43,10 @@ class ExpertaEngine:
 
     def tell(self, changes: Mapping[int, int]) -> None:
         self.knowledge._halted = False
-        self._board_facts.renew(self.board.update(changes))
+        retracted = self._board_facts.renew(self.board.update(changes))
         if self._support.ways:
-            facts = self.knowledge.facts
-            self._support.withdraw([fact["__factid__"] for fact in facts.removed], facts)
+            numbers = [fact["__factid__"] for fact in retracted]
+            self._support.withdraw(numbers, self.knowledge.facts)
 
     def _match(self, fully: bool = False) -> list[Any]:
         knowledge = self.knowledge
@@ -54,7 +56,7 @@ class ExpertaEngine:
                 added += knowledge.matcher.catch_up()
             knowledge.strategy.update_agenda(knowledge.agenda, added, removed)
         except (Exception, SystemExit) as error:
-            raise fault(self._source, error) from error
+            raise fault(self.rule_set.source, error) from error
         activations: list[Any] = knowledge.agenda.activations
         return activations
 
@@ -69,7 +71,7 @@ class ExpertaEngine:
             raise
         except (Exception, SystemExit) as error:
             rule = agenda.fired.rule.name if agenda.fired else ""
-            raise fault(self._source, error, rule) from error
+            raise fault(self.rule_set.source, error, rule) from error
         if (activation := agenda.fired) is None:
             return None
         draft, asserted = knowledge._draft, knowledge.facts.last_index > before
@@ -95,8 +97,8 @@ class ExpertaEngine:
         return list(map(_waiting, reversed(self._match(fully=True))))
 
     def fact_changes(self) -> list[FactChange]:
-        changes = changes_of(self.knowledge.facts)
-        return [FactChange(asserted, _record(number, fact)) for asserted, number, fact in changes]
+        changes = self.knowledge.facts.take_log()
+        return [FactChange(asserted, _record(fact.__factid__, fact)) for asserted, fact in changes]
 
     def asked(self) -> Asked:
         return Asked(frozenset(watched_by_program()))
@@ -105,25 +107,25 @@ class ExpertaEngine:
         found = next(each for each in self.knowledge._rules if rule_name(each) == rule)
         facts = self.knowledge.facts.values()
         try:
-            return nearest.matching(self._sources.written(found), facts, about)
+            return nearest.matching(self.rule_set.sources.written(found), facts, about)
         except TooMany:
             cause = f"rule {rule} has over {MOST_STEPS:,} partial matches here; try a smaller board"
             raise BadInput(cause) from None
         except (Exception, SystemExit) as error:
-            raise fault(self._source, error, rule) from error
+            raise fault(self.rule_set.source, error, rule) from error
 
 
 class WatchingEngine(ExpertaEngine):
     """For rules that call experta's `watch`, which then holds for this engine alone."""
 
     def __init__(
-        self, knowledge: KnowledgeEngine, source: str, sources: Sources, watches: set[str]
+        self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules", watches: set[str]
     ) -> None:
-        super().__init__(knowledge, source, sources)
+        super().__init__(knowledge, rule_set)
         self._watches = watches
 
     def fire(self) -> Fired | None:
-        with keeping_watches(self._watches):
+        with recording_watches(self._watches):
             return super().fire()
 
     def asked(self) -> Asked:

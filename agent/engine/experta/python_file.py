@@ -3,15 +3,15 @@
 import re
 import sys
 import weakref
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from itertools import count
 from types import ModuleType
 
 from experta import KnowledgeEngine
 
+from agent.engine.experta.compat import recording_watches
 from agent.engine.experta.faults import fault
 from agent.engine.experta.rule_set import ExpertaRules
-from agent.engine.experta.watching import keeping_watches
 from agent.engine.experta.written import Sources
 from agent.errors import RuleError
 
@@ -26,7 +26,7 @@ def python_rules(name: str, text: str) -> ExpertaRules:
     watches = set[str]() if re.search(r"\b(un)?watch\s*(\(|as\b)", text) else None
     with ExitStack() as on_failure:
         on_failure.callback(sys.modules.pop, module.__name__, None)
-        with nullcontext() if watches is None else keeping_watches(watches):
+        with recording_watches(watches):
             _run(module, name, text)
         rules = ExpertaRules(_engine_class(module, name), name, Sources(name, text), watches)
         weakref.finalize(rules, on_failure.pop_all().close)

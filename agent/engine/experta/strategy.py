@@ -1,6 +1,7 @@
-"""The order of the agenda: experta's depth strategy, with every tie broken.
+"""Conflict resolution: experta's depth strategy, with every tie broken.
 
-Higher salience goes first, then newer facts, then the rule's name, then its bindings.
+experta breaks ties differently from run to run. Here the higher salience goes first, then the
+newer facts, then the rule's name, and then the values of its variables.
 """
 
 from bisect import bisect_left, bisect_right
@@ -16,15 +17,17 @@ _KEY = attrgetter("key")
 
 
 def agenda_key(rule: Rule, fact_ids: Iterable[int]) -> tuple[int, list[int], int]:
-    """The greatest fires first. `rank` comes from `matcher.branches`."""
+    """Return the key of an activation of this branch of a rule. The greatest key fires first."""
     return rule.salience, sorted(fact_ids, reverse=True), rule.rank
 
 
 class OrderedStrategy(Strategy):
+    """Keeps the agenda sorted, with the activation that fires next at the end."""
+
     def update_agenda(
         self, agenda: Agenda, added: Collection[Activation], removed: Collection[Activation]
     ) -> None:
-        if watchers.ACTIVATIONS.level:
+        if watchers.ACTIVATIONS.level:  # The base class only adds log lines.
             super().update_agenda(agenda, added, removed)
         else:
             self._update_agenda(agenda, added, removed)
@@ -37,7 +40,7 @@ class OrderedStrategy(Strategy):
             remove_from(waiting, removed)
         for activation in added:
             key = activation.key
-            if not waiting or key > waiting[-1].key:  # most are the newest
+            if not waiting or key > waiting[-1].key:  # Most new activations fire next.
                 waiting.append(activation)
                 continue
             index = bisect_right(waiting, key, key=_KEY)
@@ -49,9 +52,10 @@ class OrderedStrategy(Strategy):
 
 
 def remove_from(waiting: list[Activation], removed: Iterable[Activation]) -> None:
+    """Remove these activations from a sorted agenda, if they are in it."""
     for activation in removed:
         key = activation.key
-        if not waiting or key > waiting[-1].key:  # the one that has just fired
+        if not waiting or key > waiting[-1].key:  # This one has just fired.
             continue
         index = bisect_left(waiting, key, key=_KEY)
         while index < len(waiting) and waiting[index].key == key:

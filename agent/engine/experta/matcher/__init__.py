@@ -1,10 +1,9 @@
-"""Two matchers for `KnowledgeEngine.__matcher__` that give the same activations.
+"""The indexed matcher, which gives the same activations as experta's Rete, but faster.
 
-`stock` is experta's Rete. `indexed` reads each rule's patterns (`plan`), writes the
-joins as Python (`codegen`), and checks NOT and EXISTS afterwards (`gates`).
+`plan` reads each rule's conditions, `codegen` writes the joins as Python, and `indexed` runs them.
 """
 
+from agent.engine.experta.compat import StockMatcher
 from agent.engine.experta.matcher.indexed import IndexedMatcher
-from agent.engine.experta.matcher.stock import StockMatcher
 
 MATCHERS = {"indexed": IndexedMatcher, "stock": StockMatcher}

@@ -1,56 +1,44 @@
-"""Writes the joins of some plans as one Python function.
+"""Compiles plans into Python functions.
 
-The function takes new facts one at a time, out of a list of their numbers. It files each
-in the memories of the patterns that accept it, then joins outward from it, so every match
-is found once: when its newest fact arrives. Equal variables are looked up in a hash index,
-and `OVERLAP` in an index from each member to the facts that hold it.
+`compile_joins` writes a function that takes new facts one at a time, from a list of their
+numbers. It stores each fact in the memories of the patterns that accept it, and then joins it
+with the facts stored before. So every match is found once, when its newest fact arrives. Equal
+variables are looked up in a hash index, and `OVERLAP` in an index from each member to its facts.
 
-Where there is nothing to join, the newest fact that matches is the one to fire on. Then the
-function can `stop_early`: it starts from the newest, and leaves the older ones in the list.
+If no plan has a join, the newest fact that matches is the one to fire on. The function can then
+`stop_early`: it starts from the newest fact, and leaves the older ones in the list.
 
-A test runs as soon as its variables are bound, which may be before a test that the
-author wrote to guard it. So a test that raises counts as passed and calls `doubt`,
-and the matcher then runs each match's tests again in their written order.
+A test runs as soon as its variables are bound. That may be before another test, which the author
+wrote to guard it. So a test that raises an error counts as passed, and calls `test_raised`. From
+then on, the matcher runs the tests of each match again, in their written order.
+
+In the written code, `f` is the new fact and `n` is its number. `c0` is a constant, `m0` a memory,
+`s0` says whether `f` has a pattern's shape, and `a0` whether the pattern accepts it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from experta import Fact
+from experta import Fact, Field, L, P, W
+from experta.fieldconstraint import ANDFC, NOTFC, FieldConstraint
 
+from agent.engine.experta.compat import fields_of
 from agent.engine.experta.matcher.plan import Pattern, Plan, Slot, Test
-from agent.engine.experta.matcher.source import Source, value_of
 from rules.kit.sets import SharesMember
 
-# Given the matcher's hooks, makes empty memories and returns the function over them.
-Factory = Callable[..., Callable[..., None]]
+# Takes the matcher's callbacks, makes empty memories, and returns the function that joins.
+JoinFactory = Callable[..., Callable[..., None]]
 
 
-class _Memory(NamedTuple):
-    """The facts that a filter accepts, keyed by some slots or by the members of one."""
-
-    accepted: str
-    slots: tuple[Slot, ...] = ()
-    by_member: bool = False
-
-
-class _Step(NamedTuple):
-    """Bind a pattern from a memory, looking it up by these variables."""
-
-    pattern: int
-    memory: _Memory
-    names: tuple[str, ...]
-    answered: Test | None = None
-
-
-def compile_joins(plans: Sequence[Plan]) -> Factory:
-    factory: Factory = _Writer(plans).write().define("factory")
+def compile_joins(plans: Sequence[Plan]) -> JoinFactory:
+    factory: JoinFactory = _JoinWriter(plans).write().define("factory")
     return factory
 
 
-def compile_sieve(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[int]]:
-    """A function that gives the numbers of those facts that fit any pattern of these plans."""
-    out = Source()
+def compile_prefilter(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[int]]:
+    """Return a function that gives the numbers of the facts that may fit any of these plans."""
+    out = _Source()
     shapes: dict[Any, dict[str, None]] = {}
     for pattern in (pattern for plan in plans for pattern in plan.patterns):
         shapes.setdefault(pattern.template, {})[out.shape(pattern)] = None
@@ -58,24 +46,139 @@ def compile_sieve(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[int]
         f"type(f) is {out.constant(template)} and ({' or '.join(each)})"
         for template, each in shapes.items()
     ]
-    with out.scope("def sieve(facts)"):
+    with out.scope("def prefilter(facts)"):
         out.line("kept = []")
         with out.scope("for f in facts"):
             out.line(f"try: fits = {' or '.join(fits) or False}")
-            out.line("except Exception: fits = True  # for its own rule to report")
+            out.line("except Exception: fits = True  # Its own rule will report the error.")
             out.line("if fits: kept.append(f['__factid__'])")
         out.line("return kept")
-    sieve: Callable[[Iterable[Fact]], list[int]] = out.define("sieve")
-    return sieve
+    prefilter: Callable[[Iterable[Fact]], list[int]] = out.define("prefilter")
+    return prefilter
 
 
-class _Writer:
+def compile_pattern(pattern: Pattern) -> Callable[[Fact], bool]:
+    """Return a function that says whether a fact passes the pattern's own checks."""
+    out = _Source()
+    template = out.constant(pattern.template)
+    out.line(f"accepts = lambda f: type(f) is {template} and {out.shape(pattern)}")
+    accepts: Callable[[Fact], bool] = out.define("accepts")
+    return accepts
+
+
+class _Source:
+    """Python source that is being written.
+
+    A value from a rule never becomes text. The source refers to it by a name from `constant`.
+    """
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._depth = 0
+        self._constants: dict[str, Any] = {}
+        self._names: dict[int, str] = {}
+
+    def constant(self, value: object) -> str:
+        if id(value) not in self._names:
+            name = self._names[id(value)] = f"c{len(self._names)}"
+            self._constants[name] = value
+        return self._names[id(value)]
+
+    def line(self, text: str) -> None:
+        self.lines.append("    " * self._depth + text)
+
+    def open(self, head: str) -> None:
+        """Begin a block, which lasts until the `scope` around it ends."""
+        self.line(head + ":")
+        self._depth += 1
+
+    @contextmanager
+    def scope(self, head: str = "") -> Iterator[None]:
+        depth = self._depth
+        if head:
+            self.open(head)
+        yield
+        self._depth = depth
+
+    def define(self, name: str) -> Any:
+        """Run the source, and return the value that it gives to `name`."""
+        namespace = dict(self._constants)
+        exec(compile("\n".join(self.lines), "<indexed matcher>", "exec"), namespace)
+        return namespace[name]
+
+    def shape(self, pattern: Pattern, quick: bool = False) -> str:
+        """Return an expression for whether the fact `f` passes the pattern's own checks.
+
+        A `quick` one does not ask whether a slot is there before reading it, so it may raise.
+        """
+        checks = sorted(pattern.checks, key=lambda check: _cost(check[1]))
+        if quick:
+            read = {slot for slot, term in checks if isinstance(term, (L, P))}
+            checks = [(slot, term) for slot, term in checks if _cost(term) or slot not in read]
+        terms = [self._check(pattern.template, slot, term) for slot, term in checks]
+        terms += [f"{_value_of('f', a)} == {_value_of('f', b)}" for a, b in pattern.repeats]
+        return " and ".join(dict.fromkeys(term for term in terms if term)) or "True"
+
+    def _check(self, template: type[Fact], slot: Slot, term: FieldConstraint) -> str:
+        if not isinstance(term, W):
+            return self._condition(term, _value_of("f", slot))
+        declared = fields_of(template).get(slot)
+        has_default = getattr(declared, "default", Field.NODEFAULT) is not Field.NODEFAULT
+        return "" if has_default else f"{slot!r} in f"
+
+    def _condition(self, term: object, value: str) -> str:
+        if not isinstance(term, FieldConstraint):
+            return f"{self.constant(term)} == {value}"
+        if isinstance(term, L):
+            return f"{self.constant(term.value)} == {value}"
+        if isinstance(term, P):
+            return value if term.match is bool else f"{self.constant(term.match)}({value})"
+        if isinstance(term, W):
+            return "True"
+        inner = [self._condition(part, value) for part in term]
+        if isinstance(term, NOTFC):
+            return f"(not {inner[0]})"
+        return f"({(' and ' if isinstance(term, ANDFC) else ' or ').join(inner)})"
+
+
+def _value_of(fact: str, slot: Slot) -> str:
+    return fact if slot is None else f"{fact}[{slot!r}]"
+
+
+def _cost(term: FieldConstraint) -> int:
+    """Order the checks: first that the slot is there, then literals, and then calls."""
+    return 0 if isinstance(term, W) else 1 if isinstance(term, L) else 2
+
+
+class _Memory(NamedTuple):
+    """An index of the facts that a pattern accepts, by some slots or by the members of one."""
+
+    accepted: str
+    slots: tuple[Slot, ...] = ()
+    by_member: bool = False
+
+
+class _Lookup(NamedTuple):
+    """One step of a join: find the facts for a pattern in a memory, by these variables.
+
+    `answered` is the `OVERLAP` test that the look-up makes unnecessary, if there is one.
+    """
+
+    pattern: int
+    memory: _Memory
+    names: tuple[str, ...]
+    answered: Test | None = None
+
+
+class _JoinWriter:
+    """Writes the source of the function that `compile_joins` returns."""
+
     def __init__(self, plans: Sequence[Plan]) -> None:
         self.plans = plans
-        self.out = Source()
-        # template -> shape expression -> calls of single-fact tests -> name of the result
+        self.out = _Source()
+        # The name of each result, by template, shape expression and calls of one-fact tests.
         self.filters: dict[Any, dict[str, dict[tuple[str, ...], str]]] = {}
-        self.hasty: dict[str, str] = {}  # by shape expression
+        self.quick: dict[str, str] = {}  # The quick form of each shape expression.
         self.accepted = [[self._filter(plan, p) for p in plan.patterns] for plan in plans]
         self.routes = [
             [self._route(plan, accepted, seed) for seed in range(len(accepted))]
@@ -86,32 +189,32 @@ class _Writer:
         self.memories = {memory: f"m{number}" for number, memory in enumerate(memories)}
 
     def _filter(self, plan: Plan, pattern: Pattern) -> str:
-        values = {name: value_of("f", slot) for name, slot in pattern.binds.items()}
+        values = {name: _value_of("f", slot) for name, slot in pattern.binds.items()}
         calls = tuple(self._call(test, values) for test in plan.tests if _within(test, pattern))
         shapes = self.filters.setdefault(pattern.template, {})
         made = sum(len(tests) for known in self.filters.values() for tests in known.values())
-        self.hasty[shape := self.out.shape(pattern)] = self.out.shape(pattern, hasty=True)
+        self.quick[shape := self.out.shape(pattern)] = self.out.shape(pattern, quick=True)
         return shapes.setdefault(shape, {}).setdefault(calls, f"a{made}")
 
     def _call(self, test: Test, values: dict[str, str]) -> str:
         arguments = ", ".join(f"{name}=" * test.by_name + values[name] for name in test.names)
         return f"{self.out.constant(test.function)}({arguments})"
 
-    def _route(self, plan: Plan, accepted: list[str], seed: int) -> list[_Step]:
-        """The other patterns, those that can be looked up before those that must be scanned."""
+    def _route(self, plan: Plan, accepted: list[str], seed: int) -> list[_Lookup]:
+        """Return the steps that join pattern `seed` to the others. Indexed steps go first."""
         bound = set(plan.patterns[seed].binds)
         left = [index for index in range(len(accepted)) if index != seed]
         route = []
         while left:
-            options = [_step(plan, index, accepted[index], bound) for index in left]
+            options = [_lookup(plan, index, accepted[index], bound) for index in left]
             route.append(next((step for step in options if step.names), options[0]))
             left.remove(route[-1].pattern)
             bound.update(plan.patterns[route[-1].pattern].binds)
         return route
 
-    def write(self) -> Source:
+    def write(self) -> _Source:
         out = self.out
-        with out.scope("def factory(get, held, emit, doubt)"):
+        with out.scope("def factory(get, buckets_of, emit, test_raised)"):
             for name in self.memories.values():
                 out.line(f"{name} = {{}}")
             with out.scope("def take(numbers, make, found, stop_early)"):
@@ -131,7 +234,7 @@ class _Writer:
     def _write_template(self, shapes: dict[str, dict[tuple[str, ...], str]]) -> None:
         out = self.out
         for number, shape in enumerate(shapes):
-            out.line(f"try: s{number} = {self.hasty[shape]}")
+            out.line(f"try: s{number} = {self.quick[shape]}")
             out.line(f"except Exception: s{number} = {shape}")
         out.open("if " + " or ".join(f"s{number}" for number in range(len(shapes))))
         names = []
@@ -141,7 +244,7 @@ class _Writer:
                 names.append(name)
         for memory in self.memories:
             if memory.accepted in names:
-                self._write_filing(memory)
+                self._write_storing(memory)
         for number, accepted in enumerate(self.accepted):
             for seed, name in enumerate(accepted):
                 if name in names:
@@ -153,13 +256,13 @@ class _Writer:
             self.out.line(f"{name} = {expression}")
             return
         self.out.line(f"try: {name} = {expression}")
-        self.out.line(f"except Exception: {name} = doubt()")
+        self.out.line(f"except Exception: {name} = test_raised()")
 
-    def _write_filing(self, memory: _Memory) -> None:
+    def _write_storing(self, memory: _Memory) -> None:
         out, name = self.out, self.memories[memory]
         with out.scope(f"if {memory.accepted}"):
-            out.line("buckets = held[n]")
-            values = [value_of("f", slot) for slot in memory.slots]
+            out.line("buckets = buckets_of[n]")
+            values = [_value_of("f", slot) for slot in memory.slots]
             if memory.by_member:
                 out.open(f"for key in {out.constant(SharesMember.members)}({values[0]})")
             else:
@@ -170,7 +273,7 @@ class _Writer:
 
     def _write_join(self, number: int, seed: int) -> None:
         out, plan = self.out, self.plans[number]
-        values = {name: value_of("f", slot) for name, slot in plan.patterns[seed].binds.items()}
+        values = {name: _value_of("f", slot) for name, slot in plan.patterns[seed].binds.items()}
         facts = {seed: "f"}
         tests = [t for t in plan.tests if not any(_within(t, p) for p in plan.patterns)]
         differs = [(i, *pair) for i, p in enumerate(plan.patterns) for pair in p.differs]
@@ -180,11 +283,11 @@ class _Writer:
             # A match that holds the new fact twice is found from its first place only.
             unfit = [f"{fact} is f"] if step.pattern < seed else []
             for name, slot in plan.patterns[step.pattern].binds.items():
-                values.setdefault(name, value_of(fact, slot))
+                values.setdefault(name, _value_of(fact, slot))
             for index, slot, name in differs[:]:
                 if index in facts and name in values:
                     differs.remove((index, slot, name))
-                    unfit.append(f"{value_of(facts[index], slot)} == {values[name]}")
+                    unfit.append(f"{_value_of(facts[index], slot)} == {values[name]}")
             if unfit:
                 out.line(f"if {' or '.join(unfit)}: continue")
             ready = [test for test in tests if values.keys() >= set(test.names)]
@@ -197,10 +300,10 @@ class _Writer:
         alone = "n" if len(facts) == 1 else "None"
         out.line(f"emit(found, {out.constant(plan)}, ({matched}), {alone}, {{{context}}})")
 
-    def _write_loop(self, step: _Step, fact: str, values: list[str]) -> None:
+    def _write_loop(self, step: _Lookup, fact: str, values: list[str]) -> None:
         out, memory, nothing = self.out, self.memories[step.memory], self.out.constant({})
         if step.memory.by_member:
-            # Joins that start from the same fact find the same ones near it.
+            # All joins from the same new fact overlap the same facts, so those are found once.
             near = f"near_{memory}" if values[0] == "f" else "near"
             with out.scope(f"if {near}_of is not f" if values[0] == "f" else ""):
                 out.line(f"{near} = {{}}; {near}_of = f")
@@ -211,16 +314,16 @@ class _Writer:
             out.open(f"for {fact} in {memory}.get({_key(values)}, {nothing}).values()")
 
 
-def _step(plan: Plan, index: int, accepted: str, bound: set[str]) -> _Step:
+def _lookup(plan: Plan, index: int, accepted: str, bound: set[str]) -> _Lookup:
     binds = plan.patterns[index].binds
     if shared := tuple(name for name in binds if name in bound):
-        return _Step(index, _Memory(accepted, tuple(binds[name] for name in shared)), shared)
+        return _Lookup(index, _Memory(accepted, tuple(binds[name] for name in shared)), shared)
     for test in plan.tests:
         if isinstance(test.function, SharesMember):
             for here, there in (test.names, test.names[::-1]):
                 if here in binds and there in bound:
-                    return _Step(index, _Memory(accepted, (binds[here],), True), (there,), test)
-    return _Step(index, _Memory(accepted), ())
+                    return _Lookup(index, _Memory(accepted, (binds[here],), True), (there,), test)
+    return _Lookup(index, _Memory(accepted), ())
 
 
 def _within(test: Test, pattern: Pattern) -> bool:

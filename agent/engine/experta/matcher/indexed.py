@@ -1,14 +1,14 @@
-"""The default matcher: compiled joins over indexes, run only when they can matter.
+"""The default matcher. It runs compiled joins over indexes, and only when the result can matter.
 
-Rules are matched one salience at a time, highest first. While a higher activation
-waits, a lower level is not shown the new facts, and most are retracted before it
-ever is. A level without joins is matched from the newest fact back, only as far as the
-first match. The activation that fires is the same, and `catch_up` completes the agenda.
+Rules are matched one salience level at a time, from the highest down. While an activation of a
+higher level is on the agenda, a lower level is not shown the new facts. Most of them are retracted
+before it ever is. A level without joins is matched from the newest fact back, and only as far as
+its first match. The same activation fires as under Rete, and `catch_up` finds the rest.
 """
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from math import inf
 from typing import Any
@@ -19,17 +19,17 @@ from experta.activation import Activation
 from experta.factlist import FactList
 from experta.strategies import DepthStrategy
 
-from agent.engine.experta.matcher.branches import branches, call_directly
-from agent.engine.experta.matcher.codegen import compile_joins, compile_sieve
-from agent.engine.experta.matcher.gates import GateMemory, compile_accepts
-from agent.engine.experta.matcher.network import statements
-from agent.engine.experta.matcher.plan import Gate, Plan, Test, Unindexable, plan_of
-from agent.engine.experta.matcher.stock import StockMatcher
+from agent.engine.experta.compat import (
+    FactMaker,
+    StockMatcher,
+    split_into_branches,
+    with_direct_call,
+)
+from agent.engine.experta.matcher.codegen import compile_joins, compile_pattern, compile_prefilter
+from agent.engine.experta.matcher.plan import Gate, Plan, Test, Unindexable, graphviz_lines, plan_of
 from agent.engine.experta.strategy import OrderedStrategy, remove_from
 
-_MOST_PROGRAMS = 64  # of one class, whose rules may be switched on and off
-
-Maker = Callable[[int], Fact | None]
+Key = tuple[Any, ...]  # The values of a gate's variables.
 
 
 class Match(Activation):
@@ -44,85 +44,134 @@ class Match(Activation):
     active: bool
 
 
-class _Program:
-    """All that depends on the rules alone."""
+class _GateMemory:
+    """The facts that one gate looks at, and the matches that depend on it, under the same keys."""
+
+    def __init__(self, gate: Gate, accepts: Callable[[Fact], bool]) -> None:
+        self._gate = gate
+        self._accepts = accepts
+        self._key_slots = [gate.pattern.binds[name] for name in gate.keys]
+        self._facts: dict[Key, dict[int, Fact]] = {}
+        self._keys: dict[int, Key] = {}
+        self._matches: dict[Key, dict[int, Match]] = {}
+
+    def update(self, adding: Iterable[Fact], deleting: Iterable[Fact]) -> list[Match]:
+        """Take these changes, and return the matches that they may affect."""
+        touched = set()
+        for fact in deleting:
+            if (key := self._keys.pop(fact["__factid__"], None)) is not None:
+                del self._facts[key][fact["__factid__"]]
+                touched.add(key)
+        for fact in filter(self._accepts, adding):
+            key = tuple([fact if slot is None else fact[slot] for slot in self._key_slots])
+            self._keys[fact["__factid__"]] = key
+            self._facts.setdefault(key, {})[fact["__factid__"]] = fact
+            touched.add(key)
+        return [match for key in touched for match in self._matches.get(key, {}).values()]
+
+    def matches_with(self, context: Mapping[str, Any]) -> dict[int, Match]:
+        """Return the dictionary that holds the matches with these bindings, by their `id`."""
+        return self._matches.setdefault(self._key(context), {})
+
+    def is_open(self, context: Mapping[str, Any]) -> bool:
+        differs = self._gate.pattern.differs
+        return self._gate.wanted == any(
+            all(fact[slot] != context[name] for slot, name in differs)
+            for fact in self._facts.get(self._key(context), {}).values()
+        )
+
+    def _key(self, context: Mapping[str, Any]) -> Key:
+        return tuple([context[name] for name in self._gate.keys])
+
+
+class _CompiledRules:
+    """Everything that depends only on the rules, and so can be shared by many engines."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules  # so that no other rule takes the id of one
+        self.rules = rules  # The cache goes by their ids, so they must stay alive.
         self.unindexable: list[Rule] = []
         gated: list[Plan] = []
         levels: dict[int, list[Plan]] = {}
-        for branch in branches(rules):
+        for branch in split_into_branches(rules):
             try:
                 plan = plan_of(branch)
             except Unindexable:
                 self.unindexable.append(branch)
             else:
-                call_directly(branch, [name for each in plan.patterns for name in each.binds])
+                variables = [name for pattern in plan.patterns for name in pattern.binds]
+                plan.rule = with_direct_call(branch, variables)
                 (gated if plan.later else levels.setdefault(branch.salience, [])).append(plan)
         self.plans = [*(plan for level in levels.values() for plan in level), *gated]
-        self.levels = [(s, compile_joins(levels[s])) for s in sorted(levels, reverse=True)]
-        lower = sorted(levels, reverse=True)[1:]
-        self.sieve = compile_sieve([plan for salience in lower for plan in levels[salience]])
-        # A gate that shuts and opens again lets its rule fire again, so these never wait.
+        saliences = sorted(levels, reverse=True)
+        self.levels = [(salience, compile_joins(levels[salience])) for salience in saliences]
+        self.prefilter = compile_prefilter([plan for s in saliences[1:] for plan in levels[s]])
+        # A gate that shuts and opens lets its rule fire again, so these rules are never postponed.
         self.gated = compile_joins(gated) if gated else None
-        checks = [check for plan in gated for check in plan.later]
-        self.gates = [(gate, compile_accepts(gate)) for gate in checks if isinstance(gate, Gate)]
+        self.gates = [(g, compile_pattern(g.pattern)) for plan in gated for g in plan.gates]
         patterns = [p for plan in levels[max(levels)] for p in plan.patterns] if levels else []
         self.top_templates = {pattern.template for pattern in patterns}
-        self.can_fetch: Callable[[Any, str], bool] = cache(self._can_fetch)
+        self.allows_lazy_facts: Callable[[Any, str], bool] = cache(self._allows_lazy_facts)
 
-    def _can_fetch(self, template: type[Fact], slot: str) -> bool:
+    def _allows_lazy_facts(self, template: type[Fact], slot: str) -> bool:
         if self.unindexable or self.gated or self.top_templates != {template}:
             return False
         patterns = (pattern for plan in self.plans for pattern in plan.patterns)
         return all(each.needs_true(slot) for each in patterns if each.template is template)
 
 
-def _program_for(engine: KnowledgeEngine) -> _Program:
-    """Compiled once, and kept in the engine's class, so that it goes when that does."""
-    rules, owner = engine.get_rules(), type(engine)
-    programs: dict[tuple[Any, ...], _Program] = vars(owner).get("_programs", {})
-    key = tuple([(id(rule), rule.salience) for rule in rules])  # a rule's own hash is slow
-    if (program := programs.get(key)) is None:
-        program = _Program(rules)
-        owner._programs = {**(programs if len(programs) < _MOST_PROGRAMS else {}), key: program}
-    return program
+_MOST_CACHED = 64  # One class may need several entries, as its rules are switched on and off.
+_shared_cache: dict[object, _CompiledRules] = {}
+
+
+def _compile_once(engine: KnowledgeEngine) -> _CompiledRules:
+    """Return the engine's compiled rules, from a cache if they were compiled before.
+
+    A class may bring its own `_matcher_cache`, so that the entries are freed with the class.
+    """
+    rules = engine.get_rules()
+    cached = getattr(engine, "_matcher_cache", _shared_cache)
+    key = tuple([(id(rule), rule.salience) for rule in rules])  # Hashing a Rule is slow.
+    if (compiled := cached.get(key)) is None:
+        if len(cached) >= _MOST_CACHED:
+            cached.clear()
+        compiled = cached[key] = _CompiledRules(rules)
+    return compiled
 
 
 class IndexedMatcher(Matcher):
-    """For `__matcher__`, in any `KnowledgeEngine`. See docs/matcher.md."""
+    """A replacement for Rete, as the `__matcher__` of any engine. See docs/matcher.md."""
 
     def __init__(self, engine: KnowledgeEngine) -> None:
         super().__init__(engine)
-        self._program = _program_for(engine)
-        rest = self._program.unindexable
+        self._compiled = _compile_once(engine)
+        rest = self._compiled.unindexable
         self._stock = StockMatcher(engine, rest) if rest else None
-        # Only these are known to fire the highest salience first.
-        self._may_put_off = engine.__strategy__ in (OrderedStrategy, DepthStrategy)
-        # It fails to remove an activation that ties with several, which then fires all the same.
+        # Only these strategies are known to fire the highest salience first.
+        self._may_postpone = engine.__strategy__ in (OrderedStrategy, DepthStrategy)
+        # experta's strategy can fail to remove an activation that ties with several others.
         self._loses_ties = engine.__strategy__ is DepthStrategy
         self.reset()
 
     def reset(self) -> None:
-        program = self._program
-        self._held: dict[int, list[dict[int, Fact]]] = defaultdict(list)  # buckets, by fact id
-        self._matches: dict[int, list[Match]] = defaultdict(list)  # by fact id
-        self._in_doubt = False
-        self._get = super(FactList, self.engine.facts).get  # only those that have been made
-        self._make: Maker = self._get
+        compiled = self._compiled
+        # For each fact number, the buckets of the indexes and the matches that hold the fact.
+        self._buckets: dict[int, list[dict[int, Fact]]] = defaultdict(list)
+        self._matches: dict[int, list[Match]] = defaultdict(list)
+        self._recheck_tests = False
+        self._get = super(FactList, self.engine.facts).get  # This makes no lazy fact.
+        self._make: FactMaker = self._get
         self._make_others: Callable[[], object] = lambda: None
-        hooks = self._get, self._held, self._emit, self._doubt
-        # Each has the numbers of the facts that it has been handed, and has not looked at.
+        callbacks = self._get, self._buckets, self._emit, self._test_raised
+        # A level is its salience, its joins, and the numbers of the facts that it has yet to see.
         self._levels: list[tuple[int, Callable[..., None], list[int]]] = [
-            (salience, make(*hooks), []) for salience, make in program.levels
+            (salience, make(*callbacks), []) for salience, make in compiled.levels
         ]
-        self._newest = self._levels[0][2] if self._levels else []
-        self._next_fact: dict[int, int] = {}  # by salience, the first that it has not been handed
-        self._sifted: list[int] = []  # the numbers of the facts that a lower level can use
-        self._next_to_sift = 0
-        self._take_gated: Callable[..., None] | None = program.gated and program.gated(*hooks)
-        self._gates = {id(gate): GateMemory[Match](gate, test) for gate, test in program.gates}
+        self._top_unseen = self._levels[0][2] if self._levels else []
+        self._next_fact: dict[int, int] = {}  # By salience, the first fact not yet passed on.
+        self._candidates: list[int] = []  # The facts that a lower level may use.
+        self._next_to_filter = 0
+        self._take_gated: Callable[..., None] | None = compiled.gated and compiled.gated(*callbacks)
+        self._gates = {id(gate): _GateMemory(gate, test) for gate, test in compiled.gates}
         if self._stock:
             self._stock.reset()
 
@@ -130,8 +179,8 @@ class IndexedMatcher(Matcher):
         self, adding: Sequence[Fact] | None = None, deleting: Sequence[Fact] | None = None
     ) -> tuple[list[Activation], list[Activation]]:
         for fact in adding or ():
-            if type(fact) in self._program.top_templates:
-                insort(self._newest, fact["__factid__"])
+            if type(fact) in self._compiled.top_templates:
+                insort(self._top_unseen, fact["__factid__"])
         removed = self._forget(deleting) if deleting else []
         added: list[Activation] = []
         if self._take_gated:
@@ -139,24 +188,24 @@ class IndexedMatcher(Matcher):
         if self._loses_ties:
             remove_from(self.engine.agenda.activations, removed)
         if self._stock:
-            # Its removals are not marked, so the agenda says nothing of what still waits.
+            # Rete's activations have no `active` mark, so nothing can be postponed.
             more, fewer = self._stock.changes(adding or (), deleting or ())
             return added + more + self.catch_up(), removed + fewer
-        if not self._may_put_off:
+        if not self._may_postpone:
             return added + self.catch_up(), removed
-        top = -inf
+        top = -inf  # The highest salience that still has an activation.
         for activation in reversed(self.engine.agenda.activations):
             if activation.active:
                 top = activation.key[0]
                 break
         if added:
             top = max(top, *[match.key[0] for match in added])
-            return added + self._advance(top, True), removed
-        return self._advance(top, True), removed
+            return added + self._match_levels(top, True), removed
+        return self._match_levels(top, True), removed
 
     def catch_up(self) -> list[Activation]:
-        """The activations that were put off."""
-        return self._advance(-inf, stop_early=False)
+        """Return the activations that were postponed."""
+        return self._match_levels(-inf, stop_early=False)
 
     def fill_agenda(self) -> None:
         """Put every activation on the engine's agenda, as stock Rete has them."""
@@ -165,57 +214,64 @@ class IndexedMatcher(Matcher):
         engine.strategy.update_agenda(engine.agenda, added + self.catch_up(), removed)
 
     def print_network(self) -> str:
-        """A Graphviz graph. Rules that are left to stock Rete are drawn as it draws them."""
-        lines = list(statements(self._program.plans))
+        """Return a Graphviz graph of the rules. Stock Rete draws those that are left to it."""
+        lines = list(graphviz_lines(self._compiled.plans))
         if self._stock:
             lines.append(self._stock.print_network().replace("digraph", "subgraph stock", 1))
         return "\n".join(["digraph {", *(f"  {line}" for line in lines), "}"])
 
-    def can_fetch(self, template: type[Fact], slot: str) -> bool:
-        """Whether it can go without being told of changes, if it may `fetch` facts. The highest
-        salience must match this template alone, and no pattern fit it with the slot empty."""
-        return self._program.can_fetch(template, slot)
+    def allows_lazy_facts(self, template: type[Fact], slot: str) -> bool:
+        """Return whether facts of this template may be made only when the matcher asks for them.
 
-    def fetch(self, make: Maker, make_others: Callable[[], object]) -> list[int]:
-        """A list to which to add, in order, the numbers of such facts that are not made yet.
+        The highest level must match only this template, and no pattern may fit such a fact while
+        its `slot` is empty.
+        """
+        return self._compiled.allows_lazy_facts(template, slot)
 
-        It calls `make` for each when it gets there, which gives None for one that has gone.
-        Before it turns to a lower salience it calls `make_others`, for the other templates.
+    def use_lazy_facts(self, make: FactMaker, make_others: Callable[[], object]) -> list[int]:
+        """Return a list, to which the caller appends the number of each new lazy fact.
+
+        The matcher calls `make` when it needs one of them, and gets None if that fact is gone.
+        Before it turns to a lower level it calls `make_others`, to make the other lazy facts.
         """
         self._make, self._make_others = make, make_others
-        return self._newest
+        return self._top_unseen
 
-    def _advance(self, top: float, stop_early: bool) -> list[Activation]:
+    def _match_levels(self, top: float, stop_early: bool) -> list[Activation]:
+        """Match the levels down to salience `top`. With `stop_early`, stop at the first match."""
         found: list[Activation] = []
         for salience, take, unseen in self._levels:
             if salience < top:
                 break
-            if unseen is not self._newest:
-                unseen += self._sifted_for(salience)
+            if unseen is not self._top_unseen:
+                unseen += self._new_candidates(salience)
             if unseen:
                 take(unseen, self._make, found, stop_early)
                 if found and stop_early:
                     break
         return found
 
-    def _sifted_for(self, salience: int) -> list[int]:
-        """Most facts fit no pattern. They are sifted out once, for all the lower levels."""
-        facts, sifted = self.engine.facts, self._sifted
-        if self._next_to_sift < facts.last_index:
+    def _new_candidates(self, salience: int) -> list[int]:
+        """Return the numbers of the facts that are new to this lower level, and may fit it.
+
+        Most facts fit no pattern, so they are filtered out once for all the lower levels.
+        """
+        facts, candidates = self.engine.facts, self._candidates
+        if self._next_to_filter < facts.last_index:
             self._make_others()
-            if len(sifted) > 2 * dict.__len__(facts):
-                sifted[:] = filter(self._get, sifted)
-            fresh = map(self._get, range(self._next_to_sift, facts.last_index))
-            sifted += self._program.sieve(filter(None, fresh))
-            self._next_to_sift = facts.last_index
+            if len(candidates) > 2 * dict.__len__(facts):
+                candidates[:] = filter(self._get, candidates)
+            fresh = map(self._get, range(self._next_to_filter, facts.last_index))
+            candidates += self._compiled.prefilter(filter(None, fresh))
+            self._next_to_filter = facts.last_index
         first, self._next_fact[salience] = self._next_fact.get(salience, 0), facts.last_index
-        return sifted[bisect_left(sifted, first) :]
+        return candidates[bisect_left(candidates, first) :]
 
     def rewind(self, first: int) -> None:
         """The facts from this number on are retracted, and their numbers will be used again."""
         self._next_fact = {level: min(number, first) for level, number in self._next_fact.items()}
-        self._next_to_sift = min(self._next_to_sift, first)
-        for numbers in (self._sifted, *(unseen for _, _, unseen in self._levels)):
+        self._next_to_filter = min(self._next_to_filter, first)
+        for numbers in (self._candidates, *(unseen for _, _, unseen in self._levels)):
             del numbers[bisect_left(numbers, first) :]
 
     def _emit(
@@ -226,8 +282,8 @@ class IndexedMatcher(Matcher):
         number: int | None,
         context: dict[str, Any],
     ) -> None:
-        """A match of one fact comes with its `number`."""
-        if self._in_doubt and not all(_passes(test, context) for test in plan.tests):
+        """Record a match that a join has found. `number` is given if it has only one fact."""
+        if self._recheck_tests and not all(_passes(test, context) for test in plan.tests):
             return
         if number is None:
             by_id = {fact["__factid__"]: fact for fact in facts}
@@ -237,23 +293,24 @@ class IndexedMatcher(Matcher):
         match = object.__new__(Match)
         match.rule = rule = plan.rule
         match.plan, match.facts, match.context = plan, facts, context
-        match.key = rule.salience, ids, rule.rank  # as `agenda_key` makes it
+        match.key = rule.salience, ids, rule.rank  # This is `agenda_key`, without the call.
         match.active = not plan.later
         for fact_id in ids:
             self._matches[fact_id].append(match)
         found.append(match)
 
-    def _doubt(self) -> bool:
-        self._in_doubt = True
+    def _test_raised(self) -> bool:
+        self._recheck_tests = True
         return True
 
     def _forget(self, facts: Sequence[Fact]) -> list[Activation]:
-        held, matches = self._held, self._matches
+        """Drop retracted facts from the indexes, and return the activations that held them."""
+        buckets, matches = self._buckets, self._matches
         removed = []
         for fact in facts:
             fact_id = fact["__factid__"]
-            if fact_id in held:
-                for bucket in held.pop(fact_id):
+            if fact_id in buckets:
+                for bucket in buckets.pop(fact_id):
                     bucket.pop(fact_id, None)
             if fact_id in matches:
                 for match in matches.pop(fact_id):
@@ -262,7 +319,7 @@ class IndexedMatcher(Matcher):
                         removed.append(match)
                     if match.plan.later:
                         for gate in self._gates_of(match):
-                            gate.place_for(match.context).pop(id(match), None)
+                            gate.matches_with(match.context).pop(id(match), None)
         return removed
 
     def _update_gates(
@@ -272,14 +329,15 @@ class IndexedMatcher(Matcher):
         added: list[Activation],
         removed: list[Activation],
     ) -> None:
+        """Match the rules with NOT or EXISTS, and append the results to `added` and `removed`."""
         assert self._take_gated
-        adding = [fact for fact in adding if fact["__factid__"] in self.engine.facts]
+        adding = [fact for fact in adding if self._get(fact["__factid__"])]
         affected = [m for gate in self._gates.values() for m in gate.update(adding, deleting)]
         found: list[Match] = []
         self._take_gated([fact["__factid__"] for fact in adding], self._get, found, False)
         for match in found:
             for gate in self._gates_of(match):
-                gate.place_for(match.context)[id(match)] = match
+                gate.matches_with(match.context)[id(match)] = match
         for match in dict.fromkeys(affected + found):
             holds = all(
                 self._gates[id(check)].is_open(match.context)
@@ -291,8 +349,8 @@ class IndexedMatcher(Matcher):
                 match.active = holds
                 (added if holds else removed).append(match)
 
-    def _gates_of(self, match: Match) -> list[GateMemory[Match]]:
-        return [self._gates[id(check)] for check in match.plan.later if isinstance(check, Gate)]
+    def _gates_of(self, match: Match) -> list[_GateMemory]:
+        return [self._gates[id(gate)] for gate in match.plan.gates]
 
 
 def _passes(test: Test, context: dict[str, Any]) -> bool:

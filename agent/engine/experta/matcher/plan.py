@@ -1,7 +1,8 @@
-"""Reads a rule's conditions into the pieces that can be indexed."""
+"""Turns a rule's conditions into a plan: the patterns to join, the tests, and the gates."""
 
 import inspect
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -9,42 +10,53 @@ from typing import Any, NamedTuple
 from experta import EXISTS, NOT, TEST, Fact, InitialFact, L, P, Rule, W
 from experta.fieldconstraint import ANDFC, NOTFC, ORFC, FieldConstraint
 
-Slot = str | int | None  # None is the whole fact
+Slot = str | int | None  # None stands for the whole fact.
 
-_MOST_PATTERNS = 15  # each becomes a loop, and Python nests 20 blocks at most
+_MOST_PATTERNS = 15  # Each becomes a loop, and Python allows only 20 nested blocks.
 
 
 class Unindexable(Exception):
-    """The rule does something that is left to stock Rete."""
+    """The rule has a condition that only stock Rete can match."""
 
 
 @dataclass
 class Pattern:
+    """One pattern of a rule.
+
+    `checks` need no other fact. `binds` gives the slot of each variable. `repeats` are pairs of
+    slots that hold the same variable, and `differs` are the slots that say `~MATCH.name`.
+    """
+
     template: type[Fact]
-    checks: list[tuple[Slot, FieldConstraint]] = field(default_factory=list)  # need no other fact
+    checks: list[tuple[Slot, FieldConstraint]] = field(default_factory=list)
     binds: dict[str, Slot] = field(default_factory=dict)
-    repeats: list[tuple[Slot, Slot]] = field(default_factory=list)  # one variable, two slots
-    differs: list[tuple[Slot, str]] = field(default_factory=list)  # ~MATCH.x
+    repeats: list[tuple[Slot, Slot]] = field(default_factory=list)
+    differs: list[tuple[Slot, str]] = field(default_factory=list)
 
     def needs_true(self, slot: Slot) -> bool:
-        """Whether it says `slot=P(bool)`."""
+        """Return whether the pattern says `slot=P(bool)`, so that an empty slot cannot fit."""
         terms = [term for checked, term in self.checks if checked == slot]
         return any(isinstance(term, P) and term.match is bool for term in terms)
 
 
 class Test(NamedTuple):
+    """The function of a `TEST`, and the variables that it takes."""
+
     function: Callable[..., Any]
     names: tuple[str, ...]
 
     @property
     def by_name(self) -> bool:
-        """Whether its arguments need their names. A call is quicker without."""
+        """Whether the arguments must be passed by name, which is slower than by position."""
         code = self.function.__code__ if isinstance(self.function, FunctionType) else None
         return not code or code.co_varnames[: code.co_argcount] != self.names
 
 
 class Gate(NamedTuple):
-    """NOT or EXISTS. `keys` are the variables that it shares with the patterns before it."""
+    """A NOT or an EXISTS, which lets a match through or holds it back as facts change.
+
+    `wanted` is True for EXISTS. `keys` are the variables that it shares with earlier patterns.
+    """
 
     pattern: Pattern
     wanted: bool
@@ -53,19 +65,27 @@ class Gate(NamedTuple):
 
 @dataclass
 class Plan:
-    """`patterns` and `tests` are joined. `later` is the first gate and the checks after it."""
+    """How to match one branch of a rule.
+
+    First `patterns` are joined, under `tests`. Each result must then pass the checks in `later`,
+    which are the rule's first gate and all the gates and tests after it.
+    """
 
     rule: Rule
     patterns: list[Pattern] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     later: list[Gate | Test] = field(default_factory=list)
 
+    @property
+    def gates(self) -> list[Gate]:
+        return [check for check in self.later if isinstance(check, Gate)]
+
 
 def plan_of(rule: Rule) -> Plan:
-    """The plan for one of `branches`. Raises Unindexable."""
+    """Return the plan for a rule that has no OR, or raise Unindexable."""
     plan = Plan(rule)
     bound: set[str] = set()
-    _refuse_twins(rule)
+    _refuse_equal_patterns(rule)
     for element in rule:
         if isinstance(element, Fact):
             plan.patterns.append(_pattern(element, bound))
@@ -83,7 +103,7 @@ def plan_of(rule: Rule) -> Plan:
             pattern = _pattern(_only_fact(element), bound)
             plan.later.append(Gate(pattern, False, tuple(sorted(bound & pattern.binds.keys()))))
         elif isinstance(element, EXISTS):
-            # As in stock Rete: it shares no variable, and it holds the initial fact.
+            # As in stock Rete, EXISTS shares no variable, and its match holds the initial fact.
             plan.patterns.append(Pattern(InitialFact))
             plan.later.append(Gate(_pattern(_only_fact(element), set()), True, ()))
         else:
@@ -99,8 +119,8 @@ def _only_fact(element: NOT | EXISTS) -> Fact:
     return element[0]
 
 
-def _refuse_twins(rule: Rule) -> None:
-    """Stock Rete makes equal unnamed patterns match the same fact. Leave it to do so."""
+def _refuse_equal_patterns(rule: Rule) -> None:
+    """Leave equal unnamed patterns to stock Rete, which makes them match the same fact."""
     inner = [element[0] if isinstance(element, NOT) else element for element in rule]
     unnamed = [
         fact
@@ -138,7 +158,8 @@ def _pattern(fact: Fact, bound: set[str]) -> Pattern:
                 pattern.differs.append((slot, term[0].__bind__))
             else:
                 raise Unindexable
-    # Stock Rete keeps one negation of a variable per pattern, and needs it bound before.
+    # Stock Rete checks only one `~MATCH.x` for each variable in a pattern, and only if an
+    # earlier pattern binds the variable. Other cases are left to it.
     negated = [name for _, name in pattern.differs]
     if len(bound.intersection(negated).difference(pattern.binds)) < len(negated):
         raise Unindexable
@@ -151,3 +172,19 @@ def _variables(term: object) -> Iterator[str]:
             yield from _variables(inner)
     elif isinstance(term, (L, P, W)) and term.__bind__ is not None:
         yield term.__bind__
+
+
+def graphviz_lines(plans: Sequence[Plan]) -> Iterator[str]:
+    """Draw each pattern as an arrow from its template to its rule, labelled with its variables."""
+
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    for number, plan in enumerate(plans):
+        label = f"{plan.rule.__name__}\nsalience {plan.rule.salience}"
+        yield f"rule{number} [shape=box, label={quoted(label)}];"
+        arrows = [("", pattern) for pattern in plan.patterns]
+        arrows += [("EXISTS" if gate.wanted else "NOT", gate.pattern) for gate in plan.gates]
+        for kind, pattern in arrows:
+            label = f"{kind} {', '.join(pattern.binds)}".strip()
+            yield f"{quoted(pattern.template.__name__)} -> rule{number} [label={quoted(label)}];"

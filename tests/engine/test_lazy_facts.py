@@ -1,11 +1,10 @@
-"""Facts that are made late read just as those that are made at once."""
+"""Lazy facts read exactly as facts that are made at once."""
 
 import json
 
 import pytest
 
 from agent import Session
-from agent.engine.experta.sparse_facts import SparseFacts
 from rules import AS, MATCH, NOT, TEST, BuiltinRules, MineSquare, Remaining, Rule, number
 from tests.support.fields import case
 
@@ -33,8 +32,8 @@ READS = {
 
 def played(rules, matcher):
     session = Session(case("beginner-3"), rules=rules, matcher=matcher)
-    kind = type(session.engine.knowledge.facts)
-    return kind, [(firing.rule, firing.facts) for firing in session.run()], session.facts()
+    lazy = session.engine.knowledge.facts.is_lazy
+    return lazy, [(firing.rule, firing.facts) for firing in session.run()], session.facts()
 
 
 @pytest.mark.parametrize("read", READS.values(), ids=READS)
@@ -46,9 +45,9 @@ def test_an_action_reads_the_same_facts_as_under_stock_rete(read):
         def look(self, a):
             seen.append(read(vars(self).setdefault("kept", self.facts)))
 
-    kind, *game = played(Reading, "indexed")
+    lazy, *game = played(Reading, "indexed")
     ours, seen[:] = seen[:], []
-    assert kind is SparseFacts and len(ours) > 1
+    assert lazy and len(ours) > 1
     assert (game, ours) == (list(played(Reading, "stock")[1:]), seen)
 
 
