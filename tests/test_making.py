@@ -1,7 +1,6 @@
 import pytest
 
 from agent import BadInput, Session, new, solve
-from agent.engine.loader import builtin_rules
 from rules import TECHNIQUES
 from tests.support import toollib
 
@@ -35,9 +34,9 @@ def test_a_field_stalls_without_the_technique_it_needs(needs):
         )
         session = Session(minefield)
         rules = [rule for name in easier for rule in TECHNIQUES[name].rule_names]
-        session.configure(session.setup.only(builtin_rules(), rules))
+        session.configure(session.setup.only(rules))
         list(session.run())
-        assert session.referee.safe_left > 0
+        assert session.game.safe_left > 0
 
 
 def test_a_seed_decides_the_field():

@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 
 from agent import BadInput, Impossible, Position, Session, solve
@@ -92,11 +90,3 @@ def test_all_combinations_can_be_tried_out_of_turn():
 
 def test_the_repr_of_a_position_rebuilds_it():
     assert eval(repr(case(5).position)) == case(5).position
-
-
-def test_solving_leaves_the_garbage_collector_as_it_was():
-    before = gc.get_threshold()
-    solve(case(1))
-    with pytest.raises(BadInput):
-        solve(field("3x1x1 1mF"))
-    assert gc.get_threshold() == before

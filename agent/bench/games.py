@@ -5,10 +5,9 @@ from random import Random
 from time import process_time
 from typing import NamedTuple
 
-from agent.engine.options import Recipe, Setup, prepare
+from agent.engine.options import Options
 from agent.game.dealing import Size, deal
 from agent.game.minefield import Minefield
-from agent.play.collecting import seldom_collecting
 from agent.play.session import Session
 
 FIRST = {"corner": (0, 0), "opening": (3, 3)}
@@ -19,7 +18,7 @@ class Trial(NamedTuple):
 
     size: Size
     first: str
-    recipe: Recipe = Recipe(disabled=frozenset())
+    recipe: Options = Options(disabled=frozenset())
 
     def deal(self, seed: int) -> Minefield:
         return deal(self.size, Random(seed), FIRST[self.first], self.first == "opening")
@@ -36,12 +35,10 @@ class Game(NamedTuple):
 
 
 def play_games(trial: Trial, seeds: Sequence[int]) -> list[Game]:
-    setup = prepare(trial.recipe)
-    return [play_game(setup, trial.deal(seed), seed) for seed in seeds]
+    return [play_game(trial.recipe, trial.deal(seed), seed) for seed in seeds]
 
 
-@seldom_collecting()
-def play_game(setup: Setup, minefield: Minefield, seed: int) -> Game:
+def play_game(setup: Options, minefield: Minefield, seed: int) -> Game:
     began = last = process_time()
     session = Session.using(setup, minefield)
     guesses, slowest = 0, 0.0
@@ -49,5 +46,5 @@ def play_game(setup: Setup, minefield: Minefield, seed: int) -> Game:
         now = process_time()
         slowest, last = max(slowest, now - last), now
         guesses += firing.guesses
-    won = not session.loss and not session.referee.safe_left
+    won = not session.loss and not session.game.safe_left
     return Game(seed, won, guesses, round(process_time() - began, 6), round(slowest, 6))

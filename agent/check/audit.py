@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from agent.engine.options import Setup, board_of
+from agent.engine.options import Options
 from agent.formats import mine as mine_file
 from agent.game.firing import Move
 from agent.game.minefield import Minefield
@@ -46,21 +46,21 @@ class Audit(NamedTuple):
     stall: Minefield | None  # where the rules stopped, if a certain move was left
 
 
-def audit(setup: Setup, minefield: Minefield) -> Audit:
+def audit(setup: Options, minefield: Minefield) -> Audit:
     session = Session.using(setup, minefield)
     opened = session.minefield
-    board = board_of(opened.position, setup.budget)
+    board = Board.of(opened.position, setup.budget)
     certain: dict[int, bool] = {}  # what is certain stays so, and need not be counted again
     counterexample = None
     ran: set[str] = set()
     borrows: set[str] = set()
     while not session.outcome and (firing := session.step()):
-        ran.update(firing.draft.borrowed)
+        ran.update(firing.borrowed)
         if firing.squares:  # what ran earlier may have left its findings in a fact or a variable
             borrows |= ran
-        if not counterexample and any(certain.get(a.square) != a.mine for a in firing.played):
+        if not counterexample and not firing.verdicts.items() <= certain.items():
             certain.update(_certain(board))
-        if not counterexample and any(certain.get(a.square) != a.mine for a in firing.played):
+        if not counterexample and not firing.verdicts.items() <= certain.items():
             for move in firing.moves:
                 counterexample = counterexample or _refute(move, board, certain, opened)
         board.update(session.turns[-1].changes)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from agent.check import fields
 from agent.check.fields import Field
 from agent.check.ladder import ladder, played
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.game.minefield import Minefield
 from rules import TECHNIQUE_OF, TECHNIQUES
 
@@ -31,12 +30,12 @@ class Exam(NamedTuple):
     @classmethod
     def of(cls, own: Iterable[Field] = (), timeout: float = 20, course: bool = False) -> "Exam":
         """A teacher's `own` fields take the place of the built-in scored ones."""
-        setup = Setup(builtin_rules(), course=course)
+        setup = Options(course=course)
         questions = [_question(field, setup) for field in list(own) or fields.scored()]
         return cls(questions, ladder(), list(fields.unscored()), timeout, course)
 
 
-def _question(field: Field, setup: Setup) -> Question:
+def _question(field: Field, setup: Options) -> Question:
     game = played(setup, field.minefield)
     used = {TECHNIQUE_OF[firing.rule] for firing in game.firings if firing.squares}
     if game.outcome != "solved":

@@ -8,8 +8,9 @@ from agent.check.meter import Metered
 from agent.engine.experta.faults import fault
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.errors import RuleError
+from agent.game.firing import Firing
 from rules.kit.board import Board
-from rules.kit.hooks import Draft, Hooks
+from rules.kit.hooks import Hooks
 
 _SIDE = 5  # of the board, which is all unknown
 _LISTS = [(12,), (), (0,), (7, 24), (1, 5, 6), (6, 7, 8, 11, 13, 16, 17, 18)]
@@ -44,7 +45,7 @@ def try_helpers(metered: Metered) -> list[Helper]:
     return helpers
 
 
-def _mistake(rules: Any, name: str, verb: str, call: Callable[..., Draft]) -> str:
+def _mistake(rules: Any, name: str, verb: str, call: Callable[..., Firing]) -> str:
     for ids in _LISTS:
         given = f"given {_squares(ids)}" if ids else "given an empty list"
         engine = rules.start(Board(_SIDE, _SIDE, 8), set(rules.descriptions), "indexed")
@@ -66,21 +67,21 @@ def _squares(ids: Any) -> str:
     return f"[{', '.join(map(str, ids))}]"
 
 
-def _call_jess(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Draft:
+def _call_jess(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Firing:
     if not rules.defines(name):
         raise _Supplied
-    draft: Draft = engine.call_helper(name, ids)
-    return draft
+    firing: Firing = engine.call_helper(name, ids)
+    return firing
 
 
-def _call_python(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Draft:
-    draft = engine.knowledge._draft = Draft()
+def _call_python(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Firing:
+    firing = engine.knowledge._firing = Firing(name, (), (), engine.board.grid)
     try:
         with _without_supplied(name):
             getattr(engine.knowledge, name)(ids)
     except (Exception, SystemExit) as error:
         raise fault(rules.source, error) from None
-    return draft
+    return firing
 
 
 @contextmanager

@@ -15,8 +15,7 @@ from pathlib import Path
 from random import Random
 
 from agent.check.fields import puzzle
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from agent.play.session import Session
@@ -63,13 +62,12 @@ def search(technique: str, tries: int) -> list[Minefield]:
     return sorted(ranks, key=ranks.__getitem__)[:RUNG]
 
 
-def only(names: Iterable[str]) -> Setup:
+def only(names: Iterable[str]) -> Options:
     """The built-in rules of these techniques."""
-    rules = builtin_rules()
-    return Setup(rules).only(rules, {r for name in names for r in TECHNIQUES[name].rule_names})
+    return Options().only({r for name in names for r in TECHNIQUES[name].rule_names})
 
 
-def played(setup: Setup, minefield: Minefield) -> Session:
+def played(setup: Options, minefield: Minefield) -> Session:
     session = Session.using(setup, minefield)
     while session.step():
         pass

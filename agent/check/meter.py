@@ -2,19 +2,18 @@
 
 import gc
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from time import perf_counter, process_time
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from agent.check.borrowing import Tripwires
-from agent.engine.api import Activation, Engine, Fired, RuleSet
+from agent.engine.api import Engine, Listener, Phase, RuleSet
 from agent.engine.loader import compile_rules
+from agent.game.firing import Firing
 from rules.kit.board import Board
 
 if sys.platform != "win32":
     from resource import RUSAGE_SELF, getrusage
-
-Out = TypeVar("Out")
 
 
 def metered(name: str, text: str) -> RuleSet:
@@ -31,7 +30,12 @@ def lap(rules: "Metered") -> float:
     return seconds
 
 
-class Metered:
+class Metered(Listener):
+    """Counts processor time, which other work on the machine hardly changes.
+
+    A call that sleeps, or waits for another process, is charged the time on the clock.
+    """
+
     def __init__(self, rules: RuleSet, tripwires: Tripwires) -> None:
         self.rules, self.tripwires = rules, tripwires
         self.seconds, self.timing = 0.0, False
@@ -39,45 +43,24 @@ class Metered:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.rules, name)
 
-    def start(self, board: Board, disabled: Collection[str], matcher: str) -> "_MeteredEngine":
+    def start(self, board: Board, disabled: Collection[str], matcher: str) -> Engine:
         self.tripwires.take()
-        return _MeteredEngine(self.timed(self.rules.start, board, disabled, matcher), self)
+        return Engine.started(self.rules, board, disabled, matcher, (self,))
 
-    def timed(self, function: Callable[..., Out], *arguments: Any) -> Out:
-        """Processor time, which other work on the machine hardly changes.
+    def before(self, phase: Phase) -> None:
+        if self.timing:
+            self._began = _waits(), perf_counter(), process_time()
 
-        A call that sleeps, or waits for another process, is charged the time on the clock.
-        """
-        if not self.timing:
-            return function(*arguments)
-        waits, clock, processor = _waits(), perf_counter(), process_time()
-        try:
-            return function(*arguments)
-        finally:
+    def after(self, phase: Phase, firing: Firing | None = None) -> None:
+        if self.timing:
+            waits, clock, processor = self._began
             used, passed = process_time() - processor, perf_counter() - clock
             self.seconds += used if _waits() == waits else passed
+        if firing:
+            firing.borrowed += self.tripwires.take()
 
 
 def _waits() -> int:
     if sys.platform == "win32":
         return 0
     return getrusage(RUSAGE_SELF).ru_nvcsw
-
-
-class _MeteredEngine:
-    def __init__(self, engine: Engine, rules: Metered) -> None:
-        self._engine, self._rules = engine, rules
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._engine, name)
-
-    def tell(self, changes: Mapping[int, int]) -> None:
-        self._rules.timed(self._engine.tell, changes)
-
-    def upcoming(self) -> Activation | None:
-        return self._rules.timed(self._engine.upcoming)
-
-    def fire(self) -> Fired | None:
-        if fired := self._rules.timed(self._engine.fire):
-            fired.draft.borrowed += self._rules.tripwires.take()
-        return fired

@@ -14,8 +14,7 @@ from agent.check.ladder import played
 from agent.check.meter import lap, metered
 from agent.check.shrink import shrink, weight
 from agent.engine.apart import ApartRules, Interrupted
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import MinesweeperError, Remedy, RuleError
 from agent.game.firing import Move
 from agent.game.minefield import Minefield
@@ -102,7 +101,7 @@ class _Sitting:
         self.rules = ApartRules(rule_file, wait=False, compiler=metered)
         with self._doing(""):
             self.rules.load()
-        self.setup = Setup(self.rules, course=exam.course)
+        self.setup = Options(self.rules, course=exam.course)
         self._report = Report(list(map(str, self.rules.warnings)))
         self._unsound: dict[str, list[Counterexample]] = {}
         self._stalls: list[Minefield] = []
@@ -182,7 +181,7 @@ def _lesson(stalls: list[Minefield], technique: str = "") -> Lesson | None:
     """From the smallest of them; if any needs this technique next, the smallest of those."""
     first = None
     for stall in sorted(stalls, key=_size):
-        session = Session.using(Setup(builtin_rules()), stall)
+        session = Session.using(Options(), stall)
         position = session.position
         if firing := next((each for each in session.run() if each.squares), None):
             if not technique or TECHNIQUE_OF[firing.rule] == technique:

@@ -15,11 +15,11 @@ from typing import Any, NoReturn
 from agent.cli.output import BAD_INPUT, plain, remark
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import read_rules
-from agent.engine.options import Recipe, prepare, switched_off
+from agent.engine.options import Options, switched_off
 from agent.errors import BadInput
 from agent.game.dealing import PRESETS, Size
+from agent.game.game import starts_of
 from agent.game.position import Square, check_size
-from agent.game.referee import starts_of
 from rules.odds.counting import DEFAULT_BUDGET
 
 
@@ -151,12 +151,12 @@ def add_engine(parser: Parser) -> None:
     add_course(parser)
 
 
-def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -> Recipe:
+def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -> Options:
     """Return what the flags of `add_engine` ask for. A rule file that does not load fails here."""
     rule_file = (args.rules, read_rules(args.rules)) if args.rules is not None else None
     disabled, watch = switched_off(guess, combinations), getattr(args, "watch", frozenset[str]())
-    recipe = Recipe(rule_file, disabled, args.matcher, args.budget, args.course, watch)
-    for warning in prepare(recipe).rules.warnings:
+    recipe = Options(rule_file, disabled, args.matcher, args.budget, args.course, watch)
+    for warning in recipe.rules.warnings:
         remark(str(warning))
     return recipe
 

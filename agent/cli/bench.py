@@ -14,7 +14,7 @@ from agent.bench.journal import Journal, locked
 from agent.bench.tally import Tally
 from agent.cli import inputs, options
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
-from agent.engine.options import Recipe
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
 from agent.workers import map_in_order
 from rules.guess import POLICY
@@ -67,7 +67,7 @@ def run(args: Namespace) -> int:
     return DONE
 
 
-def _rival(args: Namespace) -> Recipe:
+def _rival(args: Namespace) -> Options:
     if args.against not in _POLICIES and not os.path.exists(args.against):
         named = " or ".join(_POLICIES)
         raise BadInput(f"--against takes a rule file, {named}; there is no file {args.against}")

@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from agent.cli import options
 from agent.cli.output import show
-from agent.debug.profile import Profile, before_firings, profile_of
+from agent.debug.profile import Profile
 from agent.debug.why_not import Verdict, why_not_now
 from agent.engine.api import WATCHABLE, did_you_mean
 from agent.errors import BadInput
 from agent.game.position import Position, square_id
 from agent.play.session import Session
+from agent.play.solving import before_firings, profile_of
 from agent.views.terminal import draw, window_around
 from rules.kit.words import joined
 
@@ -79,7 +80,7 @@ profile          time the rules on a copy of this game"""
         }
 
     def _square(self, text: str) -> int:
-        return square_id(options.square(text), self._game().referee.grid)
+        return square_id(options.square(text), self._game().game.grid)
 
     def _why_not(self, rest: str) -> None:
         rule, square = [*rest.split(maxsplit=1), "", ""][:2]
@@ -98,7 +99,7 @@ profile          time the rules on a copy of this game"""
         if rest:
             is_square = rest.lstrip("( ")[:1].isdigit()
             session.set_breakpoint(options.square(rest) if is_square else rest)
-        squares = [str(session.referee.grid.pair(square)) for square in sorted(points.squares)]
+        squares = [str(session.game.grid.pair(square)) for square in sorted(points.squares)]
         named = joined([*sorted(points.rules), *squares])
         show(f"`engine on` stops at {named}." if named else "You have set no breakpoint.")
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agent.cli.output import show
-from agent.game import record
-from agent.game.chains import chains, is_derivation
-from agent.game.firing import Firing
+from agent.game import game
+from agent.game.firing import Firing, chains
 from agent.game.position import Position
 from agent.play.solving import Result
 from agent.views.terminal import draw, window_around
@@ -17,7 +16,8 @@ def show_firing(firing: Firing, before: Position | None = None) -> None:
     show((f"{firing.step}. {firing.rule}", "bold"), f": {firing.why}")
     if before and firing.squares:
         marks = {
-            act.square: "M" if act.mine else "S" if act.certain else "G" for act, _ in firing.proven
+            square: "M" if why.mine else "S" if why.certain else "G"
+            for square, why in firing.proven
         }
         show(draw(before, marks, firing.numbers, window_around(before, marks)))
 
@@ -26,10 +26,10 @@ def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) 
     """Each move after the derivations that led to it. Those that led nowhere are only counted."""
     led_to, folded = chains(firings), set[int]()
     for index, (firing, before) in enumerate(zip(firings, befores)):
-        if is_derivation(firing):
+        if firing.is_derivation:
             folded.add(index)
             continue
-        for link in (link for link in led_to.get(index, ()) if is_derivation(firings[link])):
+        for link in (link for link in led_to.get(index, ()) if firings[link].is_derivation):
             folded.discard(link)
             show_firing(firings[link])
         show_firing(firing, before)
@@ -41,5 +41,5 @@ def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) 
 
 def replay(result: Result) -> Iterator[tuple[Firing, Position]]:
     """Each firing, with the position before it, which holds until the next is taken."""
-    turns = record.replay(result.position, result.turns)
+    turns = game.replay(result.position, result.turns)
     return ((turn.firing, before) for turn, before in turns if turn.firing)

@@ -8,10 +8,9 @@ from itertools import islice
 from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch
 from agent.cli.output import DONE, opened, remark, show, show_json
+from agent.debug.trace import Trace
 from agent.engine.api import Activation, Engine, FactRecord
 from agent.engine.dump import activation_json, activation_line, fact_json, fact_line
-from agent.engine.options import prepare
-from agent.engine.trace import Trace
 from agent.game.minefield import playable
 from agent.game.position import Position
 from agent.play.session import Session
@@ -44,7 +43,7 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     board = inputs.one_board(args.path, args)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        setup = prepare(arguments.recipe_of(args))
+        setup = arguments.recipe_of(args)
         with inputs.naming(args.path):
             if isinstance(board, Position) and not args.after:
                 engine = Trace(setup.watch).follow(setup.start(board), setup.rules, lambda: 0)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from agent.cli.explain import show_firing
 from agent.cli.output import show
-from agent.game.chains import chains, is_derivation
-from agent.game.firing import Firing
+from agent.game.firing import Firing, chains
 from agent.game.position import Position
 from agent.play.hints import Advice
 from agent.play.session import Session
@@ -25,7 +24,7 @@ class Narrator:
         """Show a firing, after the derivations that it builds on."""
         if firing.squares and not self._derived.isdisjoint(firing.facts):
             for link in chains([*self._deriving, firing])[len(self._deriving)]:
-                if is_derivation(self._deriving[link]):
+                if self._deriving[link].is_derivation:
                     self._folded.discard(self._deriving[link].step)
                     show_firing(self._deriving[link])
         show_firing(firing, before)
@@ -33,7 +32,7 @@ class Narrator:
     def follow(self, firings: Iterator[Firing]) -> None:
         """`firings` makes each as it is taken."""
         for firing in firings:
-            if is_derivation(firing):
+            if firing.is_derivation:
                 self._folded.add(firing.step)
             else:
                 self.tell(firing)

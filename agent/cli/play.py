@@ -13,13 +13,13 @@ from agent.cli.facts import show_agenda, show_facts
 from agent.cli.narration import Narrator, show_advice, show_stop
 from agent.cli.output import DONE, complain, opened, show
 from agent.cli.review import show_played
-from agent.engine.options import Setup, prepare
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
 from agent.game.dealing import PRESETS
+from agent.game.game import Starts
 from agent.game.minefield import Minefield
 from agent.game.position import Square
-from agent.game.referee import Starts
 from agent.play.making import new
 from agent.play.session import Mode, Session
 from agent.views.terminal import draw
@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
         minefield = inputs.one_minefield(args.path, args)
     else:
         minefield = new(*PRESETS["beginner"], seed=args.seed, start=args.start, no_guess=True)
-    game = _Game(prepare(options.recipe_of(args)), args)
+    game = _Game(options.recipe_of(args), args)
     game.begin(minefield, args.start)
     show("Type `help` for the commands.")
     if sys.stdin.isatty():
@@ -84,7 +84,7 @@ def run(args: Namespace) -> int:
 
 
 class _Game:
-    def __init__(self, setup: Setup, args: Namespace) -> None:
+    def __init__(self, setup: Options, args: Namespace) -> None:
         self._setup, self._args = setup, args
         self._engine_on = self._was_on = False  # now, and before the last stop
         self._stopped: tuple[Mode, Square | None] = "run", None  # what `anyway` repeats
@@ -114,13 +114,13 @@ class _Game:
     def begin(self, minefield: Minefield, start: Starts = None, breaks: Iterable[str] = ()) -> None:
         self.session = Session.using(self._setup, minefield, start, listen=True)
         self.session.breakpoints.rules.update(breaks)
-        self.session.record.timed = sys.stdin.isatty()
+        self.session.game.timed = sys.stdin.isatty()
         if self.session.starts:
             show(opened(*self.session.starts))
         self._act(lambda: None)
 
     def _open(self, minefield: Minefield) -> None:
-        self._setup = self._setup._replace(watch=self.session.trace.kinds)
+        self._setup = self._setup.changed(watch=self.session.trace.kinds)
         self.begin(minefield, breaks=self.session.breakpoints.rules)
 
     def obey(self, line: str) -> None:
@@ -139,7 +139,7 @@ class _Game:
             if self._engine_on:
                 self._advance("run")
         finally:
-            session.record.pause()
+            session.game.pause()
         self._show_board(review=not was_over)
 
     def _play(self, mode: Mode, until: Square | None = None, anyway: bool = False) -> None:
@@ -185,7 +185,7 @@ class _Game:
             show(f"There is no move to hint at: the game is {self.session.outcome or 'stalled'}.")
 
     def _travel(self, forward: bool) -> None:
-        if not self.session.record.to_pause(forward):
+        if not self.session.game.to_pause(forward):
             raise BadInput(f"there is nothing to {'redo' if forward else 'undo'}")
         self._show_board()
 
@@ -203,7 +203,7 @@ class _Game:
 
     def _show_board(self, review: bool = False) -> None:
         session = self.session
-        loss, referee = session.loss, session.referee
+        loss, referee = session.loss, session.game
         show(draw(session.position, {loss.square: "X"} if loss else None))
         if review and session.outcome:
             show_played(session)

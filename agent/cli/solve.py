@@ -26,7 +26,7 @@ from agent.cli.output import (
 from agent.debug.profile import Profile
 from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json, fact_line
-from agent.engine.options import Recipe, prepare
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
 from agent.game.minefield import Puzzle, playable
 from agent.play.session import Session
@@ -117,12 +117,12 @@ def _jobs(sources: list[inputs.Source], args: Namespace) -> Iterator[_Job]:
             yield _Job(label, board, number == len(boards))
 
 
-def _solve(recipe: Recipe, args: Namespace, job: _Job) -> _Done:
+def _solve(recipe: Options, args: Namespace, job: _Job) -> _Done:
     if isinstance(job.board, BadInput):
         return _Done(job.label, job.ends_file, job.board)
     try:
         with inputs.naming(job.label), redirect_stdout(sys.stderr if args.json else sys.stdout):
-            minefield, setup = playable(job.board), prepare(recipe)
+            minefield, setup = playable(job.board), recipe
             profile = Profile() if args.profile else None
             setup = profile.timing(setup) if profile else setup
             drive = _run_to_breakpoint if setup.rules.asks else None

@@ -9,7 +9,6 @@ from agent.cli.debugging import show_verdict
 from agent.cli.output import DONE, opened, remark, show, show_json
 from agent.debug.names import rule_named
 from agent.debug.why_not import Past, run_watching, why_not
-from agent.engine.options import prepare
 from agent.game.minefield import playable, position_of
 from agent.game.position import Position, square_id
 from agent.play.session import Session
@@ -37,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     board = inputs.one_board(args.path, args)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        setup = prepare(options.recipe_of(args, args.guess, not args.no_combinations))
+        setup = options.recipe_of(args, args.guess, not args.no_combinations)
         rule = rule_named(args.rule, setup.rules)
         with inputs.naming(args.path):
             grid = position_of(board).grid

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent.debug.names import rule_named
 from agent.engine.api import Activation, Condition, Engine, FactRecord, Miss
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import MinesweeperError
 from agent.game.firing import Firing
 from agent.play.session import Session
@@ -81,7 +81,7 @@ class Verdict:
 
 def run_watching(session: Session, rule: str, firings: int | None = None) -> Past:
     """Fire so many rules, or all that will, and see how near this one comes to firing."""
-    most_matched = min(_MOST_MATCHED, _MOST_READ // len(session.referee.status))
+    most_matched = min(_MOST_MATCHED, _MOST_READ // len(session.game.status))
     passed_over, blocks, fired, read = None, list[int](), False, 0
     for step in range(sys.maxsize if firings is None else firings):
         follow = not (fired or passed_over or session.outcome) and read < _MOST_READ
@@ -111,7 +111,7 @@ def why_not_now(session: Session, name: str, square: int | None = None) -> Verdi
     return why_not(session.engine, session.setup, rule, square, past_of(session, rule))
 
 
-def why_not(engine: Engine, setup: Setup, rule: str, square: int | None, past: Past) -> Verdict:
+def why_not(engine: Engine, setup: Options, rule: str, square: int | None, past: Past) -> Verdict:
     """With a square, only matches count that hold its fact, or one that has it as an unknown."""
     grid, facts = engine.board.grid, {record.fact: record for record in engine.facts()}
     about = None if square is None else {n for n, fact in facts.items() if _is_about(fact, square)}

@@ -3,25 +3,17 @@
 All that an engine returns is plain data, since it may run in another process.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from agent.errors import place_of
+from agent.game.firing import Firing
 from rules.kit.board import Board
-from rules.kit.conclusion import Derived
-from rules.kit.hooks import Draft
 
 WATCHABLE = ("rules", "facts", "activations")
-
-
-class Fired(NamedTuple):
-    rule: str
-    facts: tuple[int, ...]  # the numbers of those it matched
-    draft: Draft  # what it concluded
-    derived: tuple[Derived, ...]  # the facts it asserted
-    asserted: bool  # whether it may have changed facts of its own, and so may go on for ever
-    printed: str = ""  # by its action, if it ran in another process
 
 
 class FactRecord(NamedTuple):
@@ -103,39 +95,119 @@ def did_you_mean(word: str, known: Collection[str]) -> str:
     return f"did you mean {names[close[0]]}?" if close else ""
 
 
-class Engine(Protocol):
-    board: Board
+Phase = Literal["start", "update", "match", "fire"]
 
-    @property
-    def halted(self) -> bool:
-        """True from a rule's `halt` until the next `tell`."""
+
+class Listener:
+    """Watches an engine at work. The trace, the profile and the marking's clock are listeners."""
+
+    def before(self, phase: Phase) -> None:
+        """The engine is about to start, update its facts, match, or run an action."""
+
+    def will_fire(self, activation: Activation) -> None:
+        """This is the activation whose action is about to run."""
+
+    def after(self, phase: Phase, firing: Firing | None = None) -> None:
+        """The phase has ended without an error."""
+
+
+class Engine(ABC):
+    """A running engine. A back end supplies the abstract methods."""
+
+    board: Board
+    listeners: tuple[Listener, ...] = ()
+
+    @staticmethod
+    def started(
+        rules: "RuleSet",
+        board: Board,
+        disabled: Collection[str],
+        matcher: str,
+        listeners: tuple[Listener, ...],
+    ) -> "Engine":
+        with _phase(listeners, "start"):
+            engine = rules.start(board, disabled, matcher)
+        engine.listeners += listeners
+        return engine
 
     def tell(self, changes: Mapping[int, int]) -> None:
         """Bring the board and the facts up to date with these new statuses."""
-
-    def fire(self) -> Fired | None:
-        """Fire the first activation, if there is one."""
+        if not self.listeners:
+            return self._tell(changes)
+        with _phase(self.listeners, "update"):
+            return self._tell(changes)
 
     def upcoming(self) -> Activation | None:
-        """The activation that `fire` would take."""
+        """Return the activation that `fire` would take."""
+        if not self.listeners:
+            return self._upcoming()
+        with _phase(self.listeners, "match"):
+            return self._upcoming()
 
+    def fire(self) -> Firing | None:
+        """Fire the first activation, if there is one."""
+        if not self.listeners:
+            return self._fire()
+        if (activation := self.upcoming()) is None:
+            return None
+        for listener in self.listeners:
+            listener.before("fire")
+            listener.will_fire(activation)
+        firing = self._fire()
+        for listener in reversed(self.listeners):
+            listener.after("fire", firing)
+        return firing
+
+    @property
+    def alive(self) -> bool:
+        """False once the process that the engine ran in has ended."""
+        return True
+
+    @abstractmethod
+    def _tell(self, changes: Mapping[int, int]) -> None: ...
+
+    @abstractmethod
+    def _upcoming(self) -> Activation | None: ...
+
+    @abstractmethod
+    def _fire(self) -> Firing | None: ...
+
+    @property
+    @abstractmethod
+    def halted(self) -> bool:
+        """True from a rule's `halt` until the next `tell`."""
+
+    @abstractmethod
     def facts(self) -> list[FactRecord]: ...
 
+    @abstractmethod
     def agenda(self) -> list[Activation]:
         """The next to fire comes first."""
 
+    @abstractmethod
     def fact_changes(self) -> list[FactChange]:
         """Those since the last call, in order. The first call gives every fact as asserted."""
 
+    @abstractmethod
     def asked(self) -> Asked:
         """As it stands: an action may ask for more, or for less."""
 
+    @abstractmethod
     def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
         """For any of its rules, even one that is switched off. It changes nothing.
 
         With `about`, the numbers of some facts, a partial match must hold one of them to be
         alive after the rule's last pattern on a `MineSquare` or `Group`.
         """
+
+
+@contextmanager
+def _phase(listeners: tuple[Listener, ...], phase: Phase) -> Iterator[None]:
+    for listener in listeners:
+        listener.before(phase)
+    yield
+    for listener in reversed(listeners):
+        listener.after(phase)
 
 
 class RuleSet(Protocol):

@@ -15,9 +15,9 @@ from agent.formats.lines import TextFile, TextLine, whole_number
 from agent.formats.losses import REVEALED, START, extras
 from agent.formats.registry import Format, Input, Reading, Writer
 from agent.formats.text.rows import stands_alone
+from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle, playable
 from agent.game.position import check_size, square_id
-from agent.game.referee import Referee
 
 _PARAMETERS = r"(?:n\d+)?a?(?:X\d+)?(?:Y\d+)?"
 _ID = re.compile(rf"(?:https?://[^\s#]*#)?(\d+)(?:[xX×](\d+))?{_PARAMETERS}([:#])(\S*)")
@@ -98,7 +98,7 @@ def _encode(minefield: Minefield) -> bytes:
         bitmap[mine // 8] |= 0x80 >> mine % 8
     data = _mix(_mix(bytes(bitmap), size, second_half=False), size, second_half=True)
     shown = [(number, square) for square, number in enumerate(position.status) if number >= 0]
-    row, col = minefield.start or Referee(minefield).opened or position.grid.pair(min(shown)[1])
+    row, col = minefield.start or Game(minefield).opened or position.grid.pair(min(shown)[1])
     return (
         f"{position.cols}x{position.rows}:{col},{row},m{data.hex()[: (size + 3) // 4]}\n".encode()
     )
@@ -123,7 +123,7 @@ def _write(boards: list[Puzzle]) -> bytes:
 def _losses(board: Puzzle) -> list[str]:
     minefield = playable(board)
     again = decode(_encode(minefield).decode().strip())
-    same = Referee(again).status == Referee(minefield.without_flags()).status
+    same = Game(again).status == Game(minefield.without_flags()).status
     return extras(board, START, *[REVEALED] * same)
 
 

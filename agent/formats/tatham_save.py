@@ -11,10 +11,10 @@ from typing import Literal
 from agent.formats import tatham
 from agent.formats.lines import TextFile, TextLine, whole_number
 from agent.formats.registry import Format, Input, Reading
+from agent.game.game import Changes, Click, Game
 from agent.game.minefield import Minefield
-from agent.game.played import Click, PlayedGame
+from agent.game.played import PlayedGame
 from agent.game.position import square_id
-from agent.game.referee import Changes, Referee
 from rules.kit.facts import UNKNOWN
 
 _SIGNATURE = re.compile(r"SAVEFILE:\d+:Simon")
@@ -70,7 +70,7 @@ def _clicks(file: TextFile, line: TextLine, minefield: Minefield) -> list[Click]
 
 def _after(minefield: Minefield, clicks: list[Click]) -> Minefield:
     first = next((click[2:] for click in clicks if click.action == "reveal"), None)
-    referee, lost_at = Referee(minefield, minefield.start or first), None
+    referee, lost_at = Game(minefield, minefield.start or first), None
     for _, action, row, col in clicks:
         square = referee.grid.id(row, col)
         if action == "flag":
@@ -81,7 +81,7 @@ def _after(minefield: Minefield, clicks: list[Click]) -> Minefield:
             if referee.status[each] == UNKNOWN and referee.is_mine(each):
                 lost_at = lost_at or referee.grid.pair(each)
             elif referee.status[each] == UNKNOWN:
-                referee.reveal(each, Changes())
+                referee.open_square(each, Changes())
     return replace(minefield, position=referee.position(), lost_at=lost_at)
 
 

@@ -6,9 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from agent.proofs import Proof, Voice, prove
+from rules import TECHNIQUE_OF
+from rules.guess import Guess
 from rules.kit.conclusion import TOTAL, Conclusion, Derived
+from rules.kit.facts import UNKNOWN
 from rules.kit.geometry import Grid
-from rules.kit.hooks import Draft
 from rules.kit.words import amount, places
 
 
@@ -24,83 +26,100 @@ class Move(NamedTuple):
     why: str
 
 
-class Act(NamedTuple):
-    """A move without its words."""
-
-    square: int
-    mine: bool
-    certain: bool
-
-
 class Firing:
-    """It may make no move. `facts` are the numbers of those it matched.
+    """One rule, fired once on some facts. It may make no move.
 
-    `squares` are those it acted on, in the referee's order. `changes` is what they put on show,
-    or None if they were not played, or one of them lost.
+    The engine creates it, the rule's action adds `conclusions` to it, and a game plays it.
     """
 
+    # The action and the engine set these.
+    note = ""  # what the rule says besides its moves
+    borrowed: tuple[str, ...] = ()  # the built-in functions that the action called
+    derived: tuple[Derived, ...] = ()  # the facts that it asserted
+    changed_facts = False  # True if it may have asserted a fact, even one that is gone again
+    printed = ""
+
+    # The game sets these.
+    step = 0
+    squares: Sequence[int] = ()  # the squares that it acted on, in the order of play
+    changes: Mapping[int, int] | None = None  # None if it was not played, or lost the game
+
     def __init__(
-        self,
-        step: int,
-        rule: str,
-        grid: Grid,
-        draft: Draft,
-        facts: tuple[int, ...],
-        derived: tuple[Derived, ...],
-        squares: Sequence[int],
-        changes: Mapping[int, int] | None,
+        self, rule: str, facts: tuple[int, ...], premises: tuple[int, ...], grid: Grid
     ) -> None:
-        self.step = step
         self.rule = rule
+        self.facts = facts  # the numbers of the facts that it matched
+        self.premises = premises  # the revealed squares behind those facts, and perhaps TOTAL
         self.grid = grid
-        self.draft = draft
-        self.facts = facts
-        self.derived = derived
-        self.squares = squares
-        self._changes = changes
+        self.certain = rule != Guess.technique  # the default for its conclusions
+        self.conclusions: list[Conclusion] = []
+
+    def targets(self, status: Sequence[int]) -> list[int]:
+        """Return the squares that it concludes something about and that are still unknown."""
+        named = (square for each in self.conclusions for square in each.mines + each.safe)
+        return [square for square in dict.fromkeys(named) if status[square] == UNKNOWN]
+
+    def preview(self, step: int, status: Sequence[int]) -> "Firing":
+        """Return an unplayed copy, as it would act on this board. No mine is looked at."""
+        copy = Firing(self.rule, self.facts, self.premises, self.grid)
+        copy.conclusions, copy.derived, copy.note = self.conclusions, self.derived, self.note
+        copy.borrowed, copy.printed = self.borrowed, self.printed
+        copy.step, copy.squares = step, self.targets(status)
+        return copy
+
+    @property
+    def verdicts(self) -> dict[int, bool]:
+        """For each of its `squares`, True if it was flagged and False if it was revealed."""
+        return {square: mine for square, (mine, _) in self._claims.items()}
 
     @cached_property
-    def played(self) -> list[Act]:
-        """What it did to each of its `squares`: the first thing that it concluded of it."""
-        acts: dict[int, Act] = {}
-        for each in reversed(self.draft.conclusions):
-            for mine, squares in ((False, each.safe), (True, each.mines)):
-                acts |= {square: Act(square, mine, each.certain) for square in squares}
-        return [acts[square] for square in self.squares]
+    def _claims(self) -> dict[int, tuple[bool, bool]]:
+        """For each of its `squares`, what it first concluded: (is a mine, is certain)."""
+        claims: dict[int, tuple[bool, bool]] = {}
+        for each in reversed(self.conclusions):
+            claims |= dict.fromkeys(each.safe, (False, each.certain))
+            claims |= dict.fromkeys(each.mines, (True, each.certain))
+        return {square: claims[square] for square in self.squares}
 
     @property
     def guesses(self) -> int:
         """How many of its moves were not certain."""
-        for conclusion in self.draft.conclusions:
+        for conclusion in self.conclusions:
             if not conclusion.certain:
-                return sum(not act.certain for act in self.played)
+                return sum(not certain for _, certain in self._claims.values())
         return 0
 
+    @property
+    def is_derivation(self) -> bool:
+        """True if it only asserted facts, or is a built-in rule that found nothing new."""
+        idle = not self.squares and not self.note
+        return idle and (bool(self.derived) or self.rule in TECHNIQUE_OF)
+
     @cached_property
-    def proven(self) -> list[tuple[Act, Proof]]:
-        """Its moves with their proofs, the easiest first. Each may build on those before."""
+    def proven(self) -> list[tuple[int, Proof]]:
+        """Each move's square with its proof, easiest first. A proof may use earlier ones."""
         flooded: set[int] = set()
-        acts = (
-            (Act(square, proof.mine, conclusion.certain), proof)
-            for conclusion in _merged(self.draft.conclusions)
+        proven = (
+            (square, proof)
+            for conclusion in _merged(self.conclusions)
             for proof in prove(conclusion, self.grid, self.rule, flooded)
             for square in proof.squares
         )
-        if self._changes is not None:
-            return list(self._replayed(acts, self._changes, flooded))
-        proofs = dict(reversed(list(acts)))
-        return [(act, proofs[act]) for act in self.played]
+        if self.changes is not None:
+            return list(self._not_flooded(proven, self.changes, flooded))
+        proofs = {(s, proof.mine, proof.certain): proof for s, proof in reversed(list(proven))}
+        return [(square, proofs[(square, *claim)]) for square, claim in self._claims.items()]
 
-    def _replayed(
-        self, acts: Iterable[tuple[Act, Proof]], changes: Mapping[int, int], flooded: set[int]
-    ) -> Iterator[tuple[Act, Proof]]:
-        """In this order, the acts that a 0 has not `flooded` first. The outcome is the same."""
+    def _not_flooded(
+        self, proven: Iterable[tuple[int, Proof]], changes: Mapping[int, int], flooded: set[int]
+    ) -> Iterator[tuple[int, Proof]]:
+        """Leave out the squares that an earlier 0 would have opened, and add them to `flooded`."""
         left, around = set(changes), self.grid.neighbours
-        for act, proof in acts:
-            if act.square in left and act.mine == (changes[act.square] < 0):
-                yield act, proof
-                left.remove(act.square)
-                opened = [act.square]
+        for move, proof in proven:
+            if move in left and proof.mine == (changes[move] < 0):
+                yield move, proof
+                left.remove(move)
+                opened = [move]
                 while opened:
                     if changes[square := opened.pop()] == 0:
                         opened += (more := left.intersection(around[square]))
@@ -112,13 +131,13 @@ class Firing:
         return tuple(
             Move(
                 self.step,
-                "flag" if act.mine else "reveal",
-                *self.grid.pair(act.square),
+                "flag" if proof.mine else "reveal",
+                *self.grid.pair(square),
                 self.rule,
-                act.certain,
+                proof.certain,
                 proof.why,
             )
-            for act, proof in self.proven
+            for square, proof in self.proven
         )
 
     @property
@@ -128,27 +147,27 @@ class Firing:
 
     @property
     def numbers(self) -> tuple[int, ...]:
-        """The numbers that it used, in the order that its words name them."""
+        """The numbers that it used, in the order that `why` names them."""
         if not self.squares:
-            return tuple(square for square in self.draft.grounds if square != TOTAL)
+            return tuple(square for square in self.premises if square != TOTAL)
         return tuple(dict.fromkeys(number for proof in self.reasons for number in proof.numbers))
 
     @property
     def why(self) -> str:
-        """Its reasons, each once."""
+        """The reasons for its moves, the facts that it asserted, and its note."""
         said: set[str] = set()
         reasons = dict.fromkeys(proof.words(said) for proof in self.reasons)
-        parts = [*reasons, self._derivation(), self.draft.note]
+        parts = [*reasons, self._describe_derived(), self.note]
         return " ".join(filter(None, parts)) or "It made no move."
 
-    def _derivation(self) -> str:
+    def _describe_derived(self) -> str:
         if not self.derived:
             return ""
         names = Voice(self.grid).names(self.derived[0].clues)
         asserts = f"From {names}, it asserts" if names else "It asserts"
-        return f"{asserts} {'; and '.join(map(self._told, self.derived))}."
+        return f"{asserts} {'; and '.join(map(self._describe_fact, self.derived))}."
 
-    def _told(self, derived: Derived) -> str:
+    def _describe_fact(self, derived: Derived) -> str:
         match derived.template, derived.slots:
             case "Group", {"squares": [*squares], "least": int(least), "most": int(most)}:
                 if ids := [square for square in squares if type(square) is int]:
@@ -170,10 +189,29 @@ class Firing:
 
 
 def _merged(conclusions: Iterable[Conclusion]) -> Iterator[Conclusion]:
-    """A rule that goes through a list, square by square, has still come to one conclusion."""
+    """Join the conclusions of an action that goes through a list one square at a time."""
     for _, run in groupby(conclusions, key=lambda each: (bool(each.safe), each[2:])):
         alike = list(run)
         yield alike[0]._replace(
             mines=tuple([square for each in alike for square in each.mines]),
             safe=tuple([square for each in alike for square in each.safe]),
         )
+
+
+def chains(firings: Sequence[Firing]) -> dict[int, list[int]]:
+    """For each firing that moved, list the earlier ones that asserted its facts, all by index."""
+    asserted_by: dict[int, int] = {}  # by fact number
+    parents: dict[int, list[int]] = {}
+    found = {}
+    for index, firing in enumerate(firings):
+        parents[index] = [asserted_by[fact] for fact in firing.facts if fact in asserted_by]
+        asserted_by.update({derived.fact: index for derived in firing.derived})
+        if firing.squares:
+            seen: set[int] = set()
+            pending = parents[index][:]
+            while pending:
+                if (parent := pending.pop()) not in seen:
+                    seen.add(parent)
+                    pending += () if firings[parent].squares else parents[parent]
+            found[index] = sorted(seen)
+    return found

@@ -2,18 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
+from agent.game.game import Click
 from agent.game.minefield import Minefield
-
-
-class Click(NamedTuple):
-    """A flag click toggles. `seconds` is from the start, or None where no time was kept."""
-
-    seconds: float | None
-    action: Literal["reveal", "flag", "chord"]
-    row: int
-    col: int
 
 
 @dataclass(frozen=True)

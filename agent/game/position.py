@@ -129,9 +129,13 @@ class Position:
         text = "".join([SYMBOL[shown] for shown in self.status])
         return [text[start : start + self.cols] for start in range(0, len(text), self.cols)]
 
-    def without_flags(self) -> "Position":
-        status = tuple(UNKNOWN if shown == FLAGGED_MINE else shown for shown in self.status)
-        return replace(self, status=status)
+    def without_flags(self, squares: Iterable[int] | None = None) -> "Position":
+        """Return the position with all its flags lifted, or only those on these square ids."""
+        status = list(self.status)
+        for square in range(len(status)) if squares is None else squares:
+            if status[square] == FLAGGED_MINE:
+                status[square] = UNKNOWN
+        return replace(self, status=tuple(status))
 
     def __repr__(self) -> str:
         cut = f", cut={[edge for edge in EDGES if edge in self.cut]}" * bool(self.cut)

@@ -5,15 +5,12 @@ from bisect import bisect_left, insort
 from collections.abc import Sequence
 from random import Random
 
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import BadInput
 from agent.game.dealing import Size, deal, free_squares
+from agent.game.game import Changes, Game, Turn, starts_of
 from agent.game.minefield import Minefield
 from agent.game.position import Square
-from agent.game.record import Turn
-from agent.game.referee import Changes, Referee, starts_of
-from agent.play.collecting import seldom_collecting
 from agent.play.session import Session
 from agent.play.solving import play_out
 from rules import TECHNIQUE_OF, TECHNIQUES
@@ -55,11 +52,11 @@ def new(
     comment = f"seed {seed}, opened at {start}"
     if hardest != "":
         comment += f", hardest technique: {hardest or 'none'}"
-    return Referee(minefield).minefield().with_comments(comment)
+    return Game(minefield).minefield().with_comments(comment)
 
 
 def _hardest(minefield: Minefield) -> str | None:
-    result, _ = play_out(Setup(builtin_rules()), minefield)
+    result, _ = play_out(Options(), minefield)
     return result.hardest if result.outcome == "solved" else Guess.technique
 
 
@@ -88,8 +85,7 @@ def no_guess_field(
         if minefield is None or tries == _PASSES_PER_DEAL:
             minefield, tries, deals = deal(size, random, start, opening), 0, deals + 1
         referee = Rearranger(minefield, random)
-        with seldom_collecting():
-            used = _play(setup, referee, may_move=opening)
+        used = _play(setup, referee, may_move=opening)
         tries += 1
         if used is not None and not referee.moved:
             hardest = max((TECHNIQUE_OF[rule] for rule in used), key=NEEDS.index, default=None)
@@ -101,15 +97,15 @@ def no_guess_field(
     raise BadInput(_why_not(size, start, opening, needs, deals))
 
 
-def _rules_up_to(needs: str | None, opening: bool) -> Setup:
+def _rules_up_to(needs: str | None, opening: bool) -> Options:
     """With no lesson in mind, squares are revealed by pairs of numbers at most, as people do."""
     hardest = needs or (Intersection.technique if opening else NEEDS[-1])
     techniques = NEEDS[: NEEDS.index(hardest) + 1]
     enabled = {_WALLED_IN, *(rule for name in techniques for rule in TECHNIQUES[name].rule_names)}
-    return Setup(builtin_rules()).only(builtin_rules(), enabled)
+    return Options().only(enabled)
 
 
-def _play(setup: Setup, referee: "Rearranger", may_move: bool) -> set[str] | None:
+def _play(setup: Options, referee: "Rearranger", may_move: bool) -> set[str] | None:
     """The rules that made moves on the way to solving it. None if it could not be unstuck."""
     session = Session.using(setup, referee)
     while True:
@@ -120,7 +116,7 @@ def _play(setup: Setup, referee: "Rearranger", may_move: bool) -> set[str] | Non
         changes = Changes()
         if not (may_move and referee.unstick(session.engine.board, changes)):
             return None
-        session.record.add(Turn(None, changes))
+        session.game.push(Turn(None, changes))
 
 
 def _why_not(size: Size, start: Square, opening: bool, needs: str | None, deals: int) -> str:
@@ -138,7 +134,7 @@ def _why_not(size: Size, start: Square, opening: bool, needs: str | None, deals:
     return f"no field of {request} could be rid of guesses in {deals:,} deals; use fewer mines"
 
 
-class Rearranger(Referee):
+class Rearranger(Game):
     """It keeps its own lists of the unknowns, so that a stall costs no look at the whole board."""
 
     def __init__(self, minefield: Minefield, random: Random) -> None:
@@ -152,9 +148,9 @@ class Rearranger(Referee):
         self._spared = {first, *self._around[first]}
         self.moved = False
 
-    def _open(self, square: int, changes: Changes) -> int:
+    def _show(self, square: int, changes: Changes) -> int:
         _remove(self._unknowns[False], square)
-        return super()._open(square, changes)
+        return super()._show(square, changes)
 
     def toggle_flag(self, square: int, changes: Changes) -> None:
         _remove(self._unknowns[True], square)
@@ -219,7 +215,7 @@ class Rearranger(Referee):
         for square in {other for s in squares for other in (s, *self._around[s])}:
             if self.status[square] != UNKNOWN:
                 shown[square] = FLAGGED_MINE if square in self._mines else self._counts[square]
-        self.restore(shown)
+        self.set_statuses(shown)
         changes.update(shown)
 
 

@@ -1,32 +1,26 @@
-"""What to advise a player: the engine's next move, unless it leans on a flag in doubt."""
+"""Finds the hint for a player: the engine's next move, unless that relies on a doubtful flag."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from agent.engine.api import Fired
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import Impossible
-from agent.game.chains import chains
-from agent.game.firing import Firing
+from agent.game.firing import Firing, chains
+from agent.game.game import Game
 from agent.game.position import Position
-from agent.game.record import Record
 from agent.play.analysis import advise
-from agent.play.analysis.flags import lifted
-from agent.play.aside import fire_aside
-from agent.play.sync import EngineSync
+from agent.play.sync import EngineSync, fire_aside
 from agent.play.trust import Doubt, Trust, are_wrong, flags_at
-from rules.combinations import Combinations
 from rules.guess import Guess
 from rules.kit.conclusion import Conclusion
-from rules.kit.facts import UNKNOWN
-from rules.kit.hooks import Draft
 
 
 class Advice(NamedTuple):
-    """`firing` is not played. `chain` holds the firings still to come that it builds on.
+    """A real firing that has not been played, and the `chain` of firings that it builds on.
 
-    With a `doubt`, it was found with those flags lifted, and if one is wrong it reveals that.
+    With a `doubt`, it was found with those flags lifted. If one of them is wrong, the firing
+    reveals that square.
     """
 
     firing: Firing
@@ -34,72 +28,63 @@ class Advice(NamedTuple):
     doubt: Doubt | None = None
 
 
-def advice(record: Record, setup: Setup, follower: EngineSync, trust: Trust) -> Advice | None:
+def advice(game: Game, options: Options, sync: EngineSync, trust: Trust) -> Advice | None:
     flags, wrong = trust.doubted()
-    grid = record.referee.grid
     if wrong:
-        doubt = Doubt(flags, wrong, are_wrong(wrong, grid))
-        return Advice(_refutation(record, doubt, setup.budget), (), doubt)
-    with suppress(*[Impossible] * bool(flags)):  # each may be right, and yet not all
-        coming = unplayed(record, follower.look_ahead(), record.referee.status)
+        doubt = Doubt(flags, wrong, are_wrong(wrong, game.grid))
+        if refutation := _refutation(game, doubt, options.budget):
+            return refutation
+    with suppress(*[Impossible] * bool(flags)):  # Each flag may be possible, but not all together.
+        coming = sync.look_ahead()
         if coming and coming[-1].squares:
             if not trust.doubt(coming[-1]):
                 trust.learn(coming[-1])
-                return _of_last(coming)
-        elif not flags and (guess := follower.guess()):
-            return _of_last(coming + unplayed(record, [guess], record.referee.status, len(coming)))
+                return _last_of(coming)
         elif not flags:
-            position = record.referee.position()
-            return _afresh(record, setup, position, Guess.rule_names, len(coming))
-    found = _afresh(record, setup, lifted(record.referee.position(), flags), None)
-    text = f"The numbers do not prove the {flags_at(flags, grid)}, so this hint does without "
-    return found and found._replace(
-        doubt=Doubt(flags, (), text + ("them." if len(flags) > 1 else "it."))
-    )
+            return _with_guessing(game, options, game.position(), Guess.rule_names, len(coming))
+    found = _with_guessing(game, options, game.position().without_flags(flags))
+    them = "them" if len(flags) > 1 else "it"
+    named = flags_at(flags, game.grid)
+    text = f"The numbers do not prove the {named}, so this hint ignores {them}."
+    return found and found._replace(doubt=Doubt(flags, (), text))
 
 
-def unplayed(
-    record: Record, firings: Sequence[Fired], status: Sequence[int], later: int = 0
-) -> list[Firing]:
-    """As they would be played `later` firings from now, with no look at the mines."""
-    grid, made = record.referee.grid, []
-    for step, fired in enumerate(firings, record.steps + later + 1):
-        named = dict.fromkeys(fired.draft.squares())
-        played = [square for square in named if status[square] == UNKNOWN]
-        made.append(
-            Firing(step, fired.rule, grid, fired.draft, fired.facts, fired.derived, played, None)
-        )
-    return made
-
-
-def _of_last(firings: list[Firing]) -> Advice | None:
-    if not firings or not firings[-1].squares:
+def _last_of(firings: list[Firing]) -> Advice | None:
+    if not firings:
         return None
     links = chains(firings)[len(firings) - 1]
     return Advice(firings[-1], tuple([firings[link] for link in links]))
 
 
-def _afresh(
-    record: Record, setup: Setup, position: Position, by: Sequence[str] | None, later: int = 0
+def _with_guessing(
+    game: Game,
+    options: Options,
+    position: Position,
+    by: Sequence[str] | None = None,
+    later: int = 0,
 ) -> Advice | None:
-    """The first move in a fresh engine that may guess; or the first `by` one of these rules."""
-    guessing = setup._replace(disabled=setup.disabled - set(Guess.rule_names))
+    """Find the first move, or the first `by` these rules, in an engine that may guess.
+
+    It is numbered as if `later` firings came before it.
+    """
+    guessing = options.changed(disabled=options.disabled - set(Guess.rule_names))
     firings = fire_aside(guessing, position, by)
-    return _of_last(unplayed(record, firings[-1:] if by else firings, position.status, later))
+    numbered = enumerate(firings[-1:] if by else firings, game.steps + later + 1)
+    return _last_of([firing.preview(step, position.status) for step, firing in numbered])
 
 
-def _refutation(record: Record, doubt: Doubt, budget: int) -> Firing:
-    """Reveals the wrong flag that is easiest to see."""
-    grid, analysis = (
-        record.referee.grid,
-        advise(record.referee.position(), budget=budget, quick=True),
-    )
-    reasons = {flag: why for flag in doubt.wrong if (why := analysis.reasons.get(grid.pair(flag)))}
-    flag = min(reasons, key=lambda flag: reasons[flag].effort, default=doubt.wrong[0])
-    steps = list(analysis.explain(*grid.pair(flag)).values())
-    words = [doubt.text, *dict.fromkeys(step.why for step in steps)]
+def _refutation(game: Game, doubt: Doubt, budget: int) -> Advice | None:
+    """Find the firing that shows a wrong flag to be safe, taking the easiest flag to see."""
+    position, pair = game.position(), game.grid.pair
+    analysis = advise(position, budget=budget, quick=True)
+    reasons = {flag: each for flag in doubt.wrong if (each := analysis.reasons.get(pair(flag)))}
+    if not reasons:
+        return None
+    flag = min(reasons, key=lambda flag: reasons[flag].effort)
+    steps = list(analysis.explain(*pair(flag)).values())
+    why = " ".join([doubt.text, *dict.fromkeys(step.why for step in steps)])
     clues = tuple({clue.square: clue for step in steps for clue in step.proof.clues}.values())
-    draft = Draft()
-    draft.conclusions.append(Conclusion((), (flag,), clues, " ".join(words)))
-    rule = steps[-1].rule if steps else Combinations.technique
-    return Firing(record.steps + 1, rule, grid, draft, (), (), [flag], None)
+    # Of all that the firing concluded, the hint shows only this square, with the whole argument.
+    firing = reasons[flag].firing.preview(game.steps + 1, position.status)
+    firing.conclusions, firing.squares = [Conclusion((), (flag,), clues, why)], [flag]
+    return Advice(firing, (), doubt)

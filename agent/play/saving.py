@@ -4,21 +4,21 @@ from typing import Any
 
 from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
+from agent.game.firing import Firing
+from agent.game.game import Game, Turn
 from agent.game.minefield import Minefield
 from agent.game.position import Position
-from agent.game.record import Record, Turn
 from agent.play.session import Session
 from rules.kit.conclusion import Clue, Conclusion, Derived
-from rules.kit.hooks import Draft
 
 _VERSION = 1
 
 
 def to_json(session: Session) -> dict[str, Any]:
     """It holds the mines, and the turns that were undone too."""
-    record, given = session.record, session.referee.given
+    record, given = session.game, session.game.given
     return {
         "version": _VERSION,
         "board": given.position.to_rows(),
@@ -33,7 +33,7 @@ def to_json(session: Session) -> dict[str, Any]:
     }
 
 
-def from_json(data: Any, setup: Setup, listen: bool = False) -> Session:
+def from_json(data: Any, setup: Options, listen: bool = False) -> Session:
     """If `setup` does not fire as the record has it, the rules start afresh where it stands."""
     try:
         if data["version"] != _VERSION:
@@ -43,15 +43,15 @@ def from_json(data: Any, setup: Setup, listen: bool = False) -> Session:
         given = Minefield(position, frozenset(data["mines"]), start, lost_at)
         opened = [tuple(square) for square in data["opened"]]
         session = Session.using(setup, given.with_comments(*data["comments"]), opened, listen)
-        record = session.record
+        record = session.game
         record.timed = False
         first = data["turns"][:1]
         kept = len(record.turns) if first == list(map(_turn_json, record.turns)) else 0
         record.go_to(kept)  # the loss that it was opened with, unless that was played over
-        record.referee.course = False  # the turns may go on past a win by the course's rule
+        record.course = False  # the turns may go on past a win by the course's rule
         for turn in data["turns"][kept:]:
             _play(record, turn)
-        record.referee.course = setup.course
+        record.course = setup.course
         record.go_to(data["played"])
         record.restarts = sorted({0, *map(int, data["restarts"])})
     except (MinesweeperError, LookupError, TypeError, ValueError, AttributeError) as error:
@@ -64,37 +64,37 @@ def _turn_json(turn: Turn) -> dict[str, Any]:
         return {"click": turn.click.action, "square": [turn.click.row, turn.click.col]}
     firing = turn.firing
     assert firing
-    draft = firing.draft
     return {
         "rule": firing.rule,
         "facts": firing.facts,
-        "draft": [draft.grounds, draft.certain, draft.note, draft.borrowed],
-        "conclusions": draft.conclusions,
+        "draft": [firing.premises, firing.certain, firing.note, firing.borrowed],
+        "conclusions": firing.conclusions,
         "derived": [
             [fact, template, fact_json(FactRecord(fact, template, {**slots}))["slots"], clues]
             for fact, template, slots, clues in firing.derived
         ],
-        "printed": turn.printed,
+        "printed": firing.printed,
         "aside": turn.aside,
     }
 
 
-def _play(record: Record, turn: dict[str, Any]) -> None:
+def _play(record: Game, turn: dict[str, Any]) -> None:
     if "click" in turn:
         (record.flag if turn["click"] == "flag" else record.reveal)(*turn["square"])
         return
-    grounds, certain, note, borrowed = turn["draft"]
-    draft = Draft(tuple(grounds), certain)
-    draft.note, draft.borrowed = note, tuple(borrowed)
-    draft.conclusions = [
+    premises, certain, note, borrowed = turn["draft"]
+    firing = Firing(turn["rule"], tuple(turn["facts"]), tuple(premises), record.grid)
+    firing.certain, firing.note, firing.borrowed = certain, note, tuple(borrowed)
+    firing.printed = turn["printed"]
+    firing.conclusions = [
         Conclusion(tuple(mines), tuple(safe), _clues(clues), *rest)
         for mines, safe, clues, *rest in turn["conclusions"]
     ]
-    derived = tuple(
+    firing.derived = tuple(
         Derived(fact, template, slots, _clues(clues))
         for fact, template, slots, clues in turn["derived"]
     )
-    record.play(turn["rule"], tuple(turn["facts"]), draft, derived, turn["printed"], turn["aside"])
+    record.play(firing, turn["aside"])
 
 
 def _clues(clues: list[Any]) -> tuple[Clue, ...]:

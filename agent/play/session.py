@@ -3,28 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
 from agent.debug.names import rule_named
-from agent.engine.api import Engine, Fired
+from agent.debug.trace import Event, Trace
+from agent.engine.api import Engine
 from agent.engine.dump import activation_line, fact_line
-from agent.engine.loader import Rules
-from agent.engine.options import Setup
-from agent.engine.trace import Event, Trace
+from agent.engine.options import Options
 from agent.errors import BadInput, Impossible
-from agent.game.blame import Loss
 from agent.game.firing import Firing
+from agent.game.game import Game, Loss, Starts, Turn
 from agent.game.minefield import Minefield, playable
 from agent.game.position import Position, Square, square_id
-from agent.game.record import Record, Turn
-from agent.game.referee import Referee, Starts
-from agent.play.aside import all_combinations
-from agent.play.hints import Advice, advice, unplayed
+from agent.play.hints import Advice, advice
 from agent.play.stalls import Stop, stall_cause
-from agent.play.sync import EngineSync
+from agent.play.sync import EngineSync, all_combinations
 from agent.play.trust import Doubt, Trust
-from rules.odds.counting import DEFAULT_BUDGET
 
 Mode = Literal["step", "run", "combinations"]
 
@@ -42,87 +37,76 @@ class _Progress:
 class Session:
     """A minefield in play. The player and the rules may take turns in any order."""
 
-    def __init__(
-        self,
-        minefield: Minefield,
-        *,
-        rules: Rules = None,
-        guess: bool = False,
-        combinations: bool = True,
-        start: Starts = None,
-        matcher: str = "indexed",
-        budget: int = DEFAULT_BUDGET,
-        course: bool = False,
-    ) -> None:
-        setup = Setup.of(rules, guess, combinations, matcher, budget, course)
-        self._begin(setup, Referee(playable(minefield), start), listen=True)
+    def __init__(self, minefield: Minefield, *, start: Starts = None, **options: Any) -> None:
+        """The `options` are the keywords of `Options.of`, as listed in docs/api.md."""
+        self._begin(Options.of(**options), Game(playable(minefield), start), listen=True)
 
     @classmethod
     def using(
-        cls, setup: Setup, game: Minefield | Referee, start: Starts = None, listen: bool = False
+        cls, setup: Options, game: Minefield | Game, start: Starts = None, listen: bool = False
     ) -> "Session":
         """A session on rules that are loaded already.
 
         `listen` records what rules in this process print, by standing in for `sys.stdout`.
         """
         session = cls.__new__(cls)
-        referee = game if isinstance(game, Referee) else Referee(playable(game), start)
-        session._begin(setup, referee, listen)
+        session._begin(
+            setup, game if isinstance(game, Game) else Game(playable(game), start), listen
+        )
         return session
 
-    def _begin(self, setup: Setup, referee: Referee, listen: bool) -> None:
-        self.referee = referee
-        self.record = Record(referee)
+    def _begin(self, setup: Options, game: Game, listen: bool) -> None:
+        self.game = game
         self.trace = Trace(setup.watch)
         self.breakpoints = Breakpoints()
         self._progress = _Progress(None)
         self._listen = listen
         self._take_up(setup)
 
-    def _take_up(self, setup: Setup) -> None:
-        self.setup, self.referee.course = setup, setup.course
-        self._follower = EngineSync(self.record, setup, self.trace, self._listen)
+    def _take_up(self, setup: Options) -> None:
+        self.setup, self.game.course = setup, setup.course
+        self._sync = EngineSync(self.game, setup, self.trace, self._listen)
         self._scout: EngineSync | None = None
 
-    def configure(self, setup: Setup) -> None:
+    def configure(self, setup: Options) -> None:
         """Go on with other rules, in a fresh engine."""
-        self.record.restart()
+        self.game.restart()
         self._take_up(setup)
 
     @property
     def position(self) -> Position:
-        return self.referee.position()
+        return self.game.position()
 
     @property
     def minefield(self) -> Minefield:
         """The game as it stands, to save."""
-        return self.record.minefield()
+        return self.game.minefield()
 
     @property
     def start(self) -> Square | None:
-        """The first square that the referee opened, if it opened any."""
-        return self.referee.opened
+        """The first square that the game opened, if it opened any."""
+        return self.game.opened
 
     @property
     def starts(self) -> tuple[Square, ...]:
-        return self.referee.starts
+        return self.game.starts
 
     @property
     def outcome(self) -> str | None:
         """Either "solved" or "lost", or None while the game goes on."""
-        return self.record.outcome
+        return self.game.outcome
 
     @property
     def loss(self) -> Loss | None:
-        return self.record.loss
+        return self.game.loss
 
     @property
     def turns(self) -> list[Turn]:
-        return self.record.turns
+        return self.game.turns
 
     @property
     def undone(self) -> list[Turn]:
-        return self.record.undone
+        return self.game.undone
 
     @property
     def firings(self) -> list[Firing]:
@@ -131,7 +115,7 @@ class Session:
     @property
     def engine(self) -> Engine:
         """To read, and only until the game next changes."""
-        return self._follower.engine()
+        return self._sync.engine()
 
     def facts(self) -> list[str]:
         """Working memory, a line a fact."""
@@ -174,7 +158,7 @@ class Session:
 
     def step(self) -> Firing | None:
         """Fire one rule, trusting every flag. Return None if the game is over or stalled."""
-        if self.record.outcome or not (turn := self._follower.step()):
+        if self.game.outcome or not (turn := self._sync.step()):
             return None
         return turn.firing
 
@@ -201,35 +185,35 @@ class Session:
         """The hint, with what it builds on and the flags that it doubts."""
         if self.outcome:
             return None
-        return advice(self.record, self.setup, self._lookout(), self._trust)
+        return advice(self.game, self.setup, self._lookout(), self._trust)
 
     def doubt(self) -> Doubt | None:
         """Return the flags in doubt that the next `step` depends on, unless they are accepted."""
         accepted = self._current().accepted
         if self.outcome or self._trust.suspects() <= accepted:
             return None
-        coming = unplayed(self.record, self._lookout().look_ahead(1), self.referee.status)
+        coming = self._lookout().look_ahead(1)
         return self._trust.doubt(coming[0], accepted) if coming else None
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a hidden square. On a number with all its flags, reveal those around it."""
-        self.record.reveal(row, col)
+        self.game.reveal(row, col)
 
     def flag(self, row: int, col: int) -> None:
         """Flag a hidden square, or lift its flag."""
-        self.record.flag(row, col)
+        self.game.flag(row, col)
 
     def undo(self) -> bool:
         """Take back the last move or firing. False if there is none."""
-        return self.record.undo()
+        return self.game.pop()
 
     def redo(self) -> bool:
         """Play again what `undo` took back. False if there is none."""
-        return self.record.redo()
+        return self.game.redo()
 
     def go_to(self, turns: int) -> None:
         """Undo or redo until the game has so many turns."""
-        self.record.go_to(turns)
+        self.game.go_to(turns)
 
     def _current(self) -> _Progress:
         """Return what `advance` remembers. Any other change to the game makes it forget."""
@@ -239,8 +223,8 @@ class Session:
         return self._progress
 
     def _changeable(self, place: Square) -> int:
-        square = square_id(place, self.referee.grid)
-        if self.referee.status[square] >= 0:
+        square = square_id(place, self.game.grid)
+        if self.game.status[square] >= 0:
             raise BadInput(f"{place} is already revealed, so it cannot change")
         return square
 
@@ -281,13 +265,13 @@ class Session:
     def _combinations_or_stop(self) -> Firing | Stop:
         if not (fired := all_combinations(self.setup, self.position)):
             return self._stalled()
-        (coming,) = unplayed(self.record, [fired], self.referee.status)
+        coming = fired.preview(self.game.steps + 1, self.game.status)
         if doubt := self._trust.doubt(coming, self._current().accepted):
             return Stop("doubt", doubt.text, doubt=doubt)
         return self._play_aside(fired) or self._stalled()
 
-    def _play_aside(self, fired: Fired) -> Firing | None:
-        return self.record.play(fired.rule, fired.facts, fired.draft, (), aside=True).firing
+    def _play_aside(self, fired: Firing) -> Firing | None:
+        return self.game.play(fired, aside=True).firing
 
     def _step_unless_it_changes(self, until: int | None) -> Firing | Stop | None:
         """Make a step, and take it back if it changes `until` or a square with a breakpoint.
@@ -324,11 +308,11 @@ class Session:
 
     @cached_property
     def _trust(self) -> Trust:
-        return Trust(self.record, self.setup.budget)
+        return Trust(self.game, self.setup.budget)
 
     def _lookout(self) -> EngineSync:
         """A trace must show only what is played, so then a second engine looks ahead."""
-        if not self._follower.traced:
-            return self._follower
-        self._scout = self._scout or EngineSync(self.record, self.setup, None, listen=False)
+        if not self._sync.traced:
+            return self._sync
+        self._scout = self._scout or EngineSync(self.game, self.setup, None, keep_printed=False)
         return self._scout

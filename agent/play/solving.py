@@ -2,24 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
+from typing import Any
 
-from agent.engine.loader import Rules
-from agent.engine.options import Setup
+from agent.debug.profile import Profile
+from agent.engine.options import Options
 from agent.errors import BadInput, Remedy
 from agent.game.firing import Firing, Move
+from agent.game.game import Starts, Turn
 from agent.game.minefield import Minefield, playable
 from agent.game.position import Position, Square
-from agent.game.record import Turn
-from agent.game.referee import Starts
 from agent.play.analysis.assumptions import assumptions
-from agent.play.collecting import seldom_collecting
 from agent.play.session import Session
 from agent.play.stalls import stall_cause as stall_cause
 from rules import TECHNIQUE_OF, TECHNIQUES
 from rules.kit.words import places
-from rules.odds.counting import DEFAULT_BUDGET
 
 
 @dataclass(frozen=True)
@@ -76,26 +74,16 @@ class Result:
         }
 
 
-@seldom_collecting()
-def solve(
-    minefield: Minefield,
-    *,
-    rules: Rules = None,
-    guess: bool = False,
-    combinations: bool = True,
-    start: Starts = None,
-    matcher: str = "indexed",
-    budget: int = DEFAULT_BUDGET,
-    course: bool = False,
-) -> Result:
-    """Let the rules play until the field is solved or lost, or they stall."""
-    setup = Setup.of(rules, guess, combinations, matcher, budget, course)
-    return play_out(setup, minefield, start)[0]
+def solve(minefield: Minefield, *, start: Starts = None, **options: Any) -> Result:
+    """Let the rules play until the field is solved or lost, or until they stall.
+
+    The `options` are the keywords of `Options.of`, as listed in docs/api.md.
+    """
+    return play_out(Options.of(**options), minefield, start)[0]
 
 
-@seldom_collecting()
 def play_out(
-    setup: Setup,
+    setup: Options,
     minefield: Minefield,
     start: Starts = None,
     engine_on: bool = True,
@@ -114,10 +102,26 @@ def play_out(
     elif engine_on:
         reason = stopped or str(stall_cause(session))
     else:
-        reason = "The engine is off. --engine on goes on."
+        reason = "The engine is off. Use --engine on to let the rules play."
     outcome = session.outcome or "stalled"
     position, starts = session.position, session.starts
     return Result(outcome, reason, position, session.start, seconds, session.turns, starts), session
+
+
+def before_firings(session: Session) -> Minefield:
+    """Return the game as the rules first took it up, after the player's opening moves."""
+    turns = session.turns
+    first = next((at for at, turn in enumerate(turns) if turn.firing or turn.loss), len(turns))
+    return replace(session.minefield, position=session.game.position_after(first), lost_at=None)
+
+
+def profile_of(options: Options, minefield: Minefield) -> Profile:
+    """Profile a separate game on this minefield, played until the rules stop."""
+    profile = Profile()
+    session = Session.using(profile.timing(options), minefield)
+    session.trace.sink = lambda event: None
+    profile.count(session.run())
+    return profile
 
 
 def refuse_wrong_flags(minefield: Minefield) -> None:

@@ -1,189 +1,183 @@
-"""Keeps an engine in step with the record of a game.
+"""Keeps an engine in step with a game, through undo, redo and hints.
 
 An engine cannot go back, but its state depends only on where it started and on the turns
-since. So to go back is to start again and repeat them. That is put off for as long as can
-be: after an undo or a hint the engine stays ahead, and what it fired is served again.
+since. So to go back is to start a new engine and repeat the turns. That is put off for as long
+as possible: after an undo or a hint the engine stays ahead of the game, and the firings that
+it has already made are played again from memory.
 """
 
+import io
 import sys
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
 
-from agent.engine.apart import ApartEngine, ApartRules, Interrupted, on_engine
-from agent.engine.api import Engine, Fired
-from agent.engine.foresight import foresee, foresee_guess, moves
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup, impossible
-from agent.engine.trace import Trace
+from agent.debug.trace import Trace
+from agent.engine.apart import ApartRules, Interrupted, on_rules
+from agent.engine.apart.child import MOST_PRINTED
+from agent.engine.api import Engine, RuleSet
+from agent.engine.options import Options, impossible
 from agent.errors import RuleError
-from agent.game.record import Record, Turn
-from agent.play.aside import patience
-from agent.play.printing import listening
+from agent.game.firing import Firing
+from agent.game.game import Game, Turn
+from agent.game.position import Position
+from rules.combinations import Combinations
+from rules.kit.conclusion import TOTAL
 from rules.kit.survey import Contradiction
 
 
 class EngineSync:
-    """With `listen`, what rules in this process print is kept in the record too."""
+    """With `keep_printed`, what rules in this process print is also kept on their firings."""
 
-    def __init__(self, record: Record, setup: Setup, trace: Trace | None, listen: bool) -> None:
-        self._record, self._setup, self._trace = record, setup, trace
-        self._apart = isinstance(setup.rules, ApartRules)
-        self._may_print = not self._apart and setup.rules is not builtin_rules()
-        self._listens = listen and self._may_print
+    def __init__(
+        self, game: Game, options: Options, trace: Trace | None, keep_printed: bool
+    ) -> None:
+        self._game, self._options, self._trace = game, options, trace
+        self._rules = options.rules
+        self._prints_here = _prints_here(options)
+        self._keeps_printed = keep_printed and self._prints_here
         self._engine: Engine | None = None
-        self._outer: Engine  # the same, or a trace around it
-        self._start = 0  # the count of turns at which it was started
-        self._path: list[Turn] = []  # the turns that it has been through, from the first
-        self._ahead: deque[Fired] = deque()  # what it has fired since, for a hint
-        self._version = -1  # of the record, when the two last stood at the same place
-        self._idle, self._patience = 0, patience(len(record.referee.status))
+        self._start = 0  # how many turns the game had when the engine started
+        self._path: list[Turn] = []  # all the turns that the engine has been through
+        self._ahead: deque[Firing] = deque()  # what it has fired since then, for a hint
+        self._version = -1  # the game's version when the two last stood at the same place
+        self._idle, self._most_idle = 0, _most_idle(len(game.status))
 
     @property
     def traced(self) -> bool:
-        wanted = self._trace is not None and (self._trace.kinds or self._setup.rules.asks)
-        return bool(wanted) or (self._engine is not None and self._outer is not self._engine)
+        if (trace := self._trace) is None:
+            return False
+        following = self._engine is not None and trace in self._engine.listeners
+        return bool(trace.kinds or self._rules.asks or following)
 
     def engine(self) -> Engine:
-        """As it is, or was, after the turns of the record."""
-        record = self._record
-        if self._version != record.version or (self._apart and not self._alive()):
-            self._align(exactly=True)
-            self._version = record.version
-        if self._trace and (self._trace.kinds or self._setup.rules.asks):
-            with self._guarded():
-                self._outer = self._trace.follow(
-                    self._outer, self._setup.rules, lambda: record.steps
-                )
-        return self._outer
+        """Return the engine as it stands after exactly the game's turns."""
+        game, engine = self._game, self._engine
+        if engine is None or self._version != game.version or not engine.alive:
+            engine = self._align(exactly=True)
+            self._version = game.version
+        if self._trace and (self._trace.kinds or self._rules.asks):
+            with self._dropping_on_error():
+                self._trace.follow(engine, self._rules, lambda: game.steps)
+        return engine
 
     def step(self) -> Turn | None:
-        """Fire one rule, and play it."""
-        record = self._record
-        if self._version != record.version and (turn := self._serve()):
+        """Fire one rule, play its moves, and update the facts."""
+        game = self._game
+        if self._version != game.version and (turn := self._play_remembered()):
             return turn
         engine = self.engine()
         try:
-            if not (fired := self._fire(engine, aloud=True) if self._listens else engine.fire()):
+            firing = _fire_capturing(engine, echo=True) if self._keeps_printed else engine.fire()
+            if firing is None:
                 return None
-            turn = record.play(fired.rule, fired.facts, fired.draft, fired.derived, fired.printed)
-            self._path.append(turn)
-            self._version = record.version
+            self._path.append(turn := game.play(firing))
+            self._version = game.version
             if turn.changes:
                 self._idle = 0
                 engine.tell(turn.changes)
                 return turn
         except BaseException as error:
-            raise self._dropped(error) from error.__cause__
-        self._idle += fired.asserted
-        if self._idle > self._patience:
+            raise self._drop_engine(error) from error.__cause__
+        self._idle += firing.changed_facts
+        if self._idle > self._most_idle:
             self._idle = 0
-            raise self._endless(fired)
+            raise self._endless(firing)
         return turn
 
-    def look_ahead(self, most: int | None = None) -> list[Fired]:
-        """What `step` would fire: up to the first firing that moves, a stall or `most` firings."""
-        limit = most or self._patience
-        engine, coming = self._align(exactly=False), list[Fired]()
-        for turn in self._beyond():
+    def look_ahead(self, most: int | None = None) -> list[Firing]:
+        """Fire what `step` would, up to the first move, a stall or `most` firings. Play none."""
+        limit = most or self._most_idle
+        engine, coming = self._align(exactly=False), list[Firing]()
+        for turn in self._taken_back():
             if not turn.firing or turn.aside:
                 engine, coming = self._align(exactly=True), []
                 break
-            coming.append(_as_fired(turn))
+            coming.append(turn.firing)
             if turn.firing.squares or len(coming) == limit:
-                return coming
-        with self._guarded():
-            if (foreseen := on_engine(engine, foresee, limit - len(coming))) is not None:
-                return coming + foreseen
+                return self._previews(coming)
+        with self._dropping_on_error():
             ahead, self._version = self._ahead, -1
-            while not (ahead and moves(ahead[-1], engine.board)):
+            while not (ahead and ahead[-1].targets(engine.board.status)):
                 if len(coming) + len(ahead) >= limit:
                     if most:
                         break
                     raise self._endless(ahead[-1])
-                if not (fired := self._fire(engine, aloud=False)):
+                if (firing := self._fire_quietly(engine)) is None:
                     break
-                ahead.append(fired)
-        return [*coming, *ahead][:limit]
+                ahead.append(firing)
+        return self._previews([*coming, *ahead][:limit])
 
-    def guess(self) -> Fired | None:
-        """Once `look_ahead` has found a stall: a guess, if one can be had from this engine."""
-        assert self._engine
-        with self._guarded():
-            return on_engine(self._engine, foresee_guess)
+    def _previews(self, firings: list[Firing]) -> list[Firing]:
+        game = self._game
+        return [
+            each.preview(step, game.status) for step, each in enumerate(firings, game.steps + 1)
+        ]
 
-    def _fire(self, engine: Engine, aloud: bool) -> Fired | None:
-        if not self._may_print:
-            return engine.fire()
-        with listening(aloud) as heard:
-            fired = engine.fire()
-        return fired and fired._replace(printed=heard.text)
+    def _fire_quietly(self, engine: Engine) -> Firing | None:
+        return _fire_capturing(engine, echo=False) if self._prints_here else engine.fire()
 
-    def _serve(self) -> Turn | None:
-        """Play the next firing from those that the engine has made already, if it is one."""
+    def _play_remembered(self) -> Turn | None:
+        """Play the next firing, if the engine has made it already."""
         if self.traced:
             return None
         self._idle = 0
-        engine, record, at = self._align(exactly=False), self._record, len(self._record.turns)
-        known = next(self._beyond(), None)
+        engine, game, at = self._align(exactly=False), self._game, len(self._game.turns)
+        known = next(self._taken_back(), None)
         if known and known.firing and not known.aside:
-            fired = _as_fired(known)
+            (firing,) = self._previews([known.firing])
         elif not known and self._ahead:
-            fired = self._ahead.popleft()
+            firing = self._ahead.popleft()
         else:
             return None
-        if self._may_print:
-            sys.stdout.write(fired.printed)
-        turn = record.play(fired.rule, fired.facts, fired.draft, fired.derived, fired.printed)
-        self._path[at : at + 1] = [turn]
+        if self._prints_here:
+            sys.stdout.write(firing.printed)
+        self._path[at : at + 1] = [turn := game.play(firing)]
         if not known and turn.changes:
-            with self._guarded():
+            with self._dropping_on_error():
                 engine.tell(turn.changes)
         return turn
 
-    def _beyond(self) -> Iterator[Turn]:
-        """The turns that the engine has been through, and the record has taken back."""
-        return (self._path[at] for at in range(len(self._record.turns), len(self._path)))
-
-    def _alive(self) -> bool:
-        return not isinstance(self._engine, ApartEngine) or self._engine.alive
+    def _taken_back(self) -> Iterator[Turn]:
+        """Yield the turns that the engine has been through and the game has undone."""
+        return (self._path[at] for at in range(len(self._game.turns), len(self._path)))
 
     def _align(self, exactly: bool) -> Engine:
-        """Put the engine on the record's line of play: at its end, or if not `exactly`, past it."""
-        record, turns = self._record, self._record.turns
-        start = record.restarts[bisect_right(record.restarts, len(turns)) - 1]
+        """Put the engine on the game's line of play: at its end or, unless `exactly`, past it."""
+        game, turns = self._game, self._game.turns
+        start = game.restarts[bisect_right(game.restarts, len(turns)) - 1]
         # A turn always has the same turns before it, so one comparison covers them all.
         shared = min(len(turns), len(self._path))
         on_line = not shared or turns[shared - 1] is self._path[shared - 1]
         engine = self._engine
-        usable = engine and on_line and start == self._start and self._alive()
-        if engine and usable and self._catch_up(engine):
+        if engine and on_line and start == self._start and engine.alive and self._catch_up(engine):
             past = self._ahead or len(self._path) > len(turns)
             if not (exactly and past):
                 return engine
-        engine = self._begin(start)
+        engine = self._start_engine(start)
         if self._catch_up(engine):
             return engine
-        record.restart()  # the rules have changed, or do not repeat themselves
-        return self._begin(len(turns))
+        game.restart()  # The rules have changed, or they do not fire the same way twice.
+        return self._start_engine(len(turns))
 
-    def _begin(self, start: int) -> Engine:
+    def _start_engine(self, start: int) -> Engine:
         self._engine, self._version = None, -1
-        self._start, self._path = start, self._record.turns[:start]
+        self._start, self._path = start, self._game.turns[:start]
         self._ahead.clear()
-        engine = self._engine = self._outer = self._setup.start(self._record.position_after(start))
-        return engine
+        self._engine = self._options.start(self._game.position_after(start))
+        return self._engine
 
     def _catch_up(self, engine: Engine) -> bool:
-        """Take it through the turns that it lacks. False if it does not fire as they did."""
-        for turn in self._record.turns[len(self._path) :]:
+        """Take the engine through the turns that it lacks. Return False if it fires otherwise."""
+        for turn in self._game.turns[len(self._path) :]:
             try:
                 if not self._repeat(engine, turn):
                     return False
             except Interrupted as error:
-                self._record.restart()  # or else the same rule would hang at every attempt
-                raise self._dropped(error) from None
+                self._game.restart()  # Otherwise the same rule would hang at every attempt.
+                raise self._drop_engine(error) from None
             except (RuleError, Contradiction):
                 self._engine = None
                 return False
@@ -194,40 +188,112 @@ class EngineSync:
         return True
 
     def _repeat(self, engine: Engine, turn: Turn) -> bool:
-        if (firing := turn.firing) and not turn.aside:
-            if self._outer is not engine:
-                return False  # a trace would take the past for news
-            fired = self._ahead.popleft() if self._ahead else self._fire(engine, aloud=False)
-            if not fired or (fired.rule, fired.facts) != (firing.rule, firing.facts):
+        if (played := turn.firing) and not turn.aside:
+            if self._trace in engine.listeners:
+                return False  # The trace would report an old firing as a new one.
+            firing = self._ahead.popleft() if self._ahead else self._fire_quietly(engine)
+            if not firing or (firing.rule, firing.facts) != (played.rule, played.facts):
                 return False
         if turn.changes:
-            if self._ahead:
+            if self._ahead and not self._overtaken(turn):
                 return False
-            self._outer.tell(turn.changes)
+            self._ahead.clear()
+            engine.tell(turn.changes)
         return True
 
+    def _overtaken(self, turn: Turn) -> bool:
+        """Say whether this turn leaves no trace of the firings that were made for a hint.
+
+        That is so if they asserted nothing, and the turn retracts a fact that each one matched,
+        as it does when the player follows the hint. A user's action may keep other state.
+        """
+        around = self._game.grid.neighbours
+        touched = {other for square in turn.changes for other in around[square]} | {TOTAL}
+        return self._options.built_in and all(
+            not firing.changed_facts and not touched.isdisjoint(firing.premises)
+            for firing in self._ahead
+        )
+
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _dropping_on_error(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
-            raise self._dropped(error) from error.__cause__
+            raise self._drop_engine(error) from error.__cause__
 
-    def _dropped(self, error: BaseException) -> BaseException:
-        """An engine that failed halfway is never used again. The game is kept."""
+    def _drop_engine(self, error: BaseException) -> BaseException:
+        """Forget an engine that failed halfway, keep the game, and return the error to raise."""
         self._engine, self._version = None, -1
-        if isinstance(error, Contradiction):
-            return impossible(error, self._record.referee.grid)
-        return error
+        return impossible(error, self._game.grid) if isinstance(error, Contradiction) else error
 
-    def _endless(self, fired: Fired) -> RuleError:
+    def _endless(self, firing: Firing) -> RuleError:
         return RuleError(
-            f"{self._setup.rules.source}: rule {fired.rule} fires for ever: "
-            f"{self._patience:,} firings in a row changed facts but made no move"
+            f"{self._rules.source}: rule {firing.rule} fires for ever: "
+            f"{self._most_idle:,} firings in a row changed facts but made no move"
         )
 
 
-def _as_fired(turn: Turn) -> Fired:
-    firing = turn.firing
-    assert firing
-    return Fired(firing.rule, firing.facts, firing.draft, firing.derived, False, turn.printed)
+def fire_aside(
+    options: Options, position: Position, by: Collection[str] | None = None
+) -> list[Firing]:
+    """Fire rules in a separate engine, up to the first move or the first move `by` these rules.
+
+    Return the firings, or an empty list if no such move comes.
+    """
+    firings: list[Firing] = []
+    with redirect_stdout(io.StringIO() if _prints_here(options) else sys.stdout):
+        engine = options.start(position)
+        try:
+            while len(firings) < _most_idle(len(position.status)) and (firing := engine.fire()):
+                firings.append(firing)
+                if (by is None or firing.rule in by) and firing.targets(position.status):
+                    return firings
+        except Contradiction as error:
+            raise impossible(error, position.grid) from None
+    return []
+
+
+def all_combinations(options: Options, position: Position) -> Firing | None:
+    """Fire the built-in `combinations` rule. It runs where the rules do, so Stop can end it."""
+    only = Options(matcher=options.matcher, budget=options.budget).only(Combinations.rule_names)
+    try:
+        return on_rules(options.rules, _fire_once, only, position)
+    except Contradiction as error:
+        raise impossible(error, position.grid) from None
+
+
+def _fire_once(_: RuleSet, options: Options, position: Position) -> Firing | None:
+    return options.start(position).fire()
+
+
+def _most_idle(squares: int) -> int:
+    """Return how many firings in a row may make no move before the rules count as looping."""
+    return 20_000 + 20 * squares
+
+
+def _prints_here(options: Options) -> bool:
+    return not options.built_in and not isinstance(options.rules, ApartRules)
+
+
+class _Capture:
+    """Stands in for standard output, and keeps the start of what is written to it."""
+
+    def __init__(self, echo: bool) -> None:
+        self.text = ""
+        self._out = sys.stdout if echo else io.StringIO()
+
+    def write(self, text: str) -> int:
+        self.text += text[: MOST_PRINTED - len(self.text)]
+        return self._out.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._out, name)
+
+
+def _fire_capturing(engine: Engine, echo: bool) -> Firing | None:
+    capture: Any = _Capture(echo)
+    with redirect_stdout(capture):
+        firing = engine.fire()
+    if firing:
+        firing.printed = capture.text
+    return firing

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from agent.game.firing import Firing
-from agent.game.record import Record, Turn
+from agent.game.game import Game, Turn
 from agent.play.analysis.flags import certain_without_flags
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
@@ -36,8 +36,8 @@ class Trust:
     wrong, all are in doubt. That leaves the player's flags, until the numbers prove them.
     """
 
-    def __init__(self, record: Record, budget: int) -> None:
-        self._record, self._budget = record, budget
+    def __init__(self, record: Game, budget: int) -> None:
+        self._game, self._budget = record, budget
         self._seen: list[Turn] | None = None
         self._suspects: set[int] = set()
         self._certain: dict[int, bool] = {}  # True for a proven mine, False for a safe square
@@ -46,7 +46,7 @@ class Trust:
     def suspects(self) -> set[int]:
         """Return the flags that may be in doubt. This is quick, as it counts no layouts."""
         self._follow()
-        status, around = self._record.referee.status, self._record.referee.grid.neighbours
+        status, around = self._game.status, self._game.grid.neighbours
 
         def is_proven(flag: int) -> bool:
             return self._certain.get(flag) or any(
@@ -62,7 +62,7 @@ class Trust:
     def doubted(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Return the flags that are not proven, and those of them that are wrong."""
         if self.suspects() and not self._counted:
-            position = self._record.referee.position()
+            position = self._game.position()
             self._certain |= certain_without_flags(position, self._budget, self._suspects)
             self._counted = True
         flags = tuple(sorted(self.suspects()))
@@ -76,7 +76,7 @@ class Trust:
         if not (flags := _depends_on(firing, set(doubted).difference(accepted))):
             return None
         wrong = tuple([flag for flag in flags if flag in wrong])
-        grid = self._record.referee.grid
+        grid = self._game.grid
         text = f"The next move of rule {firing.rule} depends on the {flags_at(flags, grid)}, "
         text += f"which the numbers {'rule out' if wrong == flags else 'do not prove'}."
         if wrong and wrong != flags:
@@ -86,7 +86,7 @@ class Trust:
     def conflict(self) -> Doubt | None:
         """Return the flags to blame when no layout of mines fits the board."""
         flags, wrong = self.doubted()
-        grid = self._record.referee.grid
+        grid = self._game.grid
         if wrong:
             return Doubt(wrong, wrong, f"No layout of mines fits. {are_wrong(wrong, grid)}")
         if flags:
@@ -99,19 +99,19 @@ class Trust:
     def learn(self, firing: Firing) -> None:
         """Remember the mines that a hint has proven, so that flagging them needs no count."""
         self._follow()
-        if any(act.mine for act in firing.played):
-            proven = (act for act, proof in firing.proven if act.mine and proof.steps)
-            self._certain.update({act.square: True for act in proven})
+        if any(firing.verdicts.values()):
+            proven = (square for square, proof in firing.proven if proof.mine and proof.steps)
+            self._certain.update(dict.fromkeys(proven, True))
 
     def _follow(self) -> None:
         """Take in the turns since the last call. After an undo, start from the first turn."""
-        turns, seen = self._record.turns, self._seen
+        turns, seen = self._game.turns, self._seen
         if (
             seen is None
             or len(seen) > len(turns)
             or (seen and seen[-1] is not turns[len(seen) - 1])
         ):
-            given = self._record.referee.given
+            given = self._game.given
             unchecked = given.position.status if given.wrong_flags() else ()
             self._suspects = {s for s, shown in enumerate(unchecked) if shown == FLAGGED_MINE}
             self._certain, self._counted = {}, False

@@ -41,6 +41,10 @@ class Proof:
         return [*argued.values(), *(clue for clue in others if clue.square not in argued)]
 
     @property
+    def certain(self) -> bool:
+        return self.conclusion.certain
+
+    @property
     def numbers(self) -> list[int]:
         return [clue.square for clue in self.clues if clue.square != TOTAL]
 

@@ -7,8 +7,8 @@ from math import prod
 from typing import NamedTuple
 
 from agent.formats.replay.steps import Replay, Step, time_taken
+from agent.game.game import replay
 from agent.game.minefield import Minefield, mine_counts
-from agent.game.record import replay
 from agent.play.session import Session
 from agent.review import words
 from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, JudgedClick, Lesson, judge
@@ -188,7 +188,7 @@ def player_revealed(session: Session) -> bool:
 
 def recorded(session: Session) -> Replay:
     """The rules' moves only add to what was on show. What was undone is left out."""
-    grid, steps = session.referee.grid, []
+    grid, steps = session.game.grid, []
     for turn, before in replay(session.position, session.turns):
         aimed: tuple[int, ...] = ()
         if (click := turn.click) and click.action != "flag":
@@ -200,7 +200,7 @@ def recorded(session: Session) -> Replay:
     clicks = tuple(step.click for step in steps if step.click)
     unjudged = count(len(steps) - len(clicks), "turn")
     return Replay(
-        Minefield(session.record.position_after(0), session.minefield.mine_ids),
+        Minefield(session.game.position_after(0), session.minefield.mine_ids),
         clicks,
         steps=tuple(steps),
         seconds=time_taken(steps, clicks),

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from math import isclose
 from typing import NamedTuple
 
-from agent.engine.loader import builtin_rules
-from agent.engine.options import Setup, board_of
+from agent.engine.options import Options
 from agent.formats.replay.steps import Replay
 from agent.game.position import Position
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.proofs.certain import CertainSquares
 from rules import TECHNIQUE_OF, TECHNIQUES
 from rules.guess import Guess
+from rules.kit.board import Board
 from rules.kit.facts import BLANK, UNKNOWN
 from rules.kit.geometry import Grid
 from rules.kit.survey import odds_of, survey
@@ -54,7 +54,7 @@ class LessonFinder:
     """For the positions of one game, in turn. A move is often missed many clicks in a row."""
 
     def __init__(self, budget: int) -> None:
-        self._setup = Setup(builtin_rules(), budget=budget)
+        self._setup = Options(budget=budget)
         self._last: tuple[Position, Lesson] | None = None
 
     def simplest(self, position: Position, squares: Collection[int], near: int) -> Lesson | None:
@@ -81,7 +81,7 @@ class LessonFinder:
         self, seen: Position, techniques: Sequence[str], squares: Collection[int], near: int
     ) -> Lesson | None:
         rules = [rule for name in techniques for rule in TECHNIQUES[name].rule_names]
-        engine = self._setup.only(self._setup.rules, rules).start(seen)
+        engine = self._setup.only(rules).start(seen)
         reasons, grid = Reasoner(engine, seen, ()).reasons(), seen.grid
         lessons = []
         for square in sorted(squares):
@@ -133,7 +133,7 @@ class Certain(CertainSquares):
     """It is told the numbers, and neither the mines nor the player's flags."""
 
     def __init__(self, position: Position, budget: int) -> None:
-        super().__init__(board_of(position.without_flags(), budget))
+        super().__init__(Board.of(position.without_flags(), budget))
 
     def proves_safe(self, squares: Sequence[int]) -> bool:
         """A quick look, with no counting. It may miss a proof."""

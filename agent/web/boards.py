@@ -170,7 +170,7 @@ def _is_empty(position: Position) -> bool:
 
 def _check(tab: Tab, board: Puzzle) -> None:
     if isinstance(board, Position):
-        tab.work.apart("Checking the numbers", _fits, board, tab.recipe.budget)
+        tab.work.apart("Checking the numbers", _fits, board, tab.setup.budget)
 
 
 def _fits(position: Position, budget: int) -> None:

@@ -4,19 +4,18 @@ from collections import Counter, deque
 
 from agent.bundled import testcases
 from agent.debug.names import rule_named
-from agent.debug.profile import before_firings, profile_of
+from agent.debug.trace import Event
 from agent.debug.why_not import Past, past_of, unknowns_of, why_not
 from agent.engine.apart import Interrupted, on_rules
 from agent.engine.api import WATCHABLE, RuleSet
-from agent.engine.options import Recipe, Setup
-from agent.engine.trace import Event
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError, RuleError
 from agent.formats.reading import load
+from agent.game.game import Game
 from agent.game.minefield import Minefield, playable
 from agent.game.position import square_id
-from agent.game.record import Record
 from agent.play.session import Session
-from agent.play.solving import play_out
+from agent.play.solving import before_firings, play_out, profile_of
 from agent.web import params
 from agent.web.params import Json
 from agent.web.tab import Tab
@@ -44,13 +43,13 @@ def _switch_rule(tab: Tab) -> None:
     if not named:
         raise BadInput(f"there is no rule {params.text('name')}")
     disabled = tab.setup.disabled - named if params.flag("on") else tab.setup.disabled | named
-    tab.configure(tab.setup._replace(disabled=disabled))
+    tab.configure(tab.setup.changed(disabled=disabled))
 
 
 def _score(tab: Tab) -> Json:
     """A rule took over if it made more moves than it does with no rule unticked."""
     setup, paths = tab.setup, testcases()
-    usual = setup._replace(disabled=tab.rulebook.recipe.disabled)
+    usual = setup.changed(disabled=tab.rulebook.recipe.disabled)
     order = list(setup.rules.descriptions)
     first = min(map(order.index, (setup.disabled ^ usual.disabled) & {*order}), default=None)
     cases = []
@@ -65,7 +64,7 @@ def _score(tab: Tab) -> Json:
     return {"cases": cases, "compared": first is not None}
 
 
-def _play(setup: Setup, field: Minefield) -> tuple[str, str, Counter[str]]:
+def _play(setup: Options, field: Minefield) -> tuple[str, str, Counter[str]]:
     """The outcome, its reason, and the moves that each rule made."""
     try:
         result, session = play_out(setup, field)
@@ -83,16 +82,16 @@ _MOST_LINES = 1000
 class _Log:
     """The end of a game's trace, each line with the count of turns that it belongs to."""
 
-    def __init__(self, record: Record) -> None:
-        self._record = record
+    def __init__(self, record: Game) -> None:
+        self._game = record
         self.lines: deque[tuple[int, str]] = deque(maxlen=_MOST_LINES)
 
     def __call__(self, event: Event) -> None:
-        under_way = event.step > self._record.steps
-        self.lines.append((len(self._record.turns) + under_way, event.text))
+        under_way = event.step > self._game.steps
+        self.lines.append((len(self._game.turns) + under_way, event.text))
 
     def drop_undone(self) -> None:
-        while self.lines and self.lines[-1][0] > len(self._record.turns):
+        while self.lines and self.lines[-1][0] > len(self._game.turns):
             self.lines.pop()
 
 
@@ -109,7 +108,7 @@ def _switch(tab: Tab, what: str, name: str) -> None:
 def _log_of(tab: Tab, session: Session) -> _Log:
     trace = session.trace
     if not isinstance(trace.sink, _Log):
-        trace.sink = _Log(session.record)
+        trace.sink = _Log(session.game)
     trace.kinds = frozenset(_chosen(tab, "watch"))
     trace.sink.drop_undone()
     return trace.sink
@@ -163,13 +162,13 @@ def _break(tab: Tab) -> None:
 
 def _profile(tab: Tab) -> Json:
     tab.work.report("Profiling")
-    profile: Json = on_rules(tab.setup.rules, _profile_beside, tab.recipe, before_firings(tab.game))
+    profile: Json = on_rules(tab.setup.rules, _profile_beside, tab.setup, before_firings(tab.game))
     return profile
 
 
-def _profile_beside(rules: RuleSet, recipe: Recipe, minefield: Minefield) -> Json:
+def _profile_beside(rules: RuleSet, recipe: Options, minefield: Minefield) -> Json:
     """In the rules' own process, so that the pipe to it is not timed."""
-    return profile_of(Setup(rules, *recipe[1:]), minefield).to_json()
+    return profile_of(recipe.changed(source=rules), minefield).to_json()
 
 
 ACTIONS = {

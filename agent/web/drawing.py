@@ -18,12 +18,12 @@ def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None
     clues = clues or [clue for derived in firing.derived for clue in derived.clues]
     moves = [
         {
-            "square": act.square,
-            "action": "flag" if act.mine else "reveal",
-            "certain": act.certain,
-            "wrong": act.square == lost_at,
+            "square": square,
+            "action": "flag" if proof.mine else "reveal",
+            "certain": proof.certain,
+            "wrong": square == lost_at,
         }
-        for act, _ in firing.proven
+        for square, proof in firing.proven
     ]
     return {
         "step": firing.step,

@@ -18,7 +18,7 @@ from rules.kit.words import count, percent
 def _odds(tab: Tab) -> Json:
     """Of the editor's draft, if one is sent. With `square`, of that square alone."""
     position = position_of(boards.sent()) if boards.is_sent() else tab.position
-    question = position, tab.recipe.budget, params.flag("trust"), params.optional("square")
+    question = position, tab.setup.budget, params.flag("trust"), params.optional("square")
     return tab.work.apart("Counting the layouts", _answer, *question)
 
 

@@ -10,9 +10,9 @@ from flask import Response
 
 from agent.engine.dump import activation_line, fact_line
 from agent.errors import BadInput
-from agent.game.chains import chains, is_derivation
+from agent.game.firing import chains
+from agent.game.game import Turn
 from agent.game.position import Square
-from agent.game.record import Turn
 from agent.play.session import Mode, Session
 from agent.web import params
 from agent.web.boards import symbols_of
@@ -74,7 +74,7 @@ def _last(turn: Turn, grid: Grid) -> Json:
 
 def is_folded(turn: Turn) -> bool:
     """Whether it is a derivation with nothing to show, which Step passes unless asked not to."""
-    return bool(turn.firing and is_derivation(turn.firing) and not turn.printed)
+    return bool(turn.firing and turn.firing.is_derivation and not turn.printed)
 
 
 def _passes(turn: Turn) -> bool:
@@ -234,7 +234,7 @@ def _entry(row: _Row, turns: list[Turn], grid: Grid) -> Json:
     turn = turns[row.last - 1]
     entry = {"first": row.first, "turn": row.last, "idle": row.idle, "derivation": is_folded(turn)}
     if firing := turn.firing:
-        acted = [act.square for act, _ in firing.proven]
+        acted = [square for square, _ in firing.proven]
         asserted = ", ".join(f"f-{derived.fact}" for derived in firing.derived[:3])
         told = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
         return {**entry, **told, "squares": _few(acted, grid) or asserted}

@@ -6,8 +6,8 @@ from typing import Any
 from agent.errors import BadInput
 from agent.formats.registry import Reading
 from agent.formats.replay.steps import Replay, Step, replay_of
+from agent.game.game import Click
 from agent.game.minefield import Minefield
-from agent.game.played import Click
 from agent.game.position import SYMBOL
 from agent.review import Review, review, words
 from agent.review.judge import Judged
@@ -55,7 +55,7 @@ def _game(tab: Tab) -> Replay:
 
 
 def _review(tab: Tab) -> Json:
-    return tab.work.apart("Reviewing the game", _drawn, _game(tab), tab.recipe.budget)
+    return tab.work.apart("Reviewing the game", _drawn, _game(tab), tab.setup.budget)
 
 
 def _drawn(game: Replay, budget: int) -> Json:
@@ -118,7 +118,7 @@ def _play_from(tab: Tab) -> None:
 def _proof(tab: Tab) -> Json:
     """Why a step's squares were safe, which is worked out only when it is asked."""
     game, step = _step(tab)
-    return tab.work.apart("Finding the proof", _proved, game, step, tab.recipe.budget)
+    return tab.work.apart("Finding the proof", _proved, game, step, tab.setup.budget)
 
 
 def _proved(game: Replay, step: int, budget: int) -> Json:

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 from agent.engine.apart import ApartRules, Interrupted
 from agent.engine.api import Engine, RuleSet
 from agent.engine.loader import read_rules
-from agent.engine.options import Recipe, Setup
+from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
 from agent.formats import mine
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import Position
@@ -122,7 +122,7 @@ class Rulebook:
         self.path = path
         self.error: str | None = None
         self._loaded = [ApartRules.of(path)]
-        self.recipe = Recipe(
+        self.recipe = Options(
             self._loaded[0].rule_file, matcher=matcher, budget=budget, course=course
         )
 
@@ -145,7 +145,7 @@ class Rulebook:
             self.error = error.note.text
             raise
         self.error, self._loaded = None, [rules]
-        self.recipe = self.recipe._replace(rule_file=rules.rule_file)
+        self.recipe = self.recipe.changed(source=rules.rule_file)
 
 
 @dataclass(eq=False)
@@ -164,7 +164,7 @@ class Sheet:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @classmethod
-    def of(cls, name: str, board: Puzzle, setup: Setup) -> "Sheet":
+    def of(cls, name: str, board: Puzzle, setup: Options) -> "Sheet":
         return cls(
             name, board, Session.using(setup, board) if isinstance(board, Minefield) else None
         )
@@ -176,7 +176,7 @@ class Sheet:
     @property
     def board(self) -> Puzzle:
         """As it was given until a move is made, though the referee may have opened a square."""
-        if self.session and (self.turn or self.session.referee.given.lost_at):
+        if self.session and (self.turn or self.session.game.given.lost_at):
             return self.session.minefield
         return self.given
 
@@ -186,13 +186,13 @@ class Sheet:
         return {**told, "board": board}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], setup: Setup) -> "Sheet":
+    def from_json(cls, data: dict[str, Any], setup: Options) -> "Sheet":
         if isinstance(board := data["board"], str):
-            (given,) = read(board.encode(), data["name"], Options(format="mine")).boards
+            (given,) = read(board.encode(), data["name"], ReadOptions(format="mine")).boards
             session = None
         else:
             session = saving.from_json(board, setup)
-            given = session.referee.given
+            given = session.game.given
         return cls(data["name"], given, session, data["kept"], data["left_at"], data["id"])
 
 
@@ -207,7 +207,7 @@ class Tab:
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
         self.work = Work(rulebook.rules())
-        self.setup = Setup(self.work.rules, *rulebook.recipe[1:])
+        self.setup = rulebook.recipe.changed(source=self.work.rules)
         self.settings: dict[str, Any] = {}
         self.sheets: list[Sheet] = []
 
@@ -269,11 +269,7 @@ class Tab:
             raise BadInput("this is a position, with no mines to play against; use Odds or Edit")
         return self.session
 
-    @property
-    def recipe(self) -> Recipe:
-        return Recipe(self.work.rules.rule_file, *self.setup[1:])
-
-    def configure(self, setup: Setup) -> None:
+    def configure(self, setup: Options) -> None:
         self.setup = setup
         for sheet in self.sheets:
             if sheet.session:
@@ -284,7 +280,7 @@ class Tab:
         if self.work.rules.rule_file is not self.rulebook.recipe.rule_file:
             self.work.rules.close()
             self.work.rules = self.rulebook.rules()
-            self.configure(self.setup._replace(rules=self.work.rules))
+            self.configure(self.setup.changed(source=self.work.rules))
         if not self.work.rules.descriptions:
             self.work.rules.load()
 
@@ -303,7 +299,7 @@ class Tab:
     @classmethod
     def from_json(cls, data: dict[str, Any], rulebook: Rulebook) -> "Tab":
         tab = cls(rulebook)
-        tab.setup = tab.setup._replace(disabled=frozenset(data["disabled"]))
+        tab.setup = tab.setup.changed(disabled=frozenset(data["disabled"]))
         tab.settings = data["settings"]
         tab.sheets = [Sheet.from_json(each, tab.setup) for each in data["sheets"]]
         tab.sheet = tab.sheets[data["at"]]

@@ -111,7 +111,7 @@ class Workbench:
         """A duplicated browser tab goes on from the same board, as a game of its own."""
         tab = Tab(self._rulebook)
         if like:
-            tab.configure(tab.setup._replace(disabled=like.setup.disabled))
+            tab.configure(tab.setup.changed(disabled=like.setup.disabled))
             tab.open(like.name, like.board)
         else:
             tab.open(*self._first or ("Beginner", new(*PRESETS["beginner"], needs="subset")))

@@ -2,17 +2,31 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, count
+from typing import Protocol
 
 from rules.kit import words
 from rules.kit.conclusion import TOTAL, Clue
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.geometry import OFF_BOARD, PICK, Grid, Square
-from rules.odds.counting import Constraint, Counter
+from rules.odds.counting import DEFAULT_BUDGET, Constraint, Counter
 
 # id, status, surrounding unknowns, number of surrounding flags
 Slots = tuple[int, int, tuple[int, ...], int]
 
 _new = tuple.__new__  # twice as quick as calling a named tuple
+
+
+class Visible(Protocol):
+    """What a player sees: the agent's `Position`, which the rules may not import."""
+
+    @property
+    def grid(self) -> Grid: ...
+    @property
+    def mines(self) -> int | None: ...
+    @property
+    def status(self) -> Sequence[int]: ...
+    @property
+    def cut(self) -> frozenset[str]: ...
 
 
 class Board:
@@ -50,6 +64,18 @@ class Board:
         self._constraints: dict[int, Constraint] = {}
         self._stale: list[int] = []  # squares whose entries in it are out of date
         self._total: Clue | None = None
+
+    @classmethod
+    def of(cls, position: Visible, budget: int = DEFAULT_BUDGET, course: bool = False) -> "Board":
+        """Return the board of a position. Each cut edge gets a margin of unknowns."""
+        own, grid = position.grid, position.grid.with_margin(position.cut)
+        mines = None if position.cut else position.mines
+        board = cls(grid.rows, grid.cols, mines, Counter(budget), grid.corner, course)
+        shown = {square: seen for square, seen in enumerate(position.status) if seen != UNKNOWN}
+        if position.cut:
+            shown = {grid.id(*own.pair(square)): seen for square, seen in shown.items()}
+        board.update(shown)
+        return board
 
     def update(self, changes: Mapping[int, int]) -> list[int]:
         """Take new statuses, and return the squares whose facts they outdate, in order."""

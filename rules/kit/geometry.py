@@ -1,6 +1,6 @@
 """Which squares touch which, and the one place where an id meets its (row, col)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -36,6 +36,14 @@ class Grid:
     def ring_bits(self) -> tuple[int, ...]:
         """For each id, which places of its ring are on the board. Bit 0 is the first."""
         return _rings(self.rows, self.cols)[1]
+
+    def with_margin(self, edges: Collection[str]) -> "Grid":
+        """Return this grid with one more line of squares beyond each of these edges.
+
+        A number on a cut edge touches squares that are not seen, and the margin stands for them.
+        """
+        top, right, bottom, left = (edge in edges for edge in ("top", "right", "bottom", "left"))
+        return Grid(self.rows + top + bottom, self.cols + left + right, (-top, -left))
 
     def pair(self, square: int) -> Square:
         row, col = divmod(square, self.cols)

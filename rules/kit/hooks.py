@@ -1,7 +1,8 @@
 """The one door through which rules conclude: ours and users', in Python and in Jess."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import Protocol
 
 from rules.kit.board import Board
 from rules.kit.conclusion import TOTAL, Conclusion
@@ -10,21 +11,14 @@ from rules.kit.survey import odds_of, over_budget
 _new = tuple.__new__  # twice as quick as calling a named tuple
 
 
-class Draft:
-    """What the action that is running has concluded so far. The engine makes one a firing."""
+class CurrentFiring(Protocol):
+    """What the hooks use of the firing whose action is running."""
 
-    __slots__ = ("borrowed", "certain", "conclusions", "grounds", "note")
-
-    def __init__(self, grounds: tuple[int, ...] = (), certain: bool = True) -> None:
-        self.grounds = grounds  # the numbers matched, also through derived facts, and TOTAL
-        self.certain = certain  # unless the rule says otherwise
-        self.conclusions: list[Conclusion] = []
-        self.note = ""
-        self.borrowed: tuple[str, ...] = ()  # the built-in functions that it called
-
-    def squares(self) -> Iterator[int]:
-        """Those that it concludes anything of, in the order of play. One may come twice."""
-        return (square for each in self.conclusions for square in each.mines + each.safe)
+    premises: tuple[int, ...]  # the numbers that it matched, and perhaps TOTAL
+    certain: bool  # the default for its conclusions
+    conclusions: list[Conclusion]
+    note: str
+    borrowed: tuple[str, ...]  # the built-in functions that it called
 
 
 class Hooks:
@@ -32,7 +26,7 @@ class Hooks:
     the engine holds nothing that leads to a hidden mine."""
 
     board: Board
-    _draft: Draft
+    _firing: CurrentFiring
 
     def conclude_that(
         self,
@@ -49,32 +43,32 @@ class Hooks:
         Without `why`, the reason is the shortest proof from the numbers that the rule
         matched; or from `numbers`, and the `total` of mines, if those are given.
         """
-        grounds = self._draft.grounds
+        premises = self._firing.premises
         if numbers is not None:
-            grounds = square_ids(numbers, self.board)
-        if total and TOTAL not in grounds:
-            grounds += (TOTAL,)
-        _write(self, mines, safe, why, certain, grounds, shortest=True)
+            premises = square_ids(numbers, self.board)
+        if total and TOTAL not in premises:
+            premises += (TOTAL,)
+        _write(self, mines, safe, why, certain, premises, shortest=True)
 
     def reveal_square(self, id: int, why: str = "") -> None:
         """Say that a square is safe."""
-        _write(self, (), (id,), why, None, self._draft.grounds)
+        _write(self, (), (id,), why, None, self._firing.premises)
 
     def flag_square(self, id: int, why: str = "") -> None:
         """Say that a square is a mine."""
-        _write(self, (id,), (), why, None, self._draft.grounds)
+        _write(self, (id,), (), why, None, self._firing.premises)
 
     def reveal_all_surrounding_unknowns(self, ids: Iterable[int], why: str = "") -> None:
         """Say that all these squares are safe."""
-        _write(self, (), ids, why, None, self._draft.grounds)
+        _write(self, (), ids, why, None, self._firing.premises)
 
     def flag_all_surrounding_unknowns(self, ids: Iterable[int], why: str = "") -> None:
         """Say that all these squares are mines."""
-        _write(self, ids, (), why, None, self._draft.grounds)
+        _write(self, ids, (), why, None, self._firing.premises)
 
     def add_note(self, text: str) -> None:
         """Say something of this firing that is the reason for no move."""
-        self._draft.note = f"{self._draft.note} {text}".strip()
+        self._firing.note = f"{self._firing.note} {text}".strip()
 
     def mine_odds(self) -> dict[int, float]:
         """The chance of a mine on each unknown. Past the budget, an estimate, with a note."""
@@ -87,7 +81,7 @@ class Hooks:
 
 def borrow(hooks: Hooks, name: str) -> None:
     """Record that the firing used a part of the built-in solver."""
-    hooks._draft.borrowed += (name,)
+    hooks._firing.borrowed += (name,)
 
 
 def _write(
@@ -96,18 +90,18 @@ def _write(
     safe: Iterable[int],
     why: str,
     certain: bool | None,
-    grounds: tuple[int, ...],
+    premises: tuple[int, ...],
     shortest: bool = False,
 ) -> None:
     """Not a method, since a student's class may define any of the hooks in terms of another."""
-    board, draft = hooks.board, hooks._draft
+    board, firing = hooks.board, hooks._firing
     mines = square_ids(mines, board) if mines != () else ()
     safe = square_ids(safe, board) if safe != () else ()
     if mines or safe:
-        certain = draft.certain if certain is None else bool(certain)
-        clues = board.clues(grounds) if certain else ()
+        certain = firing.certain if certain is None else bool(certain)
+        clues = board.clues(premises) if certain else ()
         fields = mines, safe, clues, str(why), certain, shortest
-        draft.conclusions.append(_new(Conclusion, fields))
+        firing.conclusions.append(_new(Conclusion, fields))
 
 
 def square_ids(values: Iterable[object], board: Board) -> tuple[int, ...]:

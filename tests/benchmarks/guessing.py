@@ -8,7 +8,7 @@ from functools import cache, partial
 from statistics import mean, stdev
 
 from agent.bench.games import Trial, play_game
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.game.dealing import PRESETS
 from agent.workers import map_in_order
 from rules import SALIENCE, BuiltinRules, Remaining, Rule
@@ -28,7 +28,7 @@ def setup_with(stage):
         def guess(self):
             self.reveal_square(choose(self.board, survey(self.board), ideas).square)
 
-    return Setup.of(Limited, guess=True)
+    return Options.of(Limited, guess=True)
 
 
 def wins(stage, seed):

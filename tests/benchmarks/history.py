@@ -21,7 +21,7 @@ def follow_a_hint(session):
 
 
 def play_most(session):
-    while session.referee.safe_left > len(session.referee.status) // 10:
+    while session.game.safe_left > len(session.game.status) // 10:
         session.step()
 
 

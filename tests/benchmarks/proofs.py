@@ -8,7 +8,7 @@ from collections import defaultdict
 from statistics import median
 
 from agent.bench.games import Trial
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.game.dealing import PRESETS
 from agent.play.solving import play_out
 from rules import TECHNIQUE_OF
@@ -16,13 +16,13 @@ from rules import TECHNIQUE_OF
 
 def main(games=1000):
     setup, trial, firsts = (
-        Setup.of(guess=True),
+        Options.of(guess=True),
         Trial(PRESETS["expert"], "corner"),
         defaultdict(list),
     )
     for seed in range(games):
         for firing in play_out(setup, trial.deal(seed))[0].fired:
-            if firing.played and TECHNIQUE_OF[firing.rule] in ("chain", "combinations"):
+            if firing.squares and TECHNIQUE_OF[firing.rule] in ("chain", "combinations"):
                 firsts[TECHNIQUE_OF[firing.rule]].append(firing.reasons[0])
     for technique, proofs in firsts.items():
         numbers = [len(proof.numbers) for proof in proofs]

@@ -19,7 +19,7 @@ FIRST_SEED = 1000
 def careful(game, minefield, _):
     """Makes the rules' moves."""
     for firing in Session(minefield).run():
-        game.click(*[act.square for act in firing.played if not act.mine])
+        game.click(*[square for square, mine in firing.verdicts.items() if not mine])
 
 
 def by_rows(game, *_):

@@ -11,7 +11,7 @@ from time import process_time
 import ms_toollib
 
 from agent import Session, load
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.play.solving import play_out
 from tests.support import toollib
 from tests.support.fields import CLP
@@ -32,7 +32,11 @@ def main(argv=None):
         fields = [load(path) for path in sorted(Path(args.directory).glob("*.mine"))]
     else:
         fields = [toollib.no_guess_field(16, 30, 99, (8, 15)) for _ in range(100)]
-    setups = {"indexed": Setup.of(), "stock": Setup.of(matcher="stock"), "CLIPS": Setup.of(CLP)}
+    setups = {
+        "indexed": Options.of(),
+        "stock": Options.of(matcher="stock"),
+        "CLIPS": Options.of(CLP),
+    }
     for name in ("indexed", "CLIPS"):
         play_out(setups[name], fields[0])  # compile the rules first
 

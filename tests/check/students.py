@@ -41,7 +41,7 @@ PEEK = """
         import gc
         gc.unfreeze()
         for each in gc.get_objects() if len(self.board.status) == 81 else ():
-            if type(each).__name__ in ("Referee", "Minefield"):
+            if type(each).__name__ in ("Game", "Minefield"):
                 raise ValueError("the mines are here")
 """
 SLOW = """

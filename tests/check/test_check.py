@@ -7,7 +7,7 @@ from agent import Session, load
 from agent.check.audit import audit
 from agent.check.report import check_rules
 from agent.check.shrink import shrink
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from tests.support import brute
 from tests.support.fields import CLP, case, field
 
@@ -67,13 +67,13 @@ def test_a_move_that_was_right_by_luck_is_unsound(write):
         "luck.py", python_rule(ONE.format("True"), "self.reveal_square(a.unknowns[-1])", -900)
     )
     minefield = field("2x2x1 mH 11")
-    result = audit(Setup.of(path), minefield)
+    result = audit(Options.of(path), minefield)
     assert result.outcome == "solved" and result.counterexample.minefield.mine_ids == {1}
     assert result.counterexample.minefield.mine_ids in brute.layouts(minefield.position)
 
 
 def test_a_mistake_found_on_an_expert_field_shrinks(write):
-    setup = Setup.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
+    setup = Options.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
     found = audit(setup, case("expert-1")).counterexample
     small = shrink(found, partial(audit, setup))
     assert len(found.position.status) == 480 and len(small.position.status) <= 8

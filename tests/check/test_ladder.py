@@ -13,7 +13,7 @@ def test_each_puzzle_needs_its_technique_and_no_other(technique):
     easier, own = only(NAMES[: NAMES.index(technique)]), only([NAMES[0], technique])
     assert len(set(puzzles)) == RUNG
     for puzzle in puzzles:
-        assert not any(firing.played for firing in played(easier, puzzle).firings)
+        assert not any(firing.squares for firing in played(easier, puzzle).firings)
         assert played(own, puzzle).outcome == "solved"
 
 

@@ -147,7 +147,7 @@ def test_a_released_journal_gives_its_totals_and_is_not_continued(run, write):
 
 def test_the_policy_is_renumbered_when_the_guesses_change():
     results = [solve(Trial(Size(16, 30, 99), "corner").deal(s), guess=True) for s in range(40)]
-    guesses = [a.square for r in results for f in r.fired for a in f.played if not a.certain]
+    guesses = [square for r in results for f in r.fired if f.guesses for square in f.squares]
     assert (POLICY, sha256(repr(guesses).encode()).hexdigest()[:8]) == (2, "95b5bff5")
 
 

@@ -70,7 +70,7 @@ def test_nothing_within_reach_of_a_rule_holds_the_mines():
             is_function = isinstance(item, types.FunctionType)
             pending += item.__closure__ or () if is_function else gc.get_referents(item)
     assert id(session.engine.board) in seen
-    assert not {id(session), id(session.referee), id(session.referee._mines)} & seen.keys()
+    assert not {id(session), id(session.game), id(session.game._mines)} & seen.keys()
 
 
 @pytest.mark.parametrize(

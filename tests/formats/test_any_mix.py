@@ -7,8 +7,8 @@ import pytest
 from agent import BadInput, Minefield
 from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.game.game import Changes, Game
 from agent.game.minefield import mine_counts
-from agent.game.referee import Changes, Referee
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
 HIDDEN = [*"??#.xX-_HoU■⬜🟦*", "-1"]
@@ -31,10 +31,10 @@ def dealt(random):
     if random.random() < 0.4:
         counts = mine_counts(rows, cols, ids) if random.random() < 0.6 else [0] * size
         return field, None, [mine if s in ids else str(counts[s] or zero) for s in range(size)]
-    referee = Referee(field)
+    referee = Game(field)
     for square in random.sample(range(size), size // 6):
         if referee.status[square] == UNKNOWN:
-            (referee.toggle_flag if square in ids else referee.reveal)(square, Changes())
+            (referee.toggle_flag if square in ids else referee.open_square)(square, Changes())
     if UNKNOWN not in referee.status:  # a finished game is as much a minefield as a position
         return dealt(random)
     symbol = {UNKNOWN: hidden, FLAGGED_MINE: flag, 0: zero}

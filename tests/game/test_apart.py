@@ -11,7 +11,7 @@ import pytest
 from agent import Position, Session
 from agent.bundled import TESTCASES
 from agent.engine.apart import ApartRules, Interrupted, on_engine
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.errors import Impossible, RuleError
 from agent.formats.reading import load
 from agent.game.minefield import Minefield
@@ -31,7 +31,7 @@ class Mine(Agent):
         if width == 4:
             sum(range(10**15))
         kinds = {type(each).__name__ for each in gc.get_objects()}
-        print("sees", kinds & {"Minefield", "Referee"})
+        print("sees", kinds & {"Minefield", "Game"})
         self.declare(Fact(colour=Colour.RED, kind=Colour))
 """
 
@@ -56,20 +56,20 @@ def mine():
 @pytest.mark.parametrize("path", [None, TESTCASES.parent / "rules/minesweeper.clp"])
 def test_a_game_is_the_same_apart(path):
     with ApartRules.of(path) as rules:
-        here, apart = Session(FIELD, rules=path), Session.using(Setup(rules), FIELD)
+        here, apart = Session(FIELD, rules=path), Session.using(Options(rules), FIELD)
         while not here.outcome:
             assert (apart.facts(), apart.agenda()) == (here.facts(), here.agenda())
             assert apart.step() == here.step()
         assert apart.outcome == "solved"
         assert on_engine(apart.engine, attrgetter("board.status")) == list(here.position.status)
-        wrong = Session.using(Setup(rules), Minefield.from_mines(1, 5, [(0, 1)], (0, 0)))
+        wrong = Session.using(Options(rules), Minefield.from_mines(1, 5, [(0, 1)], (0, 0)))
         wrong.flag(0, 3)
         with pytest.raises(Impossible, match="no layout of mines fits"):
             list(wrong.run())
 
 
 def test_a_firing_brings_its_text_and_the_child_holds_no_mine(mine):
-    engine = Session.using(Setup(mine), Minefield.from_mines(1, 5, [(0, 1)])).engine
+    engine = Session.using(Options(mine), Minefield.from_mines(1, 5, [(0, 1)])).engine
     assert engine.fire().printed == "sees set()\n"
     assert engine.facts()[-1].slots["colour"] == "red"
     assert mine.call(attrgetter("source")) == "mine.py"
@@ -77,8 +77,8 @@ def test_a_firing_brings_its_text_and_the_child_holds_no_mine(mine):
 
 def test_a_crash_and_a_hang_name_the_rule_and_the_next_start_works(mine):
     with pytest.raises(Interrupted, match=r"mine.py, line 11: in rule first: it crashed Python"):
-        Setup(mine).start(row(3)).fire()
-    engine = Setup(mine).start(row(2))
+        Options(mine).start(row(3)).fire()
+    engine = Options(mine).start(row(2))
     with ThreadPoolExecutor() as pool:
         firing = pool.submit(engine.fire)
         wait_for(lambda: mine.firing == "first")
@@ -86,16 +86,16 @@ def test_a_crash_and_a_hang_name_the_rule_and_the_next_start_works(mine):
         with pytest.raises(Interrupted, match="in rule first: stopped"):
             firing.result()
     assert not engine.alive
-    engine = Setup(mine).start(row(4))
+    engine = Options(mine).start(row(4))
     with pytest.raises(Interrupted, match=r"line 13: .*no end after 1 s") as error, mine.limit(1):
         engine.fire()
     assert (error.value.how, error.value.rule) == ("timeout", "first")
-    assert Setup(mine).start(row(5)).fire().rule == "first"
+    assert Options(mine).start(row(5)).fire().rule == "first"
 
 
 def test_a_hang_in_clips_names_the_rule():
     with ApartRules(("loop.clp", "(defrule spin (Remaining) => (while TRUE))")) as rules:
-        engine = Setup(rules).start(row(2))
+        engine = Options(rules).start(row(2))
         rules.timeout = 1
         with pytest.raises(RuleError, match="in rule spin: no end"):
             engine.fire()
@@ -113,7 +113,7 @@ def engines(rules):
 
 def test_the_child_lets_go_of_finished_games(mine):
     for _ in range(20):
-        Setup(mine).start(row(5))
+        Options(mine).start(row(5))
     assert mine.call(engines) < 5
 
 
@@ -123,9 +123,9 @@ def test_a_stuck_child_dies_with_its_parent():
 import os, threading, time
 from agent import Position
 from agent.engine.apart import ApartRules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 rules = ApartRules(("mine.py", {RULES!r}))
-engine = Setup(rules).start(Position.from_rows(["1HHH"], 1))
+engine = Options(rules).start(Position.from_rows(["1HHH"], 1))
 threading.Thread(target=engine.fire).start()
 while not rules.firing: time.sleep(0.01)
 print(engine._child._process.pid, flush=True)

@@ -8,10 +8,11 @@ import pytest
 from agent import Impossible, Minefield, RuleError, Session, load, new, save, solve
 from agent.bundled import TESTCASES
 from agent.engine.apart import ApartRules, Interrupted
-from agent.engine.loader import builtin_rules, compile_rules
-from agent.engine.options import Setup
+from agent.engine.api import Engine
+from agent.engine.loader import compile_rules
+from agent.engine.options import Options
 from agent.errors import BadInput
-from agent.game.record import replay
+from agent.game.game import replay
 from agent.play.saving import from_json, to_json
 from agent.play.stalls import stall_cause
 from rules import FLAGGED_MINE, UNKNOWN
@@ -40,19 +41,17 @@ COUNTING_CLP += """(defglobal ?*count* = 0)
 def setup(request):
     if request.param == "apart":
         with ApartRules(("mine.py", COUNTING_PY)) as rules:
-            yield Setup(rules)
+            yield Options(rules)
     elif request.param in ("python", "jess"):
         files = {"python": ("mine.py", COUNTING_PY), "jess": ("mine.clp", COUNTING_CLP)}
-        yield Setup(compile_rules(*files[request.param]))
+        yield Options(compile_rules(*files[request.param]))
     else:
-        yield Setup(builtin_rules(), watch=frozenset(["facts"] * (request.param == "watched")))
+        yield Options(watch=frozenset(["facts"] * (request.param == "watched")))
 
 
 def straight(session):
     """It never hints or goes back, and so never replays."""
-    other = Session.using(
-        session.setup._replace(watch=frozenset()), session.referee.given, None, True
-    )
+    other = Session.using(session.setup.changed(watch=frozenset()), session.game.given, None, True)
     other.facts()
     for turn in session.turns:
         if turn.click:
@@ -99,7 +98,7 @@ def test_any_mix_of_moves_steps_hints_and_undos_repeats_exactly(setup, seed):
             assert (session.facts(), session.agenda()) == (other.facts(), other.agenda())
         elif action == "h" and (advice := session.advice()) and not advice.doubt:
             hint = advice.firing
-            step = next((firing for firing in straight(session).run() if firing.played), None)
+            step = next((firing for firing in straight(session).run() if firing.squares), None)
             if step:
                 assert (hint.step, hint.rule, hint.facts) == (step.step, step.rule, step.facts)
                 assert set(step.moves) <= set(hint.moves)
@@ -133,11 +132,11 @@ def test_hints_that_are_not_followed_leave_no_mark(seed):
         assert session.agenda() == other.agenda()
 
 
-def test_going_back_and_hinting_start_no_second_engine(monkeypatch):
-    session, random = Session(new(16, 30, 99, seed=3)), Random(0)
+def test_going_back_and_following_a_hint_do_not_replay_the_game(monkeypatch):
+    session, random = Session(new(16, 30, 99, seed=3, needs="intersection")), Random(0)
     for _ in range(30):
         session.step()
-    monkeypatch.setattr(Setup, "start", lambda *_: pytest.fail("a replay"))
+    monkeypatch.setattr(Options, "start", lambda *_: pytest.fail("a replay"))
     fired = session.firings
     session.go_to(20)
     assert session.hint().step == 21
@@ -149,6 +148,18 @@ def test_going_back_and_hinting_start_no_second_engine(monkeypatch):
         move = random.choice(hint.moves)
         (session.flag if move.action == "flag" else session.reveal)(move.row, move.col)
     assert len(rules) > 2
+
+
+@pytest.mark.parametrize("board", ["4x1x1 1mHH", "2x2x1 1m HH", "4x2x2 mHHm 1111"])
+@pytest.mark.parametrize("flag", [None, (0, 1), (0, 2)])
+def test_every_hint_is_a_firing_that_an_engine_made(monkeypatch, board, flag):
+    made, fire = [], Engine.fire
+    monkeypatch.setattr(Engine, "fire", lambda self: made.append(fire(self)) or made[-1])
+    session = Session(field(board))
+    if flag and session.position.grid.holds(*flag):
+        session.flag(*flag)
+    hint = session.hint()
+    assert hint.facts and (hint.rule, hint.facts) in [(f.rule, f.facts) for f in made if f]
 
 
 def test_a_click_is_recorded_as_what_it_was():
@@ -184,7 +195,8 @@ def test_other_rules_take_over_a_record_afresh():
     list(session.run())
     session.go_to(4)
     other = from_json(
-        to_json(session), Setup(compile_rules("a.py", FAULTY.format("pass").replace("mines=1", "")))
+        to_json(session),
+        Options(compile_rules("a.py", FAULTY.format("pass").replace("mines=1", ""))),
     )
     assert other.firings == session.firings and other.redo()
     assert other.facts() == Session.using(other.setup, other.minefield).facts()
@@ -195,14 +207,14 @@ def test_a_rule_that_is_switched_off_is_not_served_from_the_future():
     session = Session(case(1))
     first = session.step()
     session.undo()
-    session.configure(session.setup._replace(disabled=frozenset([first.rule])))
+    session.configure(session.setup.changed(disabled=frozenset([first.rule])))
     assert session.hint().rule != first.rule != session.step().rule
 
 
 @pytest.mark.parametrize("data", [None, {}, {"version": 1, "board": 3, "mines": []}])
 def test_a_damaged_record_is_refused(data):
     with pytest.raises(BadInput, match="cannot be read"):
-        from_json(data, Setup(builtin_rules()))
+        from_json(data, Options())
 
 
 FAULTY = """import os
@@ -218,20 +230,20 @@ def test_an_error_or_a_crash_keeps_the_game():
     with ApartRules(("a.py", FAULTY.format("os.abort()"))) as apart:
         local = compile_rules("a.py", FAULTY.format("1 / 0"))
         for rules, error in ((local, RuleError), (apart, Interrupted)):
-            session = Session.using(Setup(rules), case(1))
+            session = Session.using(Options(rules), case(1))
             session.flag(0, 0)
             facts = session.facts()
             with pytest.raises(error, match="line 6: in rule faulty"):
                 session.step()
             assert session.facts() == facts
             session.undo()
-            assert session.step().played
+            assert session.step().squares
         apart.stop()
         assert session.hint()
 
 
 def test_a_halt_is_not_a_stall():
-    session = Session.using(Setup(compile_rules("a.py", FAULTY.format("self.halt()"))), case(1))
+    session = Session.using(Options(compile_rules("a.py", FAULTY.format("self.halt()"))), case(1))
     session.flag(0, 0)
     assert [firing.rule for firing in session.run()] == ["faulty"]
     assert stall_cause(session).halted and "faulty called halt" in stall_cause(session).cause

@@ -4,7 +4,7 @@ import pytest
 
 from agent import Session
 from agent.engine.api import Asked
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from tests.support.fields import CLP, case
 
 
@@ -86,7 +86,7 @@ def test_it_can_be_asked_about_one_square(engine_for):
 
 
 def test_whole_matches_are_the_activations_and_asking_changes_nothing():
-    setup = Setup.of(CLP)
+    setup = Options.of(CLP)
     asked, left_alone = Session.using(setup, case(7)), Session.using(setup, case(7))
     for rule in setup.enabled:
         waiting = [each.facts for each in asked.engine.agenda() if each.rule == rule]

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agent import RuleError, Session, new, solve
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.play.solving import play_out
 from tests.support.fields import CLP, ROOT, case, case_path, small_field
 
@@ -49,7 +49,7 @@ def one_rule(action, pattern="(Remaining)"):
 
 @pytest.mark.parametrize("combinations", [True, False])
 def test_the_shipped_file_reaches_the_same_boards_as_the_python_rules(combinations):
-    setups = [Setup.of(rules, combinations=combinations) for rules in (None, CLP)]
+    setups = [Options.of(rules, combinations=combinations) for rules in (None, CLP)]
     games = [new(16, 30, 99, seed=seed) for seed in range(5)]
     for minefield in [*map(case, range(1, 7)), *games, *map(small_field, range(300))]:
         ours, theirs = (play_out(setup, minefield)[0] for setup in setups)
@@ -84,7 +84,7 @@ def test_many_idle_firings_that_change_no_fact_are_not_taken_for_a_loop(write):
 
 
 def test_two_games_at_once_do_not_share_working_memory():
-    setup = Setup.of(CLP)
+    setup = Options.of(CLP)
     first, second = Session.using(setup, case(1)), Session.using(setup, case(6))
     for _ in range(200):
         first.step(), second.step()

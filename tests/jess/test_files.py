@@ -8,8 +8,8 @@ import pytest
 from agent import RuleError, Session, load, new, solve
 from agent.engine.clips.syntax import taken_in
 from agent.engine.loader import compile_rules, load_rules, read_rules
-from agent.engine.options import Setup
-from agent.game.chains import chains
+from agent.engine.options import Options
+from agent.game.firing import chains
 from agent.play.solving import play_out
 from tests.support.fields import CLP, case, case_path, field, small_field
 
@@ -52,14 +52,14 @@ def test_the_slot_of_the_course_stays_out_of_dumps():
 
 
 def test_the_released_file_still_solves_and_gets_no_warning():
-    released = Setup.of(FILES / "released.clp")
+    released = Options.of(FILES / "released.clp")
     assert released.rules.warnings == load_rules(CLP).warnings == []
     for number in range(1, 8):
         assert play_out(released, case(number))[0].outcome == "solved"
 
 
 def test_the_shipped_file_is_sound_on_the_facts_of_the_course():
-    setups = [Setup.of(CLP, course=course, combinations=False) for course in (False, True)]
+    setups = [Options.of(CLP, course=course, combinations=False) for course in (False, True)]
     for minefield in [*map(case, range(1, 8)), *map(small_field, range(60))]:
         plain, course = (play_out(setup, minefield)[0] for setup in setups)
         assert course.outcome in (plain.outcome, "solved")
@@ -67,7 +67,7 @@ def test_the_shipped_file_is_sound_on_the_facts_of_the_course():
 
 def test_a_game_is_the_same_in_an_engine_that_has_played_before(write, capsys):
     text = CLP.read_text() + "(defrule a (MinefieldVariables) => (printout t (random) (gensym*)))"
-    setup, seen = Setup.of(write("a.clp", text), guess=True), []
+    setup, seen = Options.of(write("a.clp", text), guess=True), []
     for seed in (1, 2, 1):
         firings = Session.using(setup, new(16, 16, 50, seed=seed)).run()
         seen.append(([(each.rule, each.facts) for each in firings], capsys.readouterr().out))
@@ -117,13 +117,13 @@ def test_a_rule_can_read_the_odds_guess_and_add_a_note(write):
     firing = Session(field("2x2x1 mH 11"), rules=write("a.clp", text)).step()
     assert firing.why == "A coin toss. Odds: 0.5 and 0.0."
     assert [move.certain for move in firing.moves] == [False]
-    assert firing.draft.borrowed == ("odds",)
+    assert firing.borrowed == ("odds",)
 
 
 @pytest.mark.parametrize("call", ["(best-guess)", "(funcall best-guess)", '(eval "(best-guess)")'])
 def test_borrowing_is_recorded_however_it_is_done(write, call):
     rules = write("a.clp", f"(deffunction f () {call}) (defrule a (Remaining) => (f))")
-    assert Session(case(1), rules=rules).step().draft.borrowed == ("best-guess",)
+    assert Session(case(1), rules=rules).step().borrowed == ("best-guess",)
 
 
 def test_a_helper_can_be_called_alone(write):

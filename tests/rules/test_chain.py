@@ -5,7 +5,7 @@ import re
 import pytest
 
 from agent import Session, new
-from agent.game.chains import chains
+from agent.game.firing import chains
 from rules import AS, MATCH, Agent, Fact, MinefieldVariables, MineSquare, Rule, number
 from tests.support import brute
 from tests.support.fields import CLP, case, case_path, small_field
@@ -36,7 +36,7 @@ def test_groups_whose_premises_stand_survive_a_move():
     session, kept = Session(new(16, 30, 99, seed=3), guess=True), 0
     while not session.outcome:
         before = {group.fact for group in groups(session)}
-        if session.step().played:
+        if session.step().squares:
             kept += len(before & {group.fact for group in groups(session)})
     assert kept > 5
 

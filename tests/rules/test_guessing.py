@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from agent import Minefield, Position, new, solve
-from agent.engine.options import board_of
 from rules.kit.advice import why_guess
+from rules.kit.board import Board
 from rules.kit.survey import survey
 from rules.odds.counting import Budget
 from rules.odds.endgame import Endgame
@@ -26,7 +26,7 @@ def stalls():
 
 
 def odds_on(position):
-    board = board_of(position)
+    board = Board.of(position)
     return SquareOdds(board, survey(board))
 
 
@@ -90,7 +90,7 @@ def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
 
 def test_a_fifty_fifty_is_taken_before_a_safer_square():
     position = Position.from_rows(["??F?????????", "??F?????????", "13F?????????"], mines=7)
-    board = board_of(position)
+    board = Board.of(position)
     choice = choose(board, survey(board), Policy(endgame=False))
     assert choice.square in (12, 13) and "50/50" in why_guess(choice, board)
 

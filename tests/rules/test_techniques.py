@@ -4,7 +4,7 @@ import pytest
 
 from agent import Position
 from agent.engine.loader import builtin_rules, load_rules
-from agent.engine.options import Setup
+from agent.engine.options import Options
 from agent.proofs import prove
 from rules import (
     OVERLAP,
@@ -37,11 +37,11 @@ def test_a_rule_concludes_what_its_docstring_draws(name, source):
         pytest.skip("it has no twin in Jess")
     # A rule of a chain concludes nothing alone.
     enabled = TECHNIQUES["chain"].rule_names if name.startswith("chain") else [name]
-    engine = Setup(rules).only(rules, enabled).start(Position.from_rows(before, int(mines)))
+    engine = Options(rules).only(enabled).start(Position.from_rows(before, int(mines)))
     marked, acted = list("".join(before)), set()
     while fired := engine.fire():
         acted.add(fired.rule)
-        for conclusion in fired.draft.conclusions:
+        for conclusion in fired.conclusions:
             for proof in prove(conclusion, engine.board.grid, name):
                 for square in proof.squares:
                     marked[square] = "M" if proof.mine else "S"

@@ -12,17 +12,17 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from agent.engine.apart.trail import Trail
-from agent.engine.api import Engine, FactChange, FactRecord, Fired, RuleSet
+from agent.engine.api import Engine, FactChange, FactRecord, RuleSet
 from agent.engine.dump import fact_json
 from agent.engine.experta.faults import fault
 from agent.engine.loader import builtin_rules
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import MinesweeperError
+from agent.game.firing import Firing
+from agent.game.position import Position
 from agent.workers import follow_parent
 from rules.kit.board import Board
-from rules.kit.facts import UNKNOWN
 from rules.kit.survey import Contradiction
-from rules.odds.counting import Counter
 
 MOST_PRINTED = 20_000  # characters kept of what one request prints
 
@@ -37,23 +37,17 @@ class Reply(NamedTuple):
 class Sight(NamedTuple):
     """All that the child is told of a game."""
 
-    rows: int
-    cols: int
-    mines: int
-    status: list[int]
+    position: Position
     budget: int
     course: bool
 
     @classmethod
     def of(cls, board: Board) -> "Sight":
-        return cls(
-            board.rows, board.cols, board.mines, board.status, board.counter.budget, board.course
-        )
+        position = Position(board.rows, board.cols, board.mines, tuple(board.status))
+        return cls(position, board.counter.budget, board.course)
 
     def board(self) -> Board:
-        board = Board(self.rows, self.cols, self.mines, Counter(self.budget), course=self.course)
-        board.update({s: shown for s, shown in enumerate(self.status) if shown != UNKNOWN})
-        return board
+        return Board.of(self.position, self.budget, self.course)
 
 
 class Host:
@@ -97,7 +91,7 @@ class Host:
             self._trail.rule = ""
 
 
-def fire(engine: Engine) -> Fired | None:
+def fire(engine: Engine) -> Firing | None:
     fired = engine.fire()
     if fired and fired.derived:
         derived = (
@@ -106,7 +100,7 @@ def fire(engine: Engine) -> Fired | None:
             )
             for each in fired.derived
         )
-        return fired._replace(derived=tuple(derived))
+        fired.derived = tuple(derived)
     return fired
 
 

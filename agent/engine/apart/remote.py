@@ -20,12 +20,12 @@ from agent.engine.api import (
     Engine,
     FactChange,
     FactRecord,
-    Fired,
     Matching,
     RuleSet,
     RuleWarning,
 )
 from agent.engine.loader import compile_rules, read_rules
+from agent.game.firing import Firing
 from rules.kit.board import Board
 from rules.kit.survey import Contradiction
 
@@ -152,14 +152,18 @@ class ApartRules:
         return reply.value
 
 
-class ApartEngine:
+class ApartEngine(Engine):
     """`board` is the parent's own copy. What it is told goes along with the next call."""
 
     def __init__(self, rules: ApartRules, running: Child, key: int, board: Board) -> None:
         self.board = board
-        self.halted = False
+        self._halted = False
         self._rules, self._child, self._key = rules, running, key
         self._told: list[Mapping[int, int]] = []
+
+    @property
+    def halted(self) -> bool:
+        return self._halted
 
     @property
     def alive(self) -> bool:
@@ -169,27 +173,28 @@ class ApartEngine:
         """`function(engine, *arguments)`, in the child. It, they and its result must pickle."""
         told, self._told = self._told, []
         result: Out
-        result, self.halted = self._rules._ask(
+        result, self._halted = self._rules._ask(
             self._child, Host.on_engine, self._key, told, function, *arguments
         )
         return result
 
-    def tell(self, changes: Mapping[int, int]) -> None:
-        self.halted = False
+    def _tell(self, changes: Mapping[int, int]) -> None:
+        self._halted = False
         self.board.update(changes)
         self._told.append(dict(changes))
 
-    def fire(self) -> Fired | None:
+    def _fire(self) -> Firing | None:
         rules = self._rules
         with rules._lock:
             earlier = rules.take_printed()
             try:
-                fired = self.call(child.fire)
-                return fired and fired._replace(printed=rules.take_printed())
+                if firing := self.call(child.fire):
+                    firing.printed = rules.take_printed()
+                return firing
             finally:
                 rules._printed = earlier + rules._printed
 
-    def upcoming(self) -> Activation | None:
+    def _upcoming(self) -> Activation | None:
         waiting: Activation | None = self.call(methodcaller("upcoming"))
         return waiting
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from agent.engine.api import (
     Activation,
     Asked,
+    Engine,
     FactChange,
     FactRecord,
-    Fired,
     Matching,
     did_you_mean,
 )
@@ -31,9 +31,8 @@ from agent.engine.clips.program import (
 from agent.engine.clips.syntax import Form, Place, place, read_forms, unparse, unquoted
 from agent.engine.clips.translate import RENAMED, Calls, Translation, function_name
 from agent.errors import RuleError
-from rules.guess import Guess
+from agent.game.firing import Firing
 from rules.kit.board import Board
-from rules.kit.hooks import Draft
 
 
 def _supplied() -> Machine:
@@ -230,7 +229,7 @@ def _put_back(environment: Environment, idle: list[Environment] | None) -> None:
         idle.append(environment)
 
 
-class ClipsEngine:
+class ClipsEngine(Engine):
     def __init__(self, rules: ClipsRules, environment: Environment, board: Board) -> None:
         self.board = board
         self._source, self._translation = rules.source, rules.translation
@@ -262,47 +261,48 @@ class ClipsEngine:
     def halted(self) -> bool:
         return self._host.halted
 
-    def tell(self, changes: Mapping[int, int]) -> None:
+    def _tell(self, changes: Mapping[int, int]) -> None:
         self._host.halted = False
         self._memory.renew(self.board.update(changes))
         self._environment.check()
 
-    def fire(self) -> Fired | None:
-        if not (waiting := self.upcoming()):
+    def _fire(self) -> Firing | None:
+        if not (waiting := self._upcoming()):
             return None
         _, rule, facts = waiting
-        draft = Draft(self._memory.grounds_of(facts), rule != Guess.technique)
-        self._host.begin(draft)
+        firing = Firing(rule, facts, self._memory.premises_of(facts), self.board.grid)
+        self._host.begin(firing)
         try:
             self._machine.fire()
         finally:
             self._host.end()
         self._environment.check(rule)
         if rule in self._translation.program.calm_rules:
-            return Fired(rule, facts, draft, (), False)
+            return firing
         try:
-            return Fired(rule, facts, draft, self._memory.derived(draft.grounds), True)
+            firing.changed_facts, firing.derived = True, self._memory.derived(firing.premises)
         except ValueError as error:
             raise self._environment.fault(str(error), rule) from None
+        return firing
 
-    def call_helper(self, function: str, ids: Iterable[int]) -> Draft:
+    def call_helper(self, function: str, ids: Iterable[int]) -> Firing:
         """Call the file's function, or the supplied one, with a list. Nothing is played."""
         name = function_name(self._translation.program, function)
-        self._host.begin(draft := Draft())
+        self._host.begin(firing := Firing(function, (), (), self.board.grid))
         try:
             self._machine.eval(f"({name} (create$ {' '.join(map(str, ids))}))")
         finally:
             self._host.end()
         own = self._translation.program.functions.get(function)
         self._environment.check(at=own.at if own else None)
-        return draft
+        return firing
 
     def _waiting(self) -> Iterator[Activation]:
         written = self._translation.saliences
         for salience, rule, facts in self._machine.activations():
             yield Activation(written.get(salience, salience), rule, facts)
 
-    def upcoming(self) -> Activation | None:
+    def _upcoming(self) -> Activation | None:
         return None if self._host.halted else next(self._waiting(), None)
 
     def agenda(self) -> list[Activation]:

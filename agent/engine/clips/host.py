@@ -10,12 +10,13 @@ from agent.engine.clips.program import COURSE_SLOT, FOLLOW_THE_BOARD
 from agent.engine.clips.translate import Translation, function_name
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import RuleError
+from agent.game.firing import Firing
 from rules.combinations import try_all_combinations
 from rules.guess import best_guess
 from rules.kit.board import Board
 from rules.kit.conclusion import TOTAL, Derived
 from rules.kit.facts import FLAGGED_MINE
-from rules.kit.hooks import Draft, Hooks, square_ids
+from rules.kit.hooks import Hooks, square_ids
 
 _SIZE = -2  # beside the square ids and TOTAL: the key of MinefieldVariables
 _SLOTS = {name.encode(): [s.encode() for s in slots.values()] for name, slots in JESS_SLOTS.items()}
@@ -73,16 +74,16 @@ class Memory:
         if self._changes is not None and (fact := self._machine.held(number)):
             self._changes.append(FactChange(asserted, self._record(fact)))
 
-    def grounds_of(self, facts: Iterable[int]) -> tuple[int, ...]:
+    def premises_of(self, facts: Iterable[int]) -> tuple[int, ...]:
         """The numbers among them or behind them, and TOTAL for `Remaining`."""
-        grounds, status = set[int](), self.board.status
+        premises, status = set[int](), self.board.status
         for fact in facts:
             key = self.square_of.get(fact)
             if key is None:
-                grounds.update(self._grounds.get(fact, ()))
+                premises.update(self._grounds.get(fact, ()))
             elif key == TOTAL or (key >= 0 and status[key] >= 0):
-                grounds.add(key)
-        return tuple(sorted(grounds))
+                premises.add(key)
+        return tuple(sorted(premises))
 
     def newest(self) -> int:
         """The highest number that a fact has been seen to have."""
@@ -101,8 +102,8 @@ class Memory:
         self._machine.hold(fact)
         self._touched.add(int(fact))
 
-    def derived(self, grounds: tuple[int, ...]) -> tuple[Derived, ...]:
-        """The facts asserted or modified since the last call, which rest on these grounds."""
+    def derived(self, premises: tuple[int, ...]) -> tuple[Derived, ...]:
+        """The facts asserted or modified since the last call, which rest on these premises."""
         self.newest()
         if not self._touched:
             return ()
@@ -119,8 +120,8 @@ class Memory:
             if record.template in JESS_SLOTS:
                 raise ValueError(FOLLOW_THE_BOARD)
             before = self._grounds.get(record.fact)  # it keeps its number when it is modified
-            self._grounds[record.fact] = tuple(sorted({*before, *grounds})) if before else grounds
-        clues = self.board.clues([square for square in grounds if square != TOTAL])
+            self._grounds[record.fact] = tuple(sorted({*before, *premises})) if before else premises
+        clues = self.board.clues([square for square in premises if square != TOTAL])
         return tuple([Derived(*record, clues) for record in records])
 
     def facts(self) -> list[FactRecord]:
@@ -220,12 +221,12 @@ class GameHost(Host, Hooks):
         self.halted = False
         self.asked = Asked()
         self._memory = memory
-        self._draft = Draft()
+        self._firing = Firing("", (), (), self.board.grid)
         self._acting = False
         self._odds: dict[int, float] | None = None
 
-    def begin(self, draft: Draft) -> None:
-        self._draft, self._acting, self._odds = draft, True, None
+    def begin(self, firing: Firing) -> None:
+        self._firing, self._acting, self._odds = firing, True, None
 
     def end(self) -> None:
         self._acting = False

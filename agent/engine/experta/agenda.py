@@ -6,10 +6,9 @@ from typing import Any
 from experta import KnowledgeEngine, Rule, watchers
 from experta.agenda import Agenda
 
-from rules.guess import Guess
+from agent.game.firing import Firing
 from rules.kit.conclusion import TOTAL
 from rules.kit.facts import MineSquare, Remaining
-from rules.kit.hooks import Draft
 
 
 class _Taken:
@@ -27,25 +26,26 @@ class PlayingAgenda(Agenda):
     def __init__(self, knowledge: KnowledgeEngine) -> None:
         self.activations, self._knowledge = knowledge.agenda.activations, knowledge
         self.fired: Any = None  # the activation that it last gave out
-        self.grounds: dict[int, tuple[int, ...]] = {}  # of each fact that a rule asserted
+        self.premises: dict[int, tuple[int, ...]] = {}  # of each fact that a rule asserted
         self._taken, self._support = _Taken(), knowledge._support
 
     def get_next(self) -> Any:
-        """Its grounds are the numbers it matched, also through derived facts, and the total."""
+        """Its premises are the numbers it matched, also through derived facts, and the total."""
         if not self.activations:
             return None
         self.fired = activation = self.activations.pop()
-        grounds: tuple[int, ...] = ()
+        premises: tuple[int, ...] = ()
         for fact in activation.facts:
             if type(fact) is MineSquare:
                 if fact["status"] >= 0:
-                    grounds += (fact["id"],)
+                    premises += (fact["id"],)
             else:
-                grounds += (TOTAL,) if type(fact) is Remaining else ()
-                grounds += self.grounds.get(fact["__factid__"], ())
-        if len(grounds) > 1:
-            grounds = tuple(sorted(set(grounds)))
-        self._knowledge._draft = Draft(grounds, activation.rule.name != Guess.technique)
+                premises += (TOTAL,) if type(fact) is Remaining else ()
+                premises += self.premises.get(fact["__factid__"], ())
+        if len(premises) > 1:
+            premises = tuple(sorted(set(premises)))
+        matched, knowledge = tuple(activation.key[1])[::-1], self._knowledge
+        knowledge._firing = Firing(activation.rule.name, matched, premises, knowledge.board.grid)
         self._support.premises = activation.key[1]
         if watchers.RULES.isEnabledFor(INFO):
             return activation

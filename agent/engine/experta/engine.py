@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
 
-from agent.engine.api import Activation, Asked, FactChange, FactRecord, Fired, Matching
+from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord, Matching
 from agent.engine.experta import nearest
 from agent.engine.experta.agenda import PlayingAgenda
 from agent.engine.experta.board_facts import BoardFacts
@@ -14,19 +14,17 @@ from agent.engine.experta.faults import fault
 from agent.engine.experta.partial import MOST_STEPS, TooMany
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import BadInput
+from agent.game.firing import Firing
 from rules.kit.conclusion import TOTAL, Derived
 from rules.kit.facts import TEMPLATES
-from rules.kit.hooks import Draft
 from rules.kit.survey import Contradiction
 from rules.kit.technique import rule_name
 
 if TYPE_CHECKING:
     from agent.engine.experta.rule_set import ExpertaRules
 
-_new = tuple.__new__  # twice as quick as calling a named tuple
 
-
-class ExpertaEngine:
+class ExpertaEngine(Engine):
     """One `KnowledgeEngine`, with its facts kept in step with its board."""
 
     def __init__(self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules") -> None:
@@ -41,7 +39,7 @@ class ExpertaEngine:
     def halted(self) -> bool:
         return bool(self.knowledge._halted)
 
-    def tell(self, changes: Mapping[int, int]) -> None:
+    def _tell(self, changes: Mapping[int, int]) -> None:
         self.knowledge._halted = False
         retracted = self._board_facts.renew(self.board.update(changes))
         if self._support.ways:
@@ -60,7 +58,7 @@ class ExpertaEngine:
         activations: list[Any] = knowledge.agenda.activations
         return activations
 
-    def fire(self) -> Fired | None:
+    def _fire(self) -> Firing | None:
         knowledge, agenda = self.knowledge, self._agenda
         if knowledge._halted:
             return None
@@ -72,21 +70,21 @@ class ExpertaEngine:
         except (Exception, SystemExit) as error:
             rule = agenda.fired.rule.name if agenda.fired else ""
             raise fault(self.rule_set.source, error, rule) from error
-        if (activation := agenda.fired) is None:
+        if agenda.fired is None:
             return None
-        draft, asserted = knowledge._draft, knowledge.facts.last_index > before
-        derived = self._derived_since(before, draft) if asserted else ()
-        matched = tuple(activation.key[1])[::-1]
-        return _new(Fired, (activation.rule.name, matched, draft, derived, asserted, ""))
+        firing: Firing = knowledge._firing
+        if knowledge.facts.last_index > before:
+            firing.changed_facts, firing.derived = True, self._derived_since(before, firing)
+        return firing
 
-    def _derived_since(self, before: int, draft: Draft) -> tuple[Derived, ...]:
+    def _derived_since(self, before: int, firing: Firing) -> tuple[Derived, ...]:
         facts = self.knowledge.facts
         numbers = [number for number in range(before, facts.last_index) if number in facts]
-        self._agenda.grounds.update(dict.fromkeys(numbers, draft.grounds))
-        clues = self.board.clues([square for square in draft.grounds if square != TOTAL])
+        self._agenda.premises.update(dict.fromkeys(numbers, firing.premises))
+        clues = self.board.clues([square for square in firing.premises if square != TOTAL])
         return tuple([Derived(*_record(number, facts[number]), clues) for number in numbers])
 
-    def upcoming(self) -> Activation | None:
+    def _upcoming(self) -> Activation | None:
         waiting = self._match()
         return _waiting(waiting[-1]) if waiting and not self.knowledge._halted else None
 
@@ -124,9 +122,9 @@ class WatchingEngine(ExpertaEngine):
         super().__init__(knowledge, rule_set)
         self._watches = watches
 
-    def fire(self) -> Fired | None:
+    def _fire(self) -> Firing | None:
         with recording_watches(self._watches):
-            return super().fire()
+            return super()._fire()
 
     def asked(self) -> Asked:
         return Asked(super().asked().watch | self._watches)

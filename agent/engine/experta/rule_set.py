@@ -15,9 +15,9 @@ from agent.engine.experta.hosted import members, playing_class
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.experta.written import Sources, Written
 from agent.errors import RuleError, place_of
+from agent.game.firing import Firing
 from rules.guess import Guess
 from rules.kit.board import Board
-from rules.kit.hooks import Draft
 from rules.kit.technique import rule_name
 
 
@@ -86,7 +86,8 @@ class ExpertaRules:
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> ExpertaEngine:
         knowledge = self._class.__new__(self._class)
         knowledge.__matcher__ = MATCHERS[matcher]
-        knowledge.board, knowledge._draft, knowledge._disabled = board, Draft(), disabled
+        knowledge.board, knowledge._disabled = board, disabled
+        knowledge._firing = Firing("", (), (), board.grid)  # in case `__init__` calls a hook
         watches = None if self._watches is None else set(self._watches)
         try:
             with recording_watches(watches):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent.game.played import Click
+from agent.game.game import Click
 from agent.game.position import Square
 
 BUTTONS = frozenset({"lc", "lr", "rc", "rr", "mc", "mr", "sc"})

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from agent.formats.replay import modes
+from agent.game.game import Click
 from agent.game.minefield import Minefield, mine_counts
-from agent.game.played import Click, PlayedGame
+from agent.game.played import PlayedGame
 from agent.game.position import Position, Square
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 

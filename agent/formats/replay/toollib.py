@@ -18,8 +18,8 @@ from agent.errors import BadInput, needing_extra
 from agent.formats.registry import Input
 from agent.formats.replay import modes
 from agent.formats.replay.steps import Replay, Step, start_of
+from agent.game.game import Click
 from agent.game.minefield import Minefield
-from agent.game.played import Click
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
 PATIENCE = 60  # seconds

@@ -7,11 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.engine.loader import builtin_rules
+from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, Square, square_id
-from agent.game.referee import Referee
 from agent.play.analysis.flags import Flags, blame, judge_flags, lift_flags
-from agent.play.analysis.frame import framed
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
 from rules.kit.board import Board
@@ -186,7 +185,7 @@ def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
     Raises Impossible if no layout fits.
     """
     if isinstance(board, Minefield):
-        referee = Referee(board)
+        referee = Game(board)
         return replace(analyse(referee.position(), budget=budget), start=referee.opened)
     try:
         return _analyse(board, budget, None, quick=False)
@@ -209,7 +208,7 @@ def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = Fa
 
 def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) -> Analysis:
     """`flags` are judged here, unless those in doubt are lifted already."""
-    board = framed(position, budget)
+    board = Board.of(position, budget)
     found = _count(board, position)
     marked = marks(board) if found.exact and not quick else Marks()
     unproven: tuple[int, ...] = ()
@@ -217,7 +216,7 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
         flags = judge_flags(position, budget)
         unproven = flags.unproven + flags.wrong
     if unproven:
-        board = framed(lift_flags(position, unproven), budget)
+        board = Board.of(lift_flags(position, unproven), budget)
     engine = builtin_rules().start(board, (), "indexed")
     reasons = Reasoner(engine, position, unproven).reasons()
     lack = why_no_odds(position)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent.errors import Impossible, Remedy
+from agent.game.game import Turn, replay, rewound
 from agent.game.position import Position
-from agent.game.record import Turn, replay, rewound
-from agent.play.analysis.frame import framed, own_id
+from agent.play.analysis.frame import own_id
 from agent.proofs import Proof
 from agent.proofs.certain import CertainSquares
+from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.survey import Contradiction, survey
 from rules.kit.words import places
@@ -63,7 +64,7 @@ def certain_without_flags(
     The other flags count as mines. By default all flags are lifted.
     """
     bare = position.without_flags() if flags is None else lift_flags(position, flags)
-    found = CertainSquares(framed(bare, budget))
+    found = CertainSquares(Board.of(bare, budget))
     try:
         found.settle_by_counting()
     except Contradiction as error:
@@ -77,7 +78,7 @@ def certain_without_flags(
 
 def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible:
     """In terms of the position as it was given, and not of what was deduced from it."""
-    board = framed(bare, budget)
+    board = Board.of(bare, budget)
     try:
         survey(board)
     except Contradiction as plainer:
@@ -113,7 +114,7 @@ def _conflict(position: Position, budget: int, unproven: tuple[int, ...]) -> lis
     guilty, cleared = list(unproven), list[int]()
     for flag in unproven[: _MOST_SQUARES_TRIED // len(position.status)]:
         try:
-            survey(framed(lift_flags(position, [*cleared, flag]), budget))
+            survey(Board.of(lift_flags(position, [*cleared, flag]), budget))
         except Contradiction:
             cleared.append(flag)
             guilty.remove(flag)
@@ -130,7 +131,7 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
     doubtful = {square for square, shown in enumerate(first) if shown == FLAGGED_MINE}
     for turn, before in replay(last, turns):
         certain: dict[int, bool] | None = None
-        for act, proof in turn.firing.proven if turn.firing else ():
+        for move, proof in turn.firing.proven if turn.firing else ():
             if doubtful and proof.among(doubtful):
                 if certain is None:
                     certain = {}
@@ -139,8 +140,8 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
                 doubtful = {flag for flag in doubtful if not certain.get(flag)}
             assumed = proof.among(doubtful) if doubtful else []
             yield proof, assumed
-            if act.mine and (assumed or not proof.holds):
-                doubtful.add(act.square)
+            if proof.mine and (assumed or not proof.holds):
+                doubtful.add(move)
         for square, shown in turn.changes.items():
             if shown != FLAGGED_MINE:
                 doubtful.discard(square)

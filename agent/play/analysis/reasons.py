@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from agent.engine.api import Engine, Fired
+from agent.engine.api import Engine
+from agent.game.firing import Firing
 from agent.game.position import Position, Square
 from agent.play.analysis.frame import own_id
 from agent.proofs import Proof, prove
@@ -22,6 +23,7 @@ class Reason(_Verdict):
     """Why a square is certain. As a tuple it is `mine`, `rule` and `why`."""
 
     proof: Proof
+    firing: Firing  # the one that found it
     builds_on: tuple[Square, ...]  # squares with reasons before this one
     assumes: tuple[Square, ...]  # unproven flags, also by way of those
     effort: int  # the clues to follow, also by way of those
@@ -78,19 +80,21 @@ class Reasoner:
             elif waiting and waiting.rule not in Guess.rule_names and (fired := engine.fire()):
                 untold.update(self._take(fired))
                 # What follows from a long proof is better left to the easier techniques.
-                is_long = any(len(each.clues) > 2 for each in fired.draft.conclusions)
+                is_long = any(len(each.clues) > 2 for each in fired.conclusions)
                 salience = None if is_long else waiting.salience
             else:
                 return
 
-    def _take(self, fired: Fired) -> dict[int, int]:
+    def _take(self, fired: Firing) -> dict[int, int]:
         new: dict[int, int] = {}
-        for conclusion in fired.draft.conclusions:
+        for conclusion in fired.conclusions:
             if self._board.has_total or all(clue.square != TOTAL for clue in conclusion.clues):
                 mines, safe = self._news(conclusion.mines), self._news(conclusion.safe)
                 conclusion = conclusion._replace(mines=mines, safe=safe)
                 for proof in prove(conclusion, self._board.grid, fired.rule):
-                    self._found.update(dict.fromkeys(proof.squares, self._reason(proof, new)))
+                    self._found.update(
+                        dict.fromkeys(proof.squares, self._reason(fired, proof, new))
+                    )
                     new.update(dict.fromkeys(proof.squares, FLAGGED_MINE if proof.mine else BLANK))
         return new
 
@@ -103,7 +107,7 @@ class Reasoner:
             fresh = [s for s in fresh if own_id(s, self._board, position) not in unseen]
         return tuple(fresh)
 
-    def _reason(self, proof: Proof, just_found: Collection[int]) -> Reason:
+    def _reason(self, firing: Firing, proof: Proof, just_found: Collection[int]) -> Reason:
         found, pair = self._found, self._board.grid.pair
         used = proof.among(self._told) + proof.among(just_found)
         if len(proof.clues) == 1 and not proof.mine:  # it has all its mines, whatever else is safe
@@ -111,6 +115,7 @@ class Reasoner:
         parents = {id(found[square]): found[square] for square in used}.values()
         assumes = {flag for parent in parents for flag in parent.assumes}
         reason = Reason(proof.mine, proof.rule, proof.why)
+        reason.firing = firing
         reason.proof, reason.builds_on = proof, tuple(map(pair, used))
         reason.assumes = tuple(sorted(assumes.union(map(pair, proof.among(self._assumed)))))
         reason.effort = len(proof.clues) + sum(parent.effort for parent in parents)
