@@ -1,11 +1,15 @@
-"""The `minesweeper` command. Each subcommand is a module with `configure` and `run`."""
+"""The `minesweeper` command.
 
-import io
-import os
+Each subcommand is a module. Its docstring is the summary in the help, and `EXAMPLES` follow
+that. `configure` adds its flags, and `run` does the work and returns the exit status.
+"""
+
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import metadata
 
+from agent._startup import raising_keyboard_interrupt
 from agent.cli import arguments as options  # noqa: F401, E402, RUF100  # FORWARD
 
 # isort: split
@@ -25,7 +29,14 @@ from agent.cli import (
 )
 from agent.cli.arguments import Parser
 from agent.cli.inputs import joined
-from agent.cli.output import BAD_INPUT, INTERRUPTED, complain
+from agent.cli.output import (
+    BAD_INPUT,
+    BROKEN_PIPE,
+    INTERRUPTED,
+    complain,
+    flush_or_discard,
+    prepare_streams,
+)
 from agent.errors import MinesweeperError
 
 EXAMPLES = """
@@ -71,27 +82,39 @@ def _version() -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
-            stream.reconfigure(errors="backslashreplace")
+    """Run one command, and return its exit status."""
+    prepare_streams()
+    try:
+        with raising_keyboard_interrupt():
+            status = _run(sys.argv[1:] if argv is None else argv)
+            sys.stdout.flush()
+    except MinesweeperError as error:
+        return _fail(error, BAD_INPUT)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except BrokenPipeError:  # The reader has all that it wants, as with `| head`.
+        return _fail(None, BROKEN_PIPE)
+    except OSError as error:  # The disk is full, for example.
+        cause = f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error))
+        return _fail(f"the command could not finish: {cause}", BAD_INPUT)
+    return status
+
+
+def _run(argv: Sequence[str]) -> int:
     parser = build_parser()
-    args = parser.parse_args(joined(sys.argv[1:] if argv is None else argv))
+    args = parser.parse_args(joined(argv))
     if "run" not in args:
         parser.print_help(sys.stderr)
         return BAD_INPUT
-    try:
-        status: int = args.run(args)
-        sys.stdout.flush()
-    except MinesweeperError as error:
-        complain(error)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        complain("interrupted")
-        return INTERRUPTED
-    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError as error:  # a full disk under `>`, say
-        complain(error)
-        return BAD_INPUT
+    status: int = args.run(args)
+    return status
+
+
+def _fail(message: object, status: int) -> int:
+    """Print the message if that is still possible, and return the status."""
+    flush_or_discard(sys.stdout)
+    if message is not None:
+        with suppress(OSError):
+            complain(message)
+    flush_or_discard(sys.stderr)
     return status

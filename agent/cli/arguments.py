@@ -43,6 +43,10 @@ class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(BAD_INPUT, f"{self.prog}: {plain(message)}\nFor help, run: {self.prog} --help\n")
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        """Print help or an error. argparse's own method would hide a failure to write."""
+        print(message, end="", file=file, flush=True)
+
 
 class _Formatter(RawDescriptionHelpFormatter):
     """Keeps the usage to one line, by writing [FLAGS] in place of the list of flags."""

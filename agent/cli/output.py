@@ -1,5 +1,7 @@
 """Results go to standard output; errors and progress go to standard error."""
 
+import errno
+import io
 import json
 import os
 import re
@@ -12,30 +14,72 @@ from typing import TYPE_CHECKING, Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
+from agent import _startup
 from agent.game.position import Square
 from rules.kit.words import joined
 
 if TYPE_CHECKING:
     from rich.live import Live
 
-DONE, NEGATIVE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+# The exit statuses. A shell adds 128 to the number of the signal that ended a program.
+DONE, NEGATIVE, BROKEN_PIPE = 0, 1, 141
+BAD_INPUT, INTERRUPTED = _startup.BAD_INPUT, _startup.INTERRUPTED
 
 _QUIET_SECONDS = 0.5
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+def prepare_streams() -> None:
+    """Make sure that the three standard streams exist, and that they accept any character."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        stream = getattr(sys, name)
+        if stream is None:  # It was closed before the program started.
+            setattr(sys, name, io.TextIOWrapper(_ClosedStream(number), "utf-8", "backslashreplace"))
+        elif isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
+            stream.reconfigure(errors="backslashreplace")
+
+
+class _ClosedStream(io.FileIO):
+    """Stands in for a closed standard stream. Reading input or writing a result is an error.
+
+    Notes for standard error are dropped, since the command can do its work without them.
+    """
+
+    def __init__(self, number: int) -> None:
+        # The null device takes the free descriptor, so that no file opened later can get it.
+        super().__init__(os.open(os.devnull, os.O_RDWR), "r+", closefd=False)
+        os.set_inheritable(self.fileno(), True)
+        self._is_stderr = number == 2
+
+    def read(self, size: int | None = -1) -> bytes:
+        raise OSError(errno.EBADF, "standard input is closed")
+
+    def write(self, data: Any) -> int:
+        if self._is_stderr:
+            return len(data)
+        raise OSError(errno.EBADF, "standard output is closed")
+
+
+def flush_or_discard(stream: TextIO) -> None:
+    """Write what the stream still holds, or else drop it, so that Python does not try at exit."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def plain(text: object) -> str:
-    """Users' text with its control codes spelled out, so that a terminal does not obey them."""
+    """Return the text with its control codes spelled out, so that a terminal ignores them."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def show(*parts: str | Text | tuple[str, str]) -> None:
-    """Print one line, or a board. A pair is some text and its style."""
+    """Print one line, or a board. A part that is a pair holds some text and its style."""
     pieces = [(plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
     text = Text.assemble(*(plain(piece) if isinstance(piece, str) else piece for piece in pieces))
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         console = Console(highlight=False, soft_wrap=True)
-        with console.capture() as coloured:  # `print` knows to go above a progress bar
+        with console.capture() as coloured:  # Only `print` writes above a progress bar.
             console.print(text)
         print(coloured.get(), end="")
     else:
@@ -47,27 +91,30 @@ def show_json(record: object) -> None:
 
 
 def error_record(label: str, error: Exception) -> dict[str, object]:
-    """The JSON line of a file that failed."""
+    """Return the JSON line for a file that failed."""
     return {"file": label, "outcome": "error", "error": str(error)}
 
 
 def opened(*starts: Square) -> str:
+    """Return the sentence that says which squares were opened to start the game."""
     cause = ", as nothing was revealed" if len(starts) == 1 else ""
     return f"Opened {joined(list(map(str, starts)))}{cause}."
 
 
 def complain(message: object) -> None:
+    """Print an error or a note to standard error, after the name of the program."""
     remark(f"minesweeper: {message}")
 
 
 def remark(message: str) -> None:
+    """Print a line to standard error, in order with the results printed so far."""
     sys.stdout.flush()
     print(plain(message), file=sys.stderr)
 
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, once the work has gone on a while. Yields what advances it."""
+    """Show a progress bar on a terminal if the work is slow. Yield a function to advance it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -87,7 +134,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         if bar.live.is_started:
             bar.stop()
 
-    # Lines for the same terminal must pass through the bar's console. A pipe gets them as is.
+    # Lines for the same terminal must pass through the bar's console. A pipe is left alone.
     streams = sys.stdout, sys.stderr
     sys.stdout, sys.stderr = (_Above(s, bar.live, stop) if s.isatty() else s for s in streams)
     above = sys.stdout, sys.stderr
@@ -121,7 +168,7 @@ class _Above:
         return len(text)
 
     def flush(self) -> None:
-        if self._unended:  # such as a prompt, which the bar would write over
+        if self._unended:  # This may be a prompt, which the bar would overwrite.
             self._stop()
             self._stream.write(self._unended)
             self._unended = ""
