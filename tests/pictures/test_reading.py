@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from agent.errors import BadInput
-from agent.pictures.reader import read_picture
+from agent.formats.picture.reader import read_picture
 from tests.pictures.drawing import CORNER, SKINS, board, desktop, game, saved, window
 
 SMALL = game(3)

@@ -1,22 +1,84 @@
-"""Tells hidden tiles from open ones. No skin is assumed: the picture's numbers show both.
+"""What the rules of Minesweeper say about a reading, which has a symbol for each square.
 
-A number stands on an open tile, and one that lacks flags must touch a hidden one.
-In the `symbols` that come in, every blank square is HIDDEN.
+`BoardLogic` checks that the numbers fit together. It counts a flag as a hidden square, because
+the flag may be wrong. The functions tell hidden tiles from open ones without knowing the skin:
+a number stands on an open tile, and a number that lacks flags must touch a hidden tile. In the
+`symbols` that they receive, every blank square is still HIDDEN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
-from agent.pictures.game import FLAG, HIDDEN, UNREAD, Game
-from agent.pictures.pixels import Floats, Indices
-from agent.pictures.tiles import Tiles
+from agent.formats.picture.glyphs import FLAG, HIDDEN, UNREAD
+from agent.formats.picture.lattice import Floats, Indices
+from agent.formats.picture.tiles import Tiles
+from rules.kit.geometry import Grid
+from rules.odds.counting import Constraint, Counter, smallest_conflict
+
+_STEPS = 300_000
 
 _SAMPLES = 200
 _DISTINCT = 4  # hidden and open tiles must differ by this much, of 255
 _TOUCHING = np.ones((3, 3))
+
+
+class BoardLogic:
+    """A board's shape, and the edges past which it goes on."""
+
+    def __init__(self, grid: Grid, cut: Collection[str]) -> None:
+        self.grid = grid
+        self.cut = frozenset(cut)
+        self._counter = Counter(_STEPS)
+        top, right, bottom, left = (edge in cut for edge in ("top", "right", "bottom", "left"))
+        wide = Grid(grid.rows + top + bottom, grid.cols + left + right, (-top, -left))
+        # The unseen squares around each, with ids below 0.
+        self.unseen = [
+            tuple(
+                -1 - other
+                for other in wide.neighbours[wide.id(*grid.pair(square))]
+                if not grid.holds(*wide.pair(other))
+            )
+            for square in range(grid.rows * grid.cols)
+        ]
+
+    def conflict(self, symbols: Sequence[str]) -> list[int]:
+        """Some numbers that cannot all be right, if there are any."""
+        numbers = self._constraints(symbols)
+        for (squares, mines), number in numbers.items():
+            if mines > len(squares):
+                return [number]
+        for part in self._counter.count(numbers, 9 * len(symbols), 0).parts:
+            if not part.counts:
+                return sorted(numbers[each] for each in smallest_conflict(part.constraints, _STEPS))
+        return []
+
+    def allows(self, symbols: Sequence[str], mines: int) -> bool:
+        """Whether a reading with no conflict can have this total."""
+        closed = sum(not symbol.isdigit() for symbol in symbols)
+        layouts = self._counter.count(self._constraints(symbols), closed, mines)
+        return mines <= closed and (bool(layouts.uncounted) or layouts.possible())
+
+    def unopened(self, symbols: Sequence[str]) -> dict[int, list[int]]:
+        """Each 0 that touches hidden squares, which a game would have opened, with those."""
+        found = {
+            square: [other for other in around if symbols[other] == HIDDEN]
+            for square, around in enumerate(self.grid.neighbours)
+            if symbols[square] == "0"
+        }
+        return {square: hidden for square, hidden in found.items() if hidden}
+
+    def _constraints(self, symbols: Sequence[str]) -> dict[Constraint, int]:
+        numbers = {}
+        for square, symbol in enumerate(symbols):
+            if symbol.isdigit():
+                around = [n for n in self.grid.neighbours[square] if not symbols[n].isdigit()]
+                closed = tuple(sorted([*self.unseen[square], *around]))
+                if closed or symbol != "0":
+                    numbers[closed, int(symbol)] = square
+        return numbers
 
 
 class Cover(NamedTuple):
@@ -30,12 +92,12 @@ class Cover(NamedTuple):
     face: Floats
 
 
-def find_cover(tiles: Tiles, symbols: Sequence[str], game: Game) -> Cover | None:
+def find_cover(tiles: Tiles, symbols: Sequence[str], logic: BoardLogic) -> Cover | None:
     """None unless the picture shows both tiles."""
     numbers = _numbers(symbols)
     if not len(numbers):
         return None
-    votes = _votes(symbols, _from_open(tiles, numbers), game)
+    votes = _votes(symbols, _from_open(tiles, numbers), logic)
     likely = np.argsort(-votes, kind="stable")[: min(np.count_nonzero(votes), _SAMPLES)]
     if not len(likely):
         return None
@@ -48,7 +110,7 @@ def find_cover(tiles: Tiles, symbols: Sequence[str], game: Game) -> Cover | None
     return Cover(far / gap, gap, tiles.face[likely[centre]]) if gap > _DISTINCT else None
 
 
-def settle(tiles: Tiles, symbols: Sequence[str], cover: Cover, game: Game) -> list[str]:
+def read_blanks(tiles: Tiles, symbols: Sequence[str], cover: Cover, logic: BoardLogic) -> list[str]:
     """The symbols, with each blank square made HIDDEN, 0 or UNREAD."""
     named, numbers = np.array(symbols), _numbers(symbols)
     blank = named == HIDDEN
@@ -58,13 +120,13 @@ def settle(tiles: Tiles, symbols: Sequence[str], cover: Cover, game: Game) -> li
     far, near = cover.far, _from_open(tiles, numbers) / cover.gap
     lean = far / (far + near + 1e-6)  # towards open
     # No 0 touches a hidden square, so a plain case of either speaks for the blanks that it touches.
-    shape = game.grid.rows, game.grid.cols
+    shape = logic.grid.rows, logic.grid.cols
     plainly, maybe = blank & (lean < 0.4) & (far < 0.5), blank & (lean < 0.55) & (far < 0.9)
     hidden = ndimage.binary_propagation(plainly.reshape(shape), _TOUCHING, maybe.reshape(shape))
     named[hidden.ravel()] = HIDDEN
     patches, _ = ndimage.label(blank.reshape(shape) & ~hidden, _TOUCHING)
     for (patch,) in ndimage.value_indices(patches.ravel(), ignore_value=0).values():
-        around = list({other for each in patch for other in game.grid.neighbours[each]} - {*patch})
+        around = list({other for each in patch for other in logic.grid.neighbours[each]} - {*patch})
         # A window over the board is blank too, but has no numbers around it.
         ringed = 3 * np.isin(named[around], [HIDDEN, UNREAD]).sum() <= len(around)
         enough = 0.51 if len(patch) < 3 else 0.45 if len(patch) < 8 else 0.38
@@ -73,7 +135,7 @@ def settle(tiles: Tiles, symbols: Sequence[str], cover: Cover, game: Game) -> li
     return [str(symbol) for symbol in named]
 
 
-def untouched(tiles: Tiles) -> bool:
+def is_new_game(tiles: Tiles) -> bool:
     """Whether the blank squares are one raised or tinted tile, as before the first click.
 
     Squared paper and empty tables are flat, and white or black.
@@ -97,15 +159,15 @@ def _from_open(tiles: Tiles, numbers: Indices) -> Floats:
     return np.asarray(tiles.unlike(np.arange(len(tiles.face)), sample).min(axis=1))
 
 
-def _votes(symbols: Sequence[str], from_open: Floats, game: Game) -> Floats:
+def _votes(symbols: Sequence[str], from_open: Floats, logic: BoardLogic) -> Floats:
     """How strongly the game says that each square has the hidden tile."""
     votes = np.zeros(len(symbols))
     for square, symbol in enumerate(symbols):
-        around = game.grid.neighbours[square]
+        around = logic.grid.neighbours[square]
         if symbol.isdigit():
             blank = [other for other in around if symbols[other] == HIDDEN]
             others = sum(not symbols[other].isdigit() for other in around) - len(blank)
-            lacking = max(int(symbol) - others - len(game.unseen[square]), 0)
+            lacking = max(int(symbol) - others - len(logic.unseen[square]), 0)
             for other in sorted(blank, key=lambda each: -from_open[each])[:lacking]:
                 votes[other] += lacking / len(blank)
         elif symbol == FLAG:

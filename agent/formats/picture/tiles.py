@@ -1,4 +1,4 @@
-"""Cuts out the squares, and parts each into its tile and the ink on it."""
+"""Cuts the squares out of a picture, and separates the tile of each from the ink on it."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from agent.pictures import glyphs
-from agent.pictures.lattice import Lattice
-from agent.pictures.pixels import Floats, Indices
+from agent.formats.picture import glyphs
+from agent.formats.picture.lattice import Floats, Indices, Lattice
 
 _SIDE = 24  # every square is brought to this many pixels
 _RIM = 3  # of which this many, on each side, are never ink

@@ -1,20 +1,26 @@
-"""Groups the glyphs that look alike, and names each group."""
+"""Reads the squares of one lattice.
+
+Glyphs that look alike are put in a group, and each group is named. Whatever is unclear, or
+breaks the rules of the game, is left unread.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from agent.pictures import glyphs
-from agent.pictures.blanks import Cover
-from agent.pictures.game import FLAG, HIDDEN, UNREAD, Game
-from agent.pictures.pixels import Floats, Indices
-from agent.pictures.tiles import Tiles, colour
+from agent.formats.picture import glyphs
+from agent.formats.picture.glyphs import FLAG, HIDDEN, UNREAD
+from agent.formats.picture.lattice import Floats, Indices
+from agent.formats.picture.logic import BoardLogic, Cover, find_cover, is_new_game, read_blanks
+from agent.formats.picture.tiles import Tiles, colour
+
+_MOST_CONFLICTS = 3
 
 _LIKE = 0.8  # the least correlation with a model
 _MARGIN = 0.35  # a name that costs this much more than the best is ruled out
 _LEGIBLE = 8  # a glyph fewer pixels high than this needs a wider margin
-_CUSTOM = {
+_CLASSIC_COLOURS = {
     "1": (0, 0, 255),
     "2": (0, 128, 0),
     "3": (255, 0, 0),
@@ -27,8 +33,62 @@ _NAMES = np.array(glyphs.NAMES)
 _DIGIT, _CLOSED = np.char.isdigit(_NAMES), np.isin(_NAMES, [FLAG, glyphs.QUERY])
 
 
+@dataclass(frozen=True)
+class Squares:
+    """`symbols` are as in `game`. Unless it `fits`, too much breaks the rules to trust any."""
+
+    symbols: list[str]
+    fits: bool = True
+    lost: bool = False
+
+    @property
+    def numbers(self) -> int:
+        return sum(symbol in "12345678" for symbol in self.symbols)
+
+    @property
+    def doubt(self) -> list[int]:
+        return [square for square, symbol in enumerate(self.symbols) if symbol == UNREAD]
+
+
+def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
+    size = len(tiles.face)
+    groups = _group_alike(tiles)
+    _name_by_look(groups, tiles, None)
+    cover = find_cover(tiles, _symbols_of(groups, size, guess=True), logic)
+    _name_by_look(groups, tiles, cover)
+    _name_by_place(groups, tiles)
+    _name_by_classic_colour(groups)
+    _name_by_larger_groups(groups)
+    symbols = _symbols_of(groups, size)
+    if cover:
+        symbols = read_blanks(tiles, symbols, cover, logic)
+    elif any(symbol.isdigit() for symbol in symbols) or not is_new_game(tiles):
+        symbols = [UNREAD if symbol == HIDDEN else symbol for symbol in symbols]
+    symbols = [HIDDEN if symbol == glyphs.QUERY else symbol for symbol in symbols]
+
+    for zero, hidden in logic.unopened(symbols).items():
+        alone = all(symbols[other] != "0" for other in logic.grid.neighbours[zero])
+        for square in [zero] if alone else [zero, *hidden]:
+            symbols[square] = UNREAD
+    for square, around in enumerate(logic.grid.neighbours):
+        # A wrong flag can stand by a 0. Among many, it is more likely a number too pale to see.
+        if symbols[square] == "0" and sum(symbols[other] == FLAG for other in around) > 3:
+            symbols[square] = UNREAD
+    _name_by_logic(groups, symbols, logic)
+    for square in _strays(groups, tiles):
+        symbols[square] = UNREAD
+    lost = any(group.name == glyphs.MINE for group in groups)
+    for _ in range(_MOST_CONFLICTS + 1):
+        conflict = logic.conflict(symbols)
+        if not conflict:
+            return Squares(symbols, True, lost)
+        for square in conflict:
+            symbols[square] = UNREAD
+    return Squares(symbols, False, lost)
+
+
 @dataclass(eq=False)
-class Group:
+class _Lookalikes:
     """Squares with one look. `names` are those that it may have, the likeliest first."""
 
     squares: Indices
@@ -43,7 +103,7 @@ class Group:
         return self.names[0] if len(self.names) == 1 else UNREAD
 
 
-def groups(tiles: Tiles) -> list[Group]:
+def _group_alike(tiles: Tiles) -> list[_Lookalikes]:
     """The squares with a glyph. Averaging a group takes out the noise of scaling and JPEG."""
     left = np.flatnonzero(tiles.inked)
     found = []
@@ -62,12 +122,12 @@ def groups(tiles: Tiles) -> list[Group]:
             )
             alike[0] = True
         shape = glyphs.unit(tiles.shape[left[alike]].mean(axis=0, keepdims=True))
-        found.append(Group(left[alike], shape[0], glyphs.likeness(shape)[0], ink, face, []))
+        found.append(_Lookalikes(left[alike], shape[0], glyphs.likeness(shape)[0], ink, face, []))
         left = left[~alike]
     return found
 
 
-def by_look(found: Sequence[Group], tiles: Tiles, cover: Cover | None) -> None:
+def _name_by_look(found: Sequence[_Lookalikes], tiles: Tiles, cover: Cover | None) -> None:
     """Give each group the names that its shape, its colours and its tile allow."""
     for group in found:
         cost = _cost(group.likeness)
@@ -86,7 +146,7 @@ def by_look(found: Sequence[Group], tiles: Tiles, cover: Cover | None) -> None:
         group.names = close if group.likeness[best] >= floor else []
 
 
-def by_place(found: Sequence[Group], tiles: Tiles) -> None:
+def _name_by_place(found: Sequence[_Lookalikes], tiles: Tiles) -> None:
     """Digits share a size and place, and flags a shape too. A pointer or a window's edge won't."""
     for names in (set("12345678"), {FLAG}):
         alike = [group for group in found if names.intersection(group.names[:1])]
@@ -105,13 +165,13 @@ def by_place(found: Sequence[Group], tiles: Tiles) -> None:
                 group.names = []
 
 
-def by_kin(found: Sequence[Group]) -> None:
+def _name_by_larger_groups(found: Sequence[_Lookalikes]) -> None:
     """A skin draws each digit one way, so the larger groups rule names out for the smaller."""
-    known: dict[str, Group] = {}
+    known: dict[str, _Lookalikes] = {}
     for group in sorted(found, key=lambda each: (len(each.names) > 1, -len(each.squares))):
         if len(group.names) > 1:
             first = group.names[0]
-            names = [n for n in group.names if n not in known or _kin(group, known[n])]
+            names = [n for n in group.names if n not in known or _same_colours(group, known[n])]
             if first in known and first in names and _stands_out(group, first, known):
                 names = [first]
             group.names = names if first in names or known.keys() >= set(names) else []
@@ -119,28 +179,28 @@ def by_kin(found: Sequence[Group]) -> None:
             group.names = []
 
 
-def by_custom(found: Sequence[Group]) -> None:
+def _name_by_classic_colour(found: Sequence[_Lookalikes]) -> None:
     """Where 1, 2 and 3 have the colours that Windows gave them, so will the other digits."""
-    hues = [min(_CUSTOM, key=lambda name: _off_custom(group, name)) for group in found]
+    hues = [min(_CLASSIC_COLOURS, key=lambda name: _off_classic(group, name)) for group in found]
     if {group.name for group, hue in zip(found, hues) if group.name == hue} >= {"1", "2", "3"}:
         for group, hue in zip(found, hues):
             if group.names[:1] == [hue]:
                 group.names = [hue]
 
 
-def by_game(found: Sequence[Group], symbols: list[str], game: Game) -> None:
+def _name_by_logic(found: Sequence[_Lookalikes], symbols: list[str], logic: BoardLogic) -> None:
     """Where only one of a group's digits lets any layout fit, write it into `symbols`."""
-    if game.conflict(symbols):
+    if logic.conflict(symbols):
         return
     for group in found:
         if len(group.names) > 1 and all(name.isdigit() for name in group.names):
             trials = {name: _with(symbols, group, name) for name in group.names}
-            group.names = [name for name, trial in trials.items() if not game.conflict(trial)]
+            group.names = [name for name, trial in trials.items() if not logic.conflict(trial)]
             if len(group.names) == 1:
                 symbols[:] = trials[group.name]
 
 
-def symbols_of(found: Sequence[Group], size: int, guess: bool = False) -> list[str]:
+def _symbols_of(found: Sequence[_Lookalikes], size: int, guess: bool = False) -> list[str]:
     """HIDDEN for every blank square. With `guess`, a group's likeliest name will do."""
     symbols = [HIDDEN] * size
     for group in found:
@@ -150,7 +210,7 @@ def symbols_of(found: Sequence[Group], size: int, guess: bool = False) -> list[s
     return symbols
 
 
-def strays(found: Sequence[Group], tiles: Tiles) -> list[int]:
+def _strays(found: Sequence[_Lookalikes], tiles: Tiles) -> list[int]:
     """The squares that by themselves look like another digit than their group does."""
     odd = []
     for group in found:
@@ -161,7 +221,7 @@ def strays(found: Sequence[Group], tiles: Tiles) -> list[int]:
     return odd
 
 
-def _openness(group: Group, cover: Cover | None) -> float:
+def _openness(group: _Lookalikes, cover: Cover | None) -> float:
     """From -2 for a group on the hidden tile to 2 for one on another."""
     if not cover:
         return 0
@@ -170,9 +230,11 @@ def _openness(group: Group, cover: Cover | None) -> float:
     return float(2 * np.clip((np.median(cover.far[group.squares]) - 0.55) / 0.3, -1, 1))
 
 
-def _off_custom(group: Group, name: str) -> float:
+def _off_classic(group: _Lookalikes, name: str) -> float:
     """Blur thins a colour, so only its direction from the face counts."""
-    return float(_apart(glyphs.unit(group.ink), glyphs.unit(colour(_CUSTOM[name]) - group.face)))
+    return float(
+        _apart(glyphs.unit(group.ink), glyphs.unit(colour(_CLASSIC_COLOURS[name]) - group.face))
+    )
 
 
 def _cost(likeness: Floats) -> Floats:
@@ -183,18 +245,18 @@ def _apart(these: Floats, that: Floats) -> Floats:
     return np.asarray(np.linalg.norm(these - that, axis=-1))
 
 
-def _same_ink(one: Group, other: Group) -> bool:
+def _same_ink(one: _Lookalikes, other: _Lookalikes) -> bool:
     return bool(
         _apart(glyphs.unit(one.ink), glyphs.unit(other.ink)) < 0.25
         or _apart(one.ink + one.face, other.ink + other.face) < 30
     )
 
 
-def _kin(one: Group, other: Group) -> bool:
+def _same_colours(one: _Lookalikes, other: _Lookalikes) -> bool:
     return _same_ink(one, other) and bool(_apart(one.face[1:], other.face[1:]) < 12)
 
 
-def _stands_out(group: Group, name: str, known: dict[str, Group]) -> bool:
+def _stands_out(group: _Lookalikes, name: str, known: dict[str, _Lookalikes]) -> bool:
     """Whether it has this digit's very colours, in a skin where each digit has its own."""
     colours = {
         digit: np.hypot(_apart(group.ink, other.ink) / 5, _apart(group.face, other.face))
@@ -204,7 +266,7 @@ def _stands_out(group: Group, name: str, known: dict[str, Group]) -> bool:
     return bool(own < 5 and min(colours.values(), default=0) > 2 * own + 3)
 
 
-def _with(symbols: Sequence[str], group: Group, name: str) -> list[str]:
+def _with(symbols: Sequence[str], group: _Lookalikes, name: str) -> list[str]:
     changed = list(symbols)
     for square in group.squares:
         changed[square] = name

@@ -12,7 +12,7 @@ def _read(file: Input) -> Reading:
     if not _SIGNATURE.match(file.data):
         raise file.error("this is not a PNG, JPEG or WebP picture")
     with needing_extra("pictures", "reading a picture"):
-        from agent.pictures.reader import read_picture
+        from agent.formats.picture.reader import read_picture
     try:
         position, notes = read_picture(file.data, file.options.mines, file.options.cut)
     except BadInput as error:

@@ -1,4 +1,4 @@
-"""Models of the glyphs, drawn here as strokes, and how well some ink matches each."""
+"""Models of the digits, flags and other marks, drawn as strokes, and how well ink matches each."""
 
 from functools import cache
 from itertools import pairwise, product
@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from agent.pictures.game import FLAG
-from agent.pictures.pixels import Floats
+from agent.formats.picture.lattice import Floats
 
-QUERY, MINE = "Q", "*"
+# A square is read as a digit or as one of these symbols. QUERY is a question mark.
+HIDDEN, FLAG, UNREAD, QUERY, MINE = "H", "F", "?", "Q", "*"
 
 # A point is two digits, x then y, from 0 to 9, with `m` for the middle.
 # Commas part the strokes, and `#` fills one in.
