@@ -43,7 +43,7 @@ def test_no_advice_rests_on_a_square_in_doubt(run, write):
     clear = run("analyse", write("a.png", saved(window(rows))), "--json").records[0]
     rows[2] = "x1111HHH"
     ran = run("analyse", write("b.png", saved(window(rows))), "--json")
-    assert "in doubt, and left unread: (2, 0)" in ran.err
+    assert "1 square could not be read: (2, 0)" in ran.err
     assert any([2, 0] in reason["proof"]["numbers"] for reason in clear["reasons"])
     for reason in ran.records[0]["reasons"]:
         assert [2, 0] not in [*reason["proof"]["numbers"], [reason["row"], reason["col"]]]

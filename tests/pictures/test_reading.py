@@ -108,7 +108,7 @@ def test_a_board_that_runs_off_the_picture_has_cut_edges(skin, spare):
     position, notes = read(image.crop(box))
     assert_exact(position, [row[3:] for row in EVERY_DIGIT[:12]], ["left", "bottom"])
     assert position.mines is None
-    assert "past the bottom and left" in notes
+    assert "cut off at the bottom and left" in notes
 
 
 def test_a_board_under_another_window_has_a_cut_edge():
@@ -122,7 +122,7 @@ def test_a_board_under_another_window_has_a_cut_edge():
 def test_a_tight_crop_is_whole_only_at_a_usual_size_or_on_the_users_word():
     position, notes = read(board(SMALL))
     assert_exact(position, SMALL)
-    assert "taken to end there; --cut top,right,bottom,left" in notes
+    assert "taken to end there. If the board is cut off, add --cut top,right,bottom,left" in notes
     assert_exact(read(board(WIDE))[0], WIDE, ["top", "right", "bottom", "left"])
     assert_exact(read(board(WIDE), cut=frozenset())[0], WIDE)
 
@@ -134,7 +134,7 @@ def test_a_tight_crop_is_whole_only_at_a_usual_size_or_on_the_users_word():
         (game(1, 8, 8, 10), None, 10, "took it to have 10 mines"),
         (game(1, 30, 16, 99), None, 99, "took it to have 99 mines"),
         (SMALL, 12, 12, ""),
-        (WIDE, None, None, "no total of mines; --mines N"),
+        (WIDE, None, None, "not known. To give the total, add --mines N."),
         (game(4, 9, 9, 24, high=(7, 8)), None, None, "the usual 10 does not fit"),
     ],
 )

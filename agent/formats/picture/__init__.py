@@ -1,4 +1,8 @@
-"""A screenshot of a game."""
+"""Reads a position from a screenshot. The submodules need NumPy, so they are imported late.
+
+`lattice` finds the grid. `tiles` measures each square, and `squares` names it with the help of
+`glyphs` and `logic`. `reader` chooses among the grids and writes the notes for the user.
+"""
 
 import re
 

@@ -13,7 +13,7 @@ from agent.formats.picture.lattice import Floats
 HIDDEN, FLAG, UNREAD, QUERY, MINE = "H", "F", "?", "Q", "*"
 
 # A point is two digits, x then y, from 0 to 9, with `m` for the middle.
-# Commas part the strokes, and `#` fills one in.
+# Commas separate the strokes, and `#` marks a filled shape.
 _DRAWINGS = {
     "1": [
         "12 50 59, 09 99",
@@ -90,22 +90,22 @@ _DRAWINGS = {
 NAMES = tuple(_DRAWINGS)
 _PLACES = {"m": 4.5, **{str(place): place for place in range(10)}}
 
-# Half the thickness of upright and level strokes, where a drawing is 9 wide and 9 high.
+# Half the thickness of vertical and horizontal strokes, where a drawing is 9 wide and 9 high.
 _PENS = [(0.9, 0.55), (1.4, 0.8), (2.0, 1.0), (1.5, 1.1), (2.6, 1.15), (1.9, 0.4)]
 _FLAG_PENS = [(0.4, 0.3), (0.8, 0.5)]
-_BLURS = (0.5, 1.1, 1.7)  # in the units of a drawing
+_BLURS = (0.5, 1.1, 1.7)  # In the units of a drawing.
 _BENDS = [(0, 0), (-0.1, 0), (0.1, 0), (0, -0.1), (0, 0.1)]
 _CANVAS, _ZOOM = 36, 2
-_SIDE, _SPREAD = 16, 2.3  # a shape is this many samples, over this many standard deviations
+_SIDE, _SPREAD = 16, 2.3  # A shape has 16 samples a side, out to 2.3 standard deviations.
 
 
 def likeness(shapes: Floats) -> Floats:
-    """For each shape and each of NAMES, the correlation with its best drawing."""
+    """Return the correlation of each shape with the best drawing of each of NAMES."""
     return np.stack([(shapes @ models.T).max(axis=1) for models in _models()], axis=1)
 
 
 def shapes(inks: Floats, bend: tuple[float, float] = (0, 0)) -> Floats:
-    """Each patch of ink as a unit vector, the same whatever its place, width and height.
+    """Return each patch of ink as a unit vector that does not depend on its place or size.
 
     `bend` moves its middle, down and across.
     """
@@ -118,7 +118,7 @@ def shapes(inks: Floats, bend: tuple[float, float] = (0, 0)) -> Floats:
 
 
 def moments(inks: Floats) -> tuple[Floats, Floats]:
-    """The centre of each square patch of ink and its standard deviation, down and across."""
+    """Return the centre and the standard deviation of each patch of ink, down and across."""
     profiles = np.stack([inks.sum(axis=2), inks.sum(axis=1)], axis=1)
     shares = profiles / profiles.sum(axis=2, keepdims=True).clip(1e-6)
     places = np.arange(inks.shape[1]) + 0.5
@@ -131,7 +131,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def sharpen(inks: Floats) -> Floats:
-    """Ink from 0 to 1, without the faint haze around it."""
+    """Return the ink scaled from 0 to 1, without the faint haze around it."""
     peak = np.quantile(inks, 0.97, axis=(1, 2), keepdims=True)
     peak = np.maximum(peak, 0.6 * inks.max(axis=(1, 2), keepdims=True)).clip(1e-6)
     return np.asarray(np.clip((inks / peak - 0.2) / 0.7, 0, 1))

@@ -17,19 +17,19 @@ from scipy import ndimage
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
-_SMALLEST = 7  # the least pitch, in pixels
-_WINDOW, _STRIDE, _LARGEST = 96, 32, 30  # in the pixels of a picture that is halved in turn
-_RUN = 4  # an edge counts once it is this long
-_FAINT = 0.15  # keeps the blocks of a JPEG from scoring as a perfect grid
+_SMALLEST = 7  # The smallest pitch, in pixels.
+_WINDOW, _STRIDE, _LARGEST = 96, 32, 30  # In pixels, each time that the picture is halved.
+_RUN = 4  # An edge counts only if it is this long.
+_FAINT = 0.15  # This keeps the blocks of a JPEG from scoring as a perfect grid.
 _WORTH_A_TRY = 0.2
 
-_FEWEST = 3  # rows, and columns
-_VISIBLE = 1.2  # the least step in brightness, of 255, that is a line
-_OVERHANG = 0.1  # how much of a square may lie outside the picture
+_FEWEST = 3  # A board has at least this many rows and columns.
+_VISIBLE = 1.2  # The smallest step in brightness, out of 255, that counts as a line.
+_OVERHANG = 0.1  # This share of a square may lie outside the picture.
 
 
 class Seed(NamedTuple):
-    """A window, by its centre and half its side, whose edges repeat every `pitch` pixels."""
+    """A window in which edges repeat every `pitch` pixels. It extends `reach` from (x, y)."""
 
     score: float
     x: float
@@ -39,7 +39,7 @@ class Seed(NamedTuple):
 
 
 def seeds(grey: Floats) -> list[Seed]:
-    """The most regular first."""
+    """Return the places where a grid may be, the most regular first."""
     found: list[Seed] = []
     scale = 1
     while min(grey.shape) >= 3 * _SMALLEST:
@@ -54,12 +54,12 @@ def _seeds(grey: Floats, scale: int) -> Iterator[Seed]:
     height, width = grey.shape
     padding = [(0, max(_WINDOW - size, -size % _STRIDE)) for size in grey.shape]
     grey = np.pad(grey, padding, mode="edge")
-    both = np.minimum(_echoes(grey), _echoes(grey.T).transpose(1, 0, 2))
+    both = np.minimum(_autocorrelation(grey), _autocorrelation(grey.T).transpose(1, 0, 2))
     before, here, after = (both[..., _SMALLEST + step : _LARGEST + step] for step in (-1, 0, 1))
     peaks = np.where((here >= before) & (here > after), here, 0)
     best = peaks.max(axis=2)
     for row, col in np.argwhere(best > _WORTH_A_TRY):
-        # Twice the pitch echoes as well as the pitch does.
+        # Twice the pitch scores as well as the pitch, so take the first good peak.
         lag = int(np.argmax(peaks[row, col] >= 0.7 * best[row, col]))
         low, top, high = (float(each[row, col, lag]) for each in (before, here, after))
         pitch = _SMALLEST + lag + (high - low) / (2 * (2 * top - low - high))
@@ -70,8 +70,8 @@ def _seeds(grey: Floats, scale: int) -> Iterator[Seed]:
         yield Seed(top, x * scale, y * scale, _WINDOW / 2 * scale, pitch * scale)
 
 
-def _echoes(grey: Floats) -> Floats:
-    """For each window and distance, how well its upright edges match when moved that far."""
+def _autocorrelation(grey: Floats) -> Floats:
+    """Return, for each window and distance, how well its edges match when moved that far."""
     width = grey.shape[1]
     runs = grey.reshape(-1, _RUN, width).mean(axis=1)
     edges = np.sqrt(np.clip(np.abs(np.diff(runs, axis=1, prepend=runs[:, :1])) - 1, 0, 30))
@@ -109,7 +109,7 @@ class Lattice:
 
 
 def grow(grey: Floats, seed: Seed) -> Lattice | None:
-    """The largest block of outlined squares around a seed."""
+    """Return the largest block of outlined squares around a seed."""
     xs = _first_lines(grey, seed.x, seed.y, seed.reach, seed.pitch)
     ys = _first_lines(grey.T, seed.y, seed.x, seed.reach, seed.pitch)
     seen = set()
@@ -125,13 +125,13 @@ def grow(grey: Floats, seed: Seed) -> Lattice | None:
         rows, cols = _best_block(_scores(grey, xs, ys))
         xs, ys = xs[cols.start : cols.stop + 1], ys[rows.start : rows.stop + 1]
         if min(len(xs), len(ys)) > _FEWEST:
-            xs, ys = _settle(grey, xs, ys), _settle(grey.T, ys, xs)
+            xs, ys = _snap_to_edges(grey, xs, ys), _snap_to_edges(grey.T, ys, xs)
         more += 2
     return None
 
 
 def beyond(grey: Floats, lattice: Lattice) -> dict[str, bool | None]:
-    """For each edge, whether the lines run on past it. None if the picture ends too soon to say."""
+    """Return whether the lines go on past each edge, or None where the picture ends too soon."""
     xs, ys = lattice.xs, lattice.ys
     height, width = grey.shape
     return {
@@ -169,7 +169,7 @@ def _pitch(lines: Floats) -> float:
 
 
 def _long_edges(grey: Floats, box: tuple[float, float, float, float], pitch: float) -> Floats:
-    """How much upright edge, too long to be a glyph's, lies before each column of pixels."""
+    """Return, for each column of pixels, the strength of the edges that are longer than a glyph."""
     left, top, right, bottom = (max(round(each), 0) for each in box)
     part = grey[top : bottom : max(int(pitch / 12), 1), left:right]
     steps = np.diff(part, axis=1, prepend=part[:, :1])
@@ -196,11 +196,11 @@ def _extend(lines: Floats, more: int, size: int) -> Floats:
     return lines[(lines > -slack) & (lines < size + slack)]
 
 
-def _settle(grey: Floats, xs: Floats, ys: Floats) -> Floats:
-    """The lines moved onto the edges near them. They may drift, as squares differ by a pixel."""
+def _snap_to_edges(grey: Floats, xs: Floats, ys: Floats) -> Floats:
+    """Move the lines onto the edges near them. Squares may differ in width by a pixel."""
     pitch = _pitch(xs)
     profile = _long_edges(grey, (xs[0], ys[0], xs[-1], ys[-1]), pitch)
-    inner = xs[1:-1]  # the outer two lie against the frame, which would pull them
+    inner = xs[1:-1]  # The outer two lie against the frame, which would pull them aside.
     offsets = np.linspace(-0.3, 0.3, 41) * pitch
     for _ in range(3):
         near = np.interp(inner[:, None] + offsets, np.arange(len(profile)), profile)
@@ -220,7 +220,7 @@ def _settle(grey: Floats, xs: Floats, ys: Floats) -> Floats:
 
 
 def _lines(grey: Floats, xs: Floats, spans: Floats, pitch: float, parts: int = 1) -> Floats:
-    """For each span of rows and each x, the best step in brightness that all its parts share."""
+    """Return, for each span of rows and each x, the step in brightness that all its parts share."""
     gap = max(round(pitch / 20), 1)
     reach = max(round(0.1 * pitch), 1)
     columns = np.round(xs).astype(int)[:, None] + np.arange(-reach - gap, reach + gap)
@@ -230,12 +230,12 @@ def _lines(grey: Floats, xs: Floats, spans: Floats, pitch: float, parts: int = 1
     sums = np.cumsum(np.pad(strips[..., gap:] - strips[..., :-gap], [(1, 0), (0, 0), (0, 0)]), 0)
     means = np.diff(sums[cuts - cuts.min()], axis=1) / np.diff(cuts).clip(1)[..., None, None]
     shared = np.maximum(means.min(axis=1), -means.max(axis=1))
-    # A line is even along its length, as the ripple around a letter in a JPEG is not.
+    # A real line is even along its length. The ripple around a digit in a JPEG is not.
     return np.asarray((shared - 0.2 * np.ptp(means, axis=1)).max(axis=2))
 
 
 def _sides(grey: Floats, xs: Floats, ys: Floats) -> Floats:
-    """For each square, its left side and its right side."""
+    """Return the strength of the left and the right side of each square."""
     pitch = _pitch(xs)
     spans = np.stack([ys[:-1] + 0.14 * pitch, ys[1:] - 0.14 * pitch], axis=1)
     lines = _lines(grey, xs, spans, pitch, parts=3)
@@ -243,18 +243,18 @@ def _sides(grey: Floats, xs: Floats, ys: Floats) -> Floats:
 
 
 def _outline(grey: Floats, xs: Floats, ys: Floats) -> Floats:
-    """The four sides of each square, in opposite pairs."""
+    """Return the strength of the four sides of each square, in opposite pairs."""
     return np.stack([_sides(grey, xs, ys), _sides(grey.T, ys, xs).transpose(0, 2, 1)])
 
 
 def _scores(grey: Floats, xs: Floats, ys: Floats) -> Floats:
-    """Above 0 for a square with an outline. Scaling can lose a line, so two sides may do."""
+    """Score a square above 0 if it has an outline. Scaling can lose lines, so two are enough."""
     sides = np.clip(_outline(grey, xs, ys) / _VISIBLE - 0.8, -0.8, 1)
     return np.asarray(0.6 * sides.max(axis=1).min(axis=0) + 0.4 * sides.min(axis=(0, 1)))
 
 
 def _best_block(scores: Floats) -> tuple[slice, slice]:
-    """The rows and columns of the block with the greatest sum."""
+    """Return the rows and columns of the block with the greatest sum."""
     sums = np.pad(scores.cumsum(axis=0).cumsum(axis=1), [(1, 0), (1, 0)])
     best, block = 0.0, (slice(0, 0), slice(0, 0))
     for top in range(len(scores)):

@@ -21,12 +21,12 @@ from rules.odds.counting import Constraint, Counter, smallest_conflict
 _STEPS = 300_000
 
 _SAMPLES = 200
-_DISTINCT = 4  # hidden and open tiles must differ by this much, of 255
+_DISTINCT = 4  # Hidden and open tiles must differ by this much, out of 255.
 _TOUCHING = np.ones((3, 3))
 
 
 class BoardLogic:
-    """A board's shape, and the edges past which it goes on."""
+    """Checks readings of a board that has this grid, and is cut off at these edges."""
 
     def __init__(self, grid: Grid, cut: Collection[str]) -> None:
         self.grid = grid
@@ -45,7 +45,7 @@ class BoardLogic:
         ]
 
     def conflict(self, symbols: Sequence[str]) -> list[int]:
-        """Some numbers that cannot all be right, if there are any."""
+        """Return some numbers that cannot all be right, or an empty list."""
         numbers = self._constraints(symbols)
         for (squares, mines), number in numbers.items():
             if mines > len(squares):
@@ -56,13 +56,13 @@ class BoardLogic:
         return []
 
     def allows(self, symbols: Sequence[str], mines: int) -> bool:
-        """Whether a reading with no conflict can have this total."""
+        """Return whether a reading that has no conflict can have this total of mines."""
         closed = sum(not symbol.isdigit() for symbol in symbols)
         layouts = self._counter.count(self._constraints(symbols), closed, mines)
         return mines <= closed and (bool(layouts.uncounted) or layouts.possible())
 
     def unopened(self, symbols: Sequence[str]) -> dict[int, list[int]]:
-        """Each 0 that touches hidden squares, which a game would have opened, with those."""
+        """Return the hidden squares next to each 0. A real game would have opened them."""
         found = {
             square: [other for other in around if symbols[other] == HIDDEN]
             for square, around in enumerate(self.grid.neighbours)
@@ -81,10 +81,11 @@ class BoardLogic:
         return numbers
 
 
-class Cover(NamedTuple):
-    """`far` is each square's distance from the hidden tile, where a number's usually is 1.
+class HiddenTile(NamedTuple):
+    """What a hidden tile looks like in this picture. `face` is its colour.
 
-    `gap` is that unit in brightness, and `face` is the hidden tile's colour.
+    `far` is how much each square differs from it, in units of `gap`. `gap` is how much the
+    tile of a number usually differs from it, in brightness.
     """
 
     far: Floats
@@ -92,8 +93,8 @@ class Cover(NamedTuple):
     face: Floats
 
 
-def find_cover(tiles: Tiles, symbols: Sequence[str], logic: BoardLogic) -> Cover | None:
-    """None unless the picture shows both tiles."""
+def find_hidden_tile(tiles: Tiles, symbols: Sequence[str], logic: BoardLogic) -> HiddenTile | None:
+    """Return the hidden tile, or None unless the picture shows both hidden and open tiles."""
     numbers = _numbers(symbols)
     if not len(numbers):
         return None
@@ -103,23 +104,25 @@ def find_cover(tiles: Tiles, symbols: Sequence[str], logic: BoardLogic) -> Cover
         return None
     apart = tiles.unlike(np.arange(len(symbols)), likely)
     centre = int((apart[likely] @ votes[likely]).argmin())
-    # Tiles of one kind differ by where the pixels fall, so several stand for it.
+    # Tiles of one kind differ a little by where the pixels fall, so keep several samples.
     apart = apart[:, apart[likely, centre] <= 0.4 * np.median(apart[numbers, centre]) + 1e-3]
     far = np.quantile(apart, 0.2, axis=1)
     gap = float(np.median(far[numbers]))
-    return Cover(far / gap, gap, tiles.face[likely[centre]]) if gap > _DISTINCT else None
+    return HiddenTile(far / gap, gap, tiles.face[likely[centre]]) if gap > _DISTINCT else None
 
 
-def read_blanks(tiles: Tiles, symbols: Sequence[str], cover: Cover, logic: BoardLogic) -> list[str]:
-    """The symbols, with each blank square made HIDDEN, 0 or UNREAD."""
+def read_blanks(
+    tiles: Tiles, symbols: Sequence[str], hidden_tile: HiddenTile, logic: BoardLogic
+) -> list[str]:
+    """Return the symbols with each blank square made HIDDEN, 0 or UNREAD."""
     named, numbers = np.array(symbols), _numbers(symbols)
     blank = named == HIDDEN
     named[blank] = UNREAD
     if not len(numbers):
         return [str(symbol) for symbol in named]
-    far, near = cover.far, _from_open(tiles, numbers) / cover.gap
-    lean = far / (far + near + 1e-6)  # towards open
-    # No 0 touches a hidden square, so a plain case of either speaks for the blanks that it touches.
+    far, near = hidden_tile.far, _from_open(tiles, numbers) / hidden_tile.gap
+    lean = far / (far + near + 1e-6)  # 0 is hidden and 1 is open.
+    # No 0 touches a hidden square, so blanks that touch each other are of the same kind.
     shape = logic.grid.rows, logic.grid.cols
     plainly, maybe = blank & (lean < 0.4) & (far < 0.5), blank & (lean < 0.55) & (far < 0.9)
     hidden = ndimage.binary_propagation(plainly.reshape(shape), _TOUCHING, maybe.reshape(shape))
@@ -136,9 +139,9 @@ def read_blanks(tiles: Tiles, symbols: Sequence[str], cover: Cover, logic: Board
 
 
 def is_new_game(tiles: Tiles) -> bool:
-    """Whether the blank squares are one raised or tinted tile, as before the first click.
+    """Return whether all blank squares have one raised or tinted tile, as in a new game.
 
-    Squared paper and empty tables are flat, and white or black.
+    This rules out squared paper and empty tables, which are flat, and white or black.
     """
     blank = np.flatnonzero(~tiles.inked)
     if not len(blank):
@@ -154,13 +157,13 @@ def _numbers(symbols: Sequence[str]) -> Indices:
 
 
 def _from_open(tiles: Tiles, numbers: Indices) -> Floats:
-    """How far each square's tile is from the nearest of the numbers' tiles."""
+    """Return how much each square's tile differs from the most similar tile of a number."""
     sample = numbers[:: len(numbers) // _SAMPLES + 1]
     return np.asarray(tiles.unlike(np.arange(len(tiles.face)), sample).min(axis=1))
 
 
 def _votes(symbols: Sequence[str], from_open: Floats, logic: BoardLogic) -> Floats:
-    """How strongly the game says that each square has the hidden tile."""
+    """Return, for each square, how strongly the numbers and flags suggest that it is hidden."""
     votes = np.zeros(len(symbols))
     for square, symbol in enumerate(symbols):
         around = logic.grid.neighbours[square]
@@ -173,7 +176,7 @@ def _votes(symbols: Sequence[str], from_open: Floats, logic: BoardLogic) -> Floa
         elif symbol == FLAG:
             votes[square] += 0.01
             votes[[other for other in around if symbols[other] == HIDDEN]] += 0.02
-    # Where flags meet nearly every number, one misread square must not elect the open tile.
+    # If nearly every number has its flags, one misread square must not make the open tile win.
     if flags := [square for square, symbol in enumerate(symbols) if symbol == FLAG]:
         votes[from_open < 0.5 * np.median(from_open[flags])] = 0
     return votes

@@ -36,7 +36,7 @@ _MOST_SQUARES = 20_000
 
 @dataclass(frozen=True)
 class _FoundBoard:
-    """A board in a picture. `flush` edges meet the picture's own, and were taken as whole."""
+    """A board in a picture. Its `flush` edges touch the picture's, but were not taken as cut."""
 
     lattice: Lattice
     logic: BoardLogic
@@ -50,7 +50,7 @@ class _FoundBoard:
     @property
     def readable(self) -> bool:
         squares = self.squares
-        if not squares.numbers:  # a new game, or any grid at all
+        if not squares.numbers:  # This may be a new game, or a grid that is no game.
             return not squares.doubt and self.usual_total is not None
         allowed = max(squares.numbers, 2) * (4 if squares.lost else 1)
         return squares.fits and len(squares.doubt) <= allowed
@@ -59,7 +59,7 @@ class _FoundBoard:
 def read_picture(
     data: bytes, mines: int | None = None, cut: frozenset[str] | None = None
 ) -> tuple[Position, list[Note]]:
-    """`mines` and `cut` are the user's word, where given. Raises BadInput if there is no board."""
+    """Return the position and the notes on it. `mines` and `cut` are what the user gave, if any."""
     image = _decode(data)
     board, *others = _find_boards(image, cut)
     grid, symbols = board.logic.grid, "".join(board.squares.symbols)
@@ -76,39 +76,38 @@ def read_picture(
 
 
 def _total(board: _FoundBoard) -> tuple[int | None, Note]:
-    seen = "read a board of {} x {}".format(*board.lattice.shape)
-    usual = board.usual_total
-    if usual is None:
-        remedies = () if board.logic.cut else (Remedy("mines", "N", "gives one"),)
-        return None, Note(f"{seen}, with no total of mines", remedies)
-    symbols = board.squares.symbols
-    if not board.logic.allows(symbols, usual):
-        cause = f"{seen}, with no total of mines, since the usual {usual} does not fit its numbers"
-        return None, Note(cause, (Remedy("mines", "N", "gives one"),))
-    cause = f"{seen}, and took it to have {usual} mines, as is usual at that size"
-    return usual, Note(cause, (Remedy("mines", "N", "gives another total"),))
+    """Return the total of mines to assume, if any, and the note that says so."""
+    seen, usual = "read a board of {} x {}".format(*board.lattice.shape), board.usual_total
+    if usual is not None and board.logic.allows(board.squares.symbols, usual):
+        cause = f"{seen}, and took it to have {usual} mines, which is usual for that size"
+        return usual, Note(cause, (Remedy("mines", "N", "If the total is different"),))
+    cause = f"{seen}. The total of mines is not known"
+    if usual is not None:
+        cause += f", because the usual {usual} does not fit the numbers"
+    remedies = () if board.logic.cut else (Remedy("mines", "N", "To give the total"),)
+    return None, Note(cause, remedies)
 
 
 def _remarks(board: _FoundBoard, others: int, own_edges: bool) -> Iterator[Note]:
     if others:
-        yield Note(f"there are {others + 1} boards; the one with the most numbers was read")
+        yield Note(f"there are {others + 1} boards, and the one with the most numbers was read")
     if own_edges and (cut := [edge for edge in EDGES if edge in board.logic.cut]):
-        cause = f"the board may go on unseen past the {listing(cut)} of what was read"
-        yield Note(cause, (Remedy("cut", "none", "takes it as whole"),))
+        cause = f"the board seems to be cut off at the {listing(cut)}"
+        yield Note(cause, (Remedy("cut", "none", "If the picture shows the whole board"),))
     if board.flush:
         cause = "the board reaches the edge of the picture, and is taken to end there"
-        yield Note(cause, (Remedy("cut", ",".join(board.flush), "takes it to go on"),))
+        yield Note(cause, (Remedy("cut", ",".join(board.flush), "If the board is cut off"),))
     if board.squares.lost:
-        yield Note("a mine seems to be on show, so this game may be over")
+        yield Note("a mine seems to be visible, so this game may be over")
     if doubt := board.squares.doubt:
         named = " ".join(str(board.logic.grid.pair(square)) for square in doubt[:_MOST_NAMED])
         more = f" and {len(doubt) - _MOST_NAMED} more" * (len(doubt) > _MOST_NAMED)
-        yield Note(f"{count(len(doubt), 'square')} in doubt, and left unread: {named}{more}")
+        yield Note(f"{count(len(doubt), 'square')} could not be read: {named}{more}")
 
 
 def _decode(data: bytes) -> Image.Image:
-    """The picture upright, in RGB. One past the limit is refused before it is unpacked."""
-    limit = f"over the limit of {_MAX_PIXELS // 10**6} million pixels; crop it to the board"
+    """Return the picture upright and in RGB. One that is too large is refused before unpacking."""
+    limit = f"over the limit of {_MAX_PIXELS // 10**6} million pixels. Crop it to the board"
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -124,7 +123,7 @@ def _decode(data: bytes) -> Image.Image:
 
 
 def _opaque(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+    if image.mode.startswith("I"):  # This is 16-bit grey, which `convert` would clip.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
@@ -132,7 +131,7 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 
 def _portable(data: bytes, image: Image.Image) -> tuple[bytes, str]:
-    """A file that any viewer shows just as `decode` gave it, and its media type."""
+    """Return a file that every viewer shows just as `_decode` saw it, and its media type."""
     with Image.open(BytesIO(data), formats=_KINDS) as file:
         if file.format in ("PNG", "JPEG") and "exif" not in file.info:
             return data, f"image/{file.format.lower()}"
@@ -143,9 +142,9 @@ def _portable(data: bytes, image: Image.Image) -> tuple[bytes, str]:
 
 
 def _find_boards(image: Image.Image, cut: frozenset[str] | None = None) -> list[_FoundBoard]:
-    """The one with the most numbers first. Raises BadInput if there is none.
+    """Return the boards, the one with the most numbers first. Raise BadInput if there is none.
 
-    With `cut` given, those are the edges past which a board goes on.
+    If `cut` is given, it names the edges at which a board is cut off.
     """
     grey = np.asarray(image.convert("L"), np.float32)
     found: list[_FoundBoard] = []
@@ -166,14 +165,14 @@ def _find_boards(image: Image.Image, cut: frozenset[str] | None = None) -> list[
         return apart
     if numbers > 2:
         raise BadInput(
-            f"no Minesweeper board was found in the picture: it has a grid of {rows} x {cols}, "
-            "but its squares do not read as a game; try a larger or sharper picture"
+            f"no Minesweeper board was found in the picture. It has a grid of {rows} x {cols}, "
+            "but its squares do not look like a game. Try a larger or sharper picture"
         )
     raise BadInput("no Minesweeper board was found in the picture")
 
 
 def _lattices(grey: Floats, boards: Sequence[_FoundBoard]) -> Iterator[Lattice]:
-    """Each grid in the picture, but for those within the boards found so far."""
+    """Yield each grid in the picture, except those inside the boards found so far."""
     pending = seeds(grey)
     for _ in range(_MOST_SEEDS):
         if not pending:
@@ -194,7 +193,7 @@ def _lattices(grey: Floats, boards: Sequence[_FoundBoard]) -> Iterator[Lattice]:
 
 
 def _repeats(seed: Seed, tried: Seed, grown: Lattice | None) -> bool:
-    """Whether a seed would only grow as one already has."""
+    """Return whether a seed would only grow into the same grid as one that was tried."""
     near = max(abs(seed.x - tried.x), abs(seed.y - tried.y)) < tried.reach
     within = grown is not None and grown.holds(seed.x, seed.y, seed.reach / 2)
     return (near or within) and _same_pitch(seed, tried)

@@ -12,14 +12,20 @@ import numpy as np
 from agent.formats.picture import glyphs
 from agent.formats.picture.glyphs import FLAG, HIDDEN, UNREAD
 from agent.formats.picture.lattice import Floats, Indices
-from agent.formats.picture.logic import BoardLogic, Cover, find_cover, is_new_game, read_blanks
+from agent.formats.picture.logic import (
+    BoardLogic,
+    HiddenTile,
+    find_hidden_tile,
+    is_new_game,
+    read_blanks,
+)
 from agent.formats.picture.tiles import Tiles, colour
 
 _MOST_CONFLICTS = 3
 
-_LIKE = 0.8  # the least correlation with a model
-_MARGIN = 0.35  # a name that costs this much more than the best is ruled out
-_LEGIBLE = 8  # a glyph fewer pixels high than this needs a wider margin
+_LIKE = 0.8  # A glyph needs at least this correlation with a model.
+_MARGIN = 0.35  # A name that costs this much more than the best is ruled out.
+_LEGIBLE = 8  # A glyph that is fewer pixels high than this needs a wider margin.
 _CLASSIC_COLOURS = {
     "1": (0, 0, 255),
     "2": (0, 128, 0),
@@ -27,7 +33,7 @@ _CLASSIC_COLOURS = {
     "4": (0, 0, 128),
     "5": (128, 0, 0),
     "6": (0, 128, 128),
-    "8": (128, 128, 128),  # and 7, in black, which its shape tells apart
+    "8": (128, 128, 128),  # The black 7 has this hue too, but another shape.
 }
 _NAMES = np.array(glyphs.NAMES)
 _DIGIT, _CLOSED = np.char.isdigit(_NAMES), np.isin(_NAMES, [FLAG, glyphs.QUERY])
@@ -35,7 +41,10 @@ _DIGIT, _CLOSED = np.char.isdigit(_NAMES), np.isin(_NAMES, [FLAG, glyphs.QUERY])
 
 @dataclass(frozen=True)
 class Squares:
-    """`symbols` are as in `game`. Unless it `fits`, too much breaks the rules to trust any."""
+    """The symbol of each square. If `fits` is false, there were too many conflicts to trust any.
+
+    `lost` is true if a mine is on show.
+    """
 
     symbols: list[str]
     fits: bool = True
@@ -54,14 +63,14 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
     size = len(tiles.face)
     groups = _group_alike(tiles)
     _name_by_look(groups, tiles, None)
-    cover = find_cover(tiles, _symbols_of(groups, size, guess=True), logic)
-    _name_by_look(groups, tiles, cover)
-    _name_by_place(groups, tiles)
+    hidden_tile = find_hidden_tile(tiles, _symbols_of(groups, size, guess=True), logic)
+    _name_by_look(groups, tiles, hidden_tile)
+    _reject_misplaced(groups, tiles)
     _name_by_classic_colour(groups)
     _name_by_larger_groups(groups)
     symbols = _symbols_of(groups, size)
-    if cover:
-        symbols = read_blanks(tiles, symbols, cover, logic)
+    if hidden_tile:
+        symbols = read_blanks(tiles, symbols, hidden_tile, logic)
     elif any(symbol.isdigit() for symbol in symbols) or not is_new_game(tiles):
         symbols = [UNREAD if symbol == HIDDEN else symbol for symbol in symbols]
     symbols = [HIDDEN if symbol == glyphs.QUERY else symbol for symbol in symbols]
@@ -71,7 +80,7 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
         for square in [zero] if alone else [zero, *hidden]:
             symbols[square] = UNREAD
     for square, around in enumerate(logic.grid.neighbours):
-        # A wrong flag can stand by a 0. Among many, it is more likely a number too pale to see.
+        # A wrong flag can touch a 0, but a blank among many flags is probably a pale number.
         if symbols[square] == "0" and sum(symbols[other] == FLAG for other in around) > 3:
             symbols[square] = UNREAD
     _name_by_logic(groups, symbols, logic)
@@ -89,7 +98,7 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
 
 @dataclass(eq=False)
 class _Lookalikes:
-    """Squares with one look. `names` are those that it may have, the likeliest first."""
+    """A group of squares that look alike. `names` are its possible names, the likeliest first."""
 
     squares: Indices
     shape: Floats
@@ -104,7 +113,7 @@ class _Lookalikes:
 
 
 def _group_alike(tiles: Tiles) -> list[_Lookalikes]:
-    """The squares with a glyph. Averaging a group takes out the noise of scaling and JPEG."""
+    """Group the squares that have a glyph. Averaging a group removes scaling and JPEG noise."""
     left = np.flatnonzero(tiles.inked)
     found = []
     while len(left):
@@ -127,18 +136,20 @@ def _group_alike(tiles: Tiles) -> list[_Lookalikes]:
     return found
 
 
-def _name_by_look(found: Sequence[_Lookalikes], tiles: Tiles, cover: Cover | None) -> None:
+def _name_by_look(
+    found: Sequence[_Lookalikes], tiles: Tiles, hidden_tile: HiddenTile | None
+) -> None:
     """Give each group the names that its shape, its colours and its tile allow."""
     for group in found:
         cost = _cost(group.likeness)
         # Only a flag has two colours, only a 1 is narrow, and a digit has an open tile.
         two_tone = np.clip((tiles.two_tone[group.squares].mean() - 0.15) / 0.25, 0, 1)
-        lean = _openness(group, cover)
+        lean = _openness(group, hidden_tile)
         cost += (_NAMES != FLAG) * 2.5 * two_tone
         cost += (_NAMES != "1") * np.clip((0.42 - tiles.aspect[group.squares].mean()) / 0.08, 0, 1)
         cost += _CLOSED * max(lean, 0) + _DIGIT * max(-lean, 0)
         best, *_ = order = np.argsort(cost)
-        # Flags vary the most, so a coloured mark on a hidden tile need be less like one.
+        # Flags vary the most, so a weaker match will do for a coloured mark on a hidden tile.
         bright = _NAMES[best] == FLAG and lean <= 0 and np.linalg.norm(group.ink[1:]) > 8
         floor = _LIKE if _NAMES[best] != FLAG else 0.65 if bright else 0.9
         margin = _MARGIN + 0.2 * max(_LEGIBLE - tiles.height[group.squares].mean(), 0)
@@ -146,8 +157,8 @@ def _name_by_look(found: Sequence[_Lookalikes], tiles: Tiles, cover: Cover | Non
         group.names = close if group.likeness[best] >= floor else []
 
 
-def _name_by_place(found: Sequence[_Lookalikes], tiles: Tiles) -> None:
-    """Digits share a size and place, and flags a shape too. A pointer or a window's edge won't."""
+def _reject_misplaced(found: Sequence[_Lookalikes], tiles: Tiles) -> None:
+    """Reject marks of an unusual size or place, such as a mouse pointer or a window's edge."""
     for names in (set("12345678"), {FLAG}):
         alike = [group for group in found if names.intersection(group.names[:1])]
         if not alike:
@@ -180,7 +191,7 @@ def _name_by_larger_groups(found: Sequence[_Lookalikes]) -> None:
 
 
 def _name_by_classic_colour(found: Sequence[_Lookalikes]) -> None:
-    """Where 1, 2 and 3 have the colours that Windows gave them, so will the other digits."""
+    """If 1, 2 and 3 have their classic Windows colours, expect the same of the other digits."""
     hues = [min(_CLASSIC_COLOURS, key=lambda name: _off_classic(group, name)) for group in found]
     if {group.name for group, hue in zip(found, hues) if group.name == hue} >= {"1", "2", "3"}:
         for group, hue in zip(found, hues):
@@ -201,7 +212,7 @@ def _name_by_logic(found: Sequence[_Lookalikes], symbols: list[str], logic: Boar
 
 
 def _symbols_of(found: Sequence[_Lookalikes], size: int, guess: bool = False) -> list[str]:
-    """HIDDEN for every blank square. With `guess`, a group's likeliest name will do."""
+    """Return the symbols, with HIDDEN for a blank. `guess` takes each group's likeliest name."""
     symbols = [HIDDEN] * size
     for group in found:
         name = group.names[0] if guess and group.names else group.name
@@ -211,7 +222,7 @@ def _symbols_of(found: Sequence[_Lookalikes], size: int, guess: bool = False) ->
 
 
 def _strays(found: Sequence[_Lookalikes], tiles: Tiles) -> list[int]:
-    """The squares that by themselves look like another digit than their group does."""
+    """Return the squares that, taken alone, look more like another digit than their group's."""
     odd = []
     for group in found:
         if group.name.isdigit() and len(group.squares) > 1:
@@ -221,17 +232,17 @@ def _strays(found: Sequence[_Lookalikes], tiles: Tiles) -> list[int]:
     return odd
 
 
-def _openness(group: _Lookalikes, cover: Cover | None) -> float:
-    """From -2 for a group on the hidden tile to 2 for one on another."""
-    if not cover:
+def _openness(group: _Lookalikes, hidden_tile: HiddenTile | None) -> float:
+    """Return a score from -2, for a group on the hidden tile, to 2, for a group on another."""
+    if not hidden_tile:
         return 0
-    if _apart(group.face[1:], cover.face[1:]) > 18:
+    if _apart(group.face[1:], hidden_tile.face[1:]) > 18:
         return 2
-    return float(2 * np.clip((np.median(cover.far[group.squares]) - 0.55) / 0.3, -1, 1))
+    return float(2 * np.clip((np.median(hidden_tile.far[group.squares]) - 0.55) / 0.3, -1, 1))
 
 
 def _off_classic(group: _Lookalikes, name: str) -> float:
-    """Blur thins a colour, so only its direction from the face counts."""
+    """Return how far the hue is from the digit's classic one. Blur changes only its strength."""
     return float(
         _apart(glyphs.unit(group.ink), glyphs.unit(colour(_CLASSIC_COLOURS[name]) - group.face))
     )
@@ -257,7 +268,7 @@ def _same_colours(one: _Lookalikes, other: _Lookalikes) -> bool:
 
 
 def _stands_out(group: _Lookalikes, name: str, known: dict[str, _Lookalikes]) -> bool:
-    """Whether it has this digit's very colours, in a skin where each digit has its own."""
+    """Return whether the group has the colours of this digit, and clearly of no other."""
     colours = {
         digit: np.hypot(_apart(group.ink, other.ink) / 5, _apart(group.face, other.face))
         for digit, other in known.items()

@@ -11,13 +11,13 @@ from scipy import ndimage
 from agent.formats.picture import glyphs
 from agent.formats.picture.lattice import Floats, Indices, Lattice
 
-_SIDE = 24  # every square is brought to this many pixels
-_RIM = 3  # of which this many, on each side, are never ink
-_PLAIN, _INKED = 17, 28  # the most contrast in an empty square, and the least in a glyph
+_SIDE = 24  # Every square is scaled to this many pixels a side.
+_RIM = 3  # This many pixels along each side are never ink.
+_PLAIN, _INKED = 17, 28  # The most contrast in an empty square, and the least in a glyph.
 _INSET = np.minimum(np.arange(_SIDE), np.arange(_SIDE)[::-1])
-_DEPTH = np.minimum.outer(_INSET, _INSET)  # of each pixel, from the nearest side
+_DEPTH = np.minimum.outer(_INSET, _INSET)  # How far each pixel is from the nearest side.
 _DEPTHS, _SHIFTS = np.array([0.5, 1.5, 2.5]), np.linspace(-1, 1, 7)
-# Brightness and two colour differences. These count for less, since a JPEG smears them.
+# Brightness and two colour differences. The colours count for less, since a JPEG smears them.
 _CHANNELS = np.array([[0.299, 0.587, 0.114], [-0.1, -0.2, 0.3], [0.3, -0.25, -0.05]], np.float32)
 
 
@@ -29,15 +29,15 @@ class Tiles:
     rim: Floats  # the brightness at each depth along opposite sides, by axis and by shift
     inked: NDArray[np.bool_]  # whether there is a glyph
     plain: NDArray[np.bool_]  # whether there is no trace of one
-    ink: Floats  # the colour of the glyph, less the face
+    ink: Floats  # the colour of the glyph, minus the face
     two_tone: Floats  # how far its upper and lower halves differ in hue, from 0 to 2
     shape: Floats  # see `glyphs.shapes`
-    box: Floats  # the middle of the glyph, down and across, its height and its width, as shares
+    box: Floats  # the centre (down, across), height and width of the glyph, in squares
     height: Floats  # of the glyph, roughly, in the picture's pixels
-    aspect: Floats  # how far the ink spreads across, against how far down
+    aspect: Floats  # the width of the ink divided by its height
 
     def unlike(self, these: Indices, those: Indices) -> Floats:
-        """How far each of these tiles is from each of those, allowing for a line a little off."""
+        """Return how much each of these tiles differs from each of those, allowing a small shift."""
         apart = _squared(self.face[these], self.face[those])
         for rims in self.rim:
             still = rims[len(_SHIFTS) // 2, those]
@@ -80,14 +80,14 @@ def colour(rgb: tuple[int, int, int]) -> Floats:
 
 
 def _squared(these: Floats, those: Floats) -> Floats:
-    """The squared distance of each pair. scipy.spatial takes longer to import than this to run."""
+    """Return the squared distance of each pair. scipy.spatial could too, but is slow to import."""
     these, those = these.astype(float), those.astype(float)
     lengths = (these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1)
     return np.asarray(lengths - 2 * these @ those.T).clip(0)
 
 
 def _cut(image: Image.Image, lattice: Lattice) -> Floats:
-    """The squares, as an array of small pictures."""
+    """Return the squares as an array of small pictures."""
     margin = 2 + round(lattice.pitch / 4)
     left, top = int(lattice.xs[0]) - margin, int(lattice.ys[0]) - margin
     columns = np.arange(left, int(lattice.xs[-1]) + margin).clip(0, image.width - 1)
@@ -103,13 +103,13 @@ def _cut(image: Image.Image, lattice: Lattice) -> Floats:
 
 
 def _face(squares: Floats) -> Floats:
-    """The common colour inside the rim that is nearest the rim's own. A glyph may cover more."""
+    """Return each tile's colour. The search starts at the rim, as a glyph may fill the middle."""
     face = np.quantile(squares[:, _DEPTH == 2], (0.35, 0.65), axis=1).mean(axis=0)
     pixels = squares[:, (_DEPTH >= _RIM) & (_DEPTH < 6)]
     for width in (12, 12, 8):
         near = 1 / (1 + ((pixels - face[:, None]) ** 2).sum(axis=2) / width**2) ** 2
         face = (pixels * near[..., None]).sum(axis=1) / near.sum(axis=1, keepdims=True)
-    # A grey 8 can pass for the face. Its holes, with the others' face, are then all the ink.
+    # A grey 8 can be mistaken for the face. Then its "ink" has the other tiles' face colour.
     usual, core = np.median(face, axis=0), squares[:, _DEPTH >= 5]
     boldest = core[
         np.arange(len(core)), np.linalg.norm(core - face[:, None], axis=2).argmax(axis=1)
@@ -127,13 +127,13 @@ def _rim(grey: Floats) -> Floats:
 
 
 def _ink(apart: Floats) -> Floats:
-    """How far each pixel departs from the face, less the bevel and the lines around it."""
+    """Return how much each pixel differs from the face, ignoring the bevel and the grid lines."""
     ink = np.linalg.norm(apart, axis=3)
     for _ in range(2):
         for depth in (*range(5), *range(-5, 0)):
             ink[:, depth] -= np.sort(ink[:, depth, 1:-1])[:, 1:2]
         ink = ink.clip(0).transpose(0, 2, 1)
-    # A bevel's light side is no ink where the glyph is dark, nor its dark side where it is light.
+    # If the glyph is dark, the light side of the bevel is not ink, and the other way round.
     core = apart[:, 5:-5, 5:-5]
     colour = glyphs.unit(_mean(core, np.linalg.norm(core, axis=3) ** 2))
     along = np.einsum("nyxc,nc->nyx", glyphs.unit(apart), colour)
@@ -145,7 +145,7 @@ def _ink(apart: Floats) -> Floats:
     solid = ink > 0.2 * ink[:, 5:-5, 5:-5].max(axis=(1, 2), keepdims=True)
     joined = ndimage.binary_propagation(solid & (_DEPTH >= 5), flat, solid)
     ink *= ndimage.binary_dilation(joined, flat)
-    # A flag's two colours count alike.
+    # The two colours of a flag must count equally.
     peaks = ndimage.maximum_filter1d(ink.max(axis=2, keepdims=True), 7, axis=1)
     return np.asarray(ink / np.maximum(peaks, 0.4 * peaks.max(axis=1, keepdims=True)).clip(1e-6))
 
