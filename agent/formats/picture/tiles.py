@@ -37,7 +37,7 @@ class Tiles:
     aspect: Floats  # the width of the ink divided by its height
 
     def unlike(self, these: Indices, those: Indices) -> Floats:
-        """Return how much each of these tiles differs from each of those, allowing a small shift."""
+        """Return how much each of these tiles differs from each of those, despite a small shift."""
         apart = _squared(self.face[these], self.face[those])
         for rims in self.rim:
             still = rims[len(_SHIFTS) // 2, those]
