@@ -1,8 +1,9 @@
-"""Bounds on mines, passed from one number to the next as `Group` facts.
+"""The rules that pass bounds on mines from one number to the next, as `Group` facts.
 
-Say A overlaps B. A bounds the mines on the squares they share, and that bounds the rest of B.
-The subset and intersection rules stop there if the rest is not settled. These rules assert
-what was learned, and go on from it. A group is retracted when a fact it came from is.
+Suppose that A overlaps B. A limits the mines on the squares that they share, and that limits
+the mines on the rest of B. If this does not settle the rest, the subset and intersection rules
+give up. These rules assert the limits as a group, and go on from there. A group is retracted
+together with any fact that it came from.
 """
 
 from functools import cached_property
@@ -25,11 +26,15 @@ Bounded = MineSquare | Group
 
 
 def rest_of(b: Bounded, a: Bounded) -> tuple[tuple[int, ...], int, int] | None:
-    """The unknowns of B that A lacks, with their least and most mines; if A adds anything."""
+    """Return the unknowns of B that A does not touch, with their least and most mines.
+
+    Return None if B alone says as much about them.
+    """
     shared = intersection(a.unknowns, b.unknowns)
     room = length(b.unknowns) - length(shared)
-    # Of the shared squares, A allows and forces so many mines; B alone says these bounds.
+    # A allows at most this many mines on the shared squares, and forces at least this many.
     allowed, forced = a.most, a.least - (length(a.unknowns) - length(shared))
+    # These are the bounds on the rest that B gives alone.
     least, most = max(b.least - length(shared), 0), min(b.most, room)
     if b.least - allowed <= least and b.most - forced >= most:
         return None
@@ -38,6 +43,7 @@ def rest_of(b: Bounded, a: Bounded) -> tuple[tuple[int, ...], int, int] | None:
 
 
 def is_open(group: Group) -> bool:
+    """Return whether the group is neither all safe nor all mines."""
     return bool(group.most > 0 and group.least < length(group.unknowns))
 
 
@@ -58,7 +64,7 @@ class Chain(Technique, name="chain", salience=-450):
         TEST(lambda a: is_open(a)),
         AS.b << number(),
         OVERLAP("a", "b"),
-        TEST(lambda a, b: a.cut_from is not b and rest_of(b, a)),  # going back adds nothing
+        TEST(lambda a, b: a.cut_from is not b and rest_of(b, a)),  # Going back adds nothing.
     )
     def chain_link(self, a: Group, b: MineSquare) -> None:
         """A group bounds the mines on the rest of a number.
@@ -114,7 +120,7 @@ class Chain(Technique, name="chain", salience=-450):
         return {}
 
     def _assert_rest_of(self, b: Bounded, a: Bounded) -> None:
-        """Unless a group in working memory says as much."""
+        """Assert the bounds on the rest of B, unless a group in working memory is as strict."""
         squares, least, most = rest_of(b, a) or ((), 0, 0)
         known = self._asserted.setdefault(squares, [])
         standing = [group for group in known if self.facts.get(group.__factid__) is group]

@@ -1,4 +1,4 @@
-"""Trying all combinations, for when the cheaper rules have stalled."""
+"""The rule that tries all combinations. It fires only when the cheaper rules have stalled."""
 
 from rules.kit import Hooks, Remaining, Rule, Technique, borrow, certain_squares, over_budget
 

@@ -1,4 +1,4 @@
-"""Two numbers that share some unknowns, while each has others of its own."""
+"""The rule for two numbers that share some unknowns, while each also has others of its own."""
 
 from rules.kit import (
     AS,

@@ -1,4 +1,4 @@
-"""What the total of mines settles, alone or with one number."""
+"""The rules that use the total of mines, alone or together with one number."""
 
 from rules.kit import (
     AS,
@@ -14,7 +14,7 @@ from rules.kit import (
     number,
 )
 
-# One number covers 8 squares at most. Saying so keeps these rules unmatched until the end.
+# A number touches at most 8 squares. With this test, the rules match nothing until late in a game.
 FEW = P(lambda squares: 0 < squares <= 8)
 SOME = P(lambda squares: squares > 0)
 

@@ -1,4 +1,4 @@
-"""What a single number settles."""
+"""The rules that look at one number alone."""
 
 from rules.kit import AS, TEST, MineSquare, Rule, Technique, length, number
 

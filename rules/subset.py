@@ -1,4 +1,4 @@
-"""Two numbers, where the unknowns of `a` all belong to `b` too."""
+"""The rules for two numbers, `a` and `b`, where every unknown of `a` also touches `b`."""
 
 from rules.kit import (
     AS,

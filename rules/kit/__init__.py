@@ -1,15 +1,24 @@
-"""What a rule is written with: facts, sets, proofs and words."""
+"""Everything that a rule is written with: facts, set functions, hooks and base classes."""
 
 from rules.kit import _experta  # noqa: F401
 
 # isort: split
 from experta import AS, MATCH, TEST, P, Rule
 
-from rules.kit.facts import Group, MineSquare, Remaining, number
+from rules.kit.base import Technique
+from rules.kit.facts import (
+    OVERLAP,
+    Group,
+    MineSquare,
+    Remaining,
+    complement,
+    intersection,
+    length,
+    number,
+    subsetp,
+)
 from rules.kit.hooks import Hooks, borrow
-from rules.kit.sets import OVERLAP, complement, intersection, length, subsetp
 from rules.kit.survey import certain_squares, over_budget
-from rules.kit.technique import Technique
 
 __all__ = [
     "AS",

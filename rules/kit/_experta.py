@@ -1,8 +1,8 @@
 """Makes experta importable on Python 3.10 and later. Import this before experta.
 
-experta pins frozendict 1.2, which still says `collections.Mapping`, and it
-configures the root logger. The name is lent for the length of the import, and
-the logger is put back as it was.
+experta needs frozendict 1.2, which uses `collections.Mapping`. Python 3.10 removed that name, so
+it is put back during the import. experta also adds a handler to the root logger, which would
+change the logging of the user's program, so the handler is removed again.
 """
 
 import collections
@@ -14,13 +14,13 @@ import logging
 def _import_experta() -> None:
     root = logging.getLogger()
     handlers = root.handlers[:]
-    lend = not hasattr(collections, "Mapping")
-    if lend:
+    is_missing = not hasattr(collections, "Mapping")
+    if is_missing:
         vars(collections)["Mapping"] = collections.abc.Mapping
     try:
         importlib.import_module("experta")
     finally:
-        if lend:
+        if is_missing:
             del vars(collections)["Mapping"]
         for handler in root.handlers[:]:
             if handler not in handlers:

@@ -1,52 +1,149 @@
-"""The base of every rule set."""
+"""The base classes of rule sets: `Agent` for any rules, and `Technique` for the built-in ones."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, ClassVar
 
-from experta import Fact, KnowledgeEngine
+from experta import Fact, KnowledgeEngine, Rule
+from experta.factlist import FactList
 
 from rules.kit.facts import TEMPLATES
 from rules.kit.hooks import Hooks
-from rules.kit.support import Support
 
 
 class Agent(Hooks, KnowledgeEngine):
     """A rule set with no rules. Subclass it and add some."""
 
     @cached_property
-    def _support(self) -> Support:
-        return Support()
-
-    def get_activations(self) -> Any:
-        """As experta's, with fewer calls."""
-        facts = self.facts
-        added, removed = facts.added, facts.removed
-        facts.added, facts.removed = [], []
-        return self.matcher.changes(added, removed)
+    def _support(self) -> "LogicalSupport":
+        return LogicalSupport()
 
     def declare_logical(self, fact: Fact) -> None:
-        """Declare a fact for as long as all the facts that this rule matched stay."""
+        """Declare a fact that is retracted as soon as one of the facts this rule matched is."""
         if all(premise in self.facts for premise in self._support.premises):
-            KnowledgeEngine.declare(self, *_own(fact))
+            KnowledgeEngine.declare(self, *_refuse_board_facts(fact))
             self._support.add(fact, self.facts)
 
     def declare(self, *facts: Fact) -> Any:
-        declared = super().declare(*_own(*facts))
+        declared = super().declare(*_refuse_board_facts(*facts))
         for fact in facts:
             if fact.__factid__ is None and self._support.ways:
                 self._support.make_unconditional(fact, self.facts)
         return declared
 
     def retract(self, fact: Fact | int) -> None:
-        _own(self.facts.get(fact) if isinstance(fact, int) else fact)
+        _refuse_board_facts(self.facts.get(fact) if isinstance(fact, int) else fact)
         super().retract(fact)
         self._support.withdraw([fact if isinstance(fact, int) else fact.__factid__], self.facts)
 
 
-def _own(*facts: Fact) -> tuple[Fact, ...]:
+def _refuse_board_facts(*facts: Fact) -> tuple[Fact, ...]:
     for fact in facts:
         if type(fact) in TEMPLATES:
             raise ValueError(
-                f"{type(fact).__name__} facts follow the board: use reveal_square or flag_square"
+                f"{type(fact).__name__} facts follow the board, so a rule cannot change them. "
+                "To make a move, call reveal_square or flag_square"
             )
     return facts
+
+
+class LogicalSupport:
+    """Truth maintenance, as with Jess's `logical`. experta has none of its own.
+
+    A derived fact rests on its premises, which are the facts that its rule matched. If it was
+    derived in several ways, it stays for as long as one of those ways has all its premises.
+    """
+
+    def __init__(self) -> None:
+        self.premises: Iterable[int] = ()  # The fact numbers that the current firing matched.
+        self.ways: dict[int, list[frozenset[int]]] = {}  # The premises of each derived fact.
+        self._resting_on: dict[int, list[int]] = {}  # The derived facts of each premise.
+
+    def add(self, fact: Fact, facts: FactList) -> None:
+        """Record that the fact follows from the premises, even if it was known already."""
+        number, way = fact.__factid__, frozenset(self.premises)
+        if number is None:
+            number = self._number_of_equal(fact, facts)
+        if number is not None and number not in way:
+            self.ways.setdefault(number, []).append(way)
+            for premise in way:
+                self._resting_on.setdefault(premise, []).append(number)
+
+    def make_unconditional(self, fact: Fact, facts: FactList) -> None:
+        """Keep a derived fact for good, because a rule has also declared it in the plain way."""
+        if (number := self._number_of_equal(fact, facts)) is not None:
+            del self.ways[number]
+
+    def _number_of_equal(self, fact: Fact, facts: FactList) -> int | None:
+        alike = (n for n in self.ways if n in facts and type(facts[n]) is type(fact))
+        return next((n for n in alike if facts[n].as_dict() == fact.as_dict()), None)
+
+    def withdraw(self, gone: Iterable[int], facts: FactList) -> None:
+        """Retract every fact that has no support left, now that these facts are gone."""
+        pending = list(gone)
+        while pending:
+            premise = pending.pop()
+            self.ways.pop(premise, None)
+            for number in self._resting_on.pop(premise, ()):
+                if ways := self.ways.get(number):
+                    ways[:] = [way for way in ways if premise not in way]
+                    if not ways:
+                        facts.retract(number)
+                        pending.append(number)
+
+
+def rule_name(rule: Rule) -> str:
+    """Return the name that output uses for a rule, such as `all-safe` for `all_safe`."""
+    return str(rule.__name__).replace("_", "-")
+
+
+class Technique(Agent):
+    """A built-in technique. Each file in `rules/` defines one.
+
+    `class Subset(Technique, name="subset", salience=-200)` gives all its rules that salience.
+    An easier technique has a higher salience, and so is tried first. All are below 0, so that a
+    user's rule with the default salience fires before any of them.
+
+    The docstring of each rule draws a position and, to its right, what the rule concludes. `?` is
+    an unknown, `F` a flag, `S` a safe square and `M` a mine. The tests run every such drawing.
+    """
+
+    technique: ClassVar[str]
+    salience: ClassVar[int]
+    rule_names: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls, name: str | None = None, salience: int = 0) -> None:
+        super().__init_subclass__()
+        if name is not None:
+            rules = [member for member in vars(cls).values() if isinstance(member, Rule)]
+            for rule in rules:
+                rule.salience = salience
+            cls.technique, cls.salience = name, salience
+            cls.rule_names = tuple(map(rule_name, rules))
+
+
+def discover(package: str) -> dict[str, type[Technique]]:
+    """Return the technique of each file in a package, by name, with the easiest first."""
+    found: dict[str, type[Technique]] = {}
+    for file in iter_modules(import_module(package).__path__):
+        if file.ispkg:
+            continue
+        module = import_module(f"{package}.{file.name}")
+        own = [
+            value
+            for value in vars(module).values()
+            if isinstance(value, type) and issubclass(value, Technique)
+            if "technique" in vars(value) and value.__module__ == module.__name__
+        ]
+        if len(own) != 1:
+            wanted = "one `class Name(Technique, name=..., salience=...)`"
+            raise ImportError(f"{module.__file__} must define {wanted}")
+        (new,) = own
+        for other in found.values():
+            names = {other.technique} & {new.technique}
+            if clash := names or set(other.rule_names) & set(new.rule_names):
+                raise ImportError(f"{module.__file__}: {min(clash)} is taken by {other.__module__}")
+        found[new.technique] = new
+    return dict(sorted(found.items(), key=lambda item: -item[1].salience))

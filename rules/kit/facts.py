@@ -1,20 +1,25 @@
-"""The fact templates. The engine keeps these facts true of the position."""
+"""The fact templates, and the patterns and set functions with which rules match them."""
 
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from inspect import Parameter, Signature
 from operator import attrgetter, itemgetter
 
-from experta import Fact, Field, P
+from experta import TEST, Fact, Field, P
 
 from rules.odds import view
 
 EMPTY_SQUARE = 0
 FLAGGED_MINE = -2
-BLANK = -3  # known to be safe, with no number on show; no game in play has one
+BLANK = -3  # A safe square whose number is not shown. Only a position for analysis has one.
 UNKNOWN = view.UNKNOWN
 
 
 class MineSquare(Fact):
-    """One square. The last two slots are empty and 0 unless it is revealed, or with --course."""
+    """One square of the board.
+
+    The last two slots are filled in only for a revealed square, or for all with --course.
+    """
 
     id = Field(int)
     row = Field(int)
@@ -23,13 +28,13 @@ class MineSquare(Fact):
     surrounding_unknowns = Field(tuple)
     num_surrounding_flags = Field(int)
 
-    # Its `surrounding_unknowns`, and how many mines lie among them. Rules read these all the
-    # time, so they are stored. A pattern has neither.
+    # `unknowns` is the slot `surrounding_unknowns`, and `missing` is how many of them are mines.
+    # Rules read both very often, so they are stored and not computed.
     __slots__ = ("missing", "unknowns")
     unknowns: tuple[int, ...]
     missing: int
 
-    least = most = property(attrgetter("missing"))  # as a Group has them
+    least = most = property(attrgetter("missing"))  # So that a number can be used as a Group.
 
     def __setitem__(self, key: object, value: object) -> None:
         super().__setitem__(key, value)
@@ -40,7 +45,7 @@ class MineSquare(Fact):
 
     @property
     def name(self) -> str:
-        """A revealed square as a reason names it: "2 at (1, 3)"."""
+        """The name of a revealed square in a sentence, such as "2 at (1, 3)"."""
         return f"{self['status']} at ({self['row']}, {self['col']})"
 
 
@@ -64,17 +69,17 @@ class Remaining(Fact):
 
 
 class Group(Fact):
-    """At `least` and at `most` so many of these squares are mines. Rules assert it."""
+    """A fact that rules derive: between `least` and `most` of these squares are mines."""
 
     squares = Field(tuple)
     least = Field(int)
     most = Field(int)
 
-    unknowns = property(itemgetter("squares"), doc="Its `squares`.")
-    cut_from: Fact | None = None  # the number or group that it is the rest of, if any
+    unknowns = property(itemgetter("squares"), doc="The slot `squares`.")
+    cut_from: Fact | None = None  # The number or group that these squares were taken from.
 
     def validate(self) -> None:
-        """By hand, as experta's own check takes longer than deriving a group does."""
+        """Check the slots directly. experta's general check takes longer than deriving a group."""
         squares, least, most = (self.get(slot) for slot in ("squares", "least", "most"))
         if not isinstance(squares, tuple) or not all(
             type(n) is int for n in (least, most, *squares)
@@ -82,15 +87,71 @@ class Group(Fact):
             raise ValueError("a Group needs squares (ids), least and most (whole numbers)")
 
 
-# A Field is taken out of its class, so these can be added only now.
+# Inside the class, these properties would replace the fields of the same names.
 Group.least, Group.most = property(itemgetter("least")), property(itemgetter("most"))
 
-TEMPLATES = (MineSquare, MinefieldVariables, Remaining)  # those that follow the board
+TEMPLATES = (MineSquare, MinefieldVariables, Remaining)  # The engine alone asserts these.
 
 
 _REVEALED = P(EMPTY_SQUARE.__le__)
 
 
 def number() -> MineSquare:
-    """The pattern for a revealed square that still touches an unknown."""
+    """Return the pattern for a revealed square that still touches an unknown."""
     return MineSquare(surrounding_unknowns=P(bool), status=_REVEALED)
+
+
+# Jess's multifield functions, for sequences of square ids. The results keep their order.
+
+length = len  # This is `length$`.
+
+
+def subsetp(first: Iterable[int], second: Iterable[int]) -> bool:
+    """Return whether every member of the first is in the second."""
+    return set(second).issuperset(first)
+
+
+def intersection(first: Iterable[int], second: Collection[int]) -> tuple[int, ...]:
+    """Return the members that are in both, as `intersection$` does."""
+    return tuple([square for square in first if square in second])
+
+
+def complement(first: Collection[int], second: Iterable[int]) -> tuple[int, ...]:
+    """Return the members of the second that are not in the first, as `complement$` does."""
+    return tuple([square for square in second if square not in first])
+
+
+def union(first: Iterable[int], second: Iterable[int]) -> tuple[int, ...]:
+    """Return the members that are in either, each once, as `union$` does."""
+    return tuple(dict.fromkeys((*first, *second)))
+
+
+_SQUARES = (MineSquare, Group)
+
+
+class SharesMember:
+    """The test inside `OVERLAP`. The indexed matcher recognises it by its type."""
+
+    def __init__(self, first: str, second: str) -> None:
+        self.names = (first, second)
+        self.__signature__ = Signature(
+            [Parameter(name, Parameter.KEYWORD_ONLY) for name in self.names]
+        )
+
+    @staticmethod
+    def members(value: MineSquare | Group | Iterable[int]) -> Iterable[int]:
+        members: Iterable[int] = value.unknowns if isinstance(value, _SQUARES) else value
+        return members
+
+    def __call__(self, /, **bound: Iterable[int]) -> bool:
+        first, second = self.names
+        return not set(self.members(bound[first])).isdisjoint(self.members(bound[second]))
+
+
+def OVERLAP(first: str, second: str) -> TEST:
+    """Return the condition that two variables share a member.
+
+    Each variable is bound to a list, or to a `MineSquare` or `Group`, which stands for its
+    unknowns. Stock Rete tests every pair. The indexed matcher looks up only the pairs that pass.
+    """
+    return TEST(SharesMember(first, second))

@@ -1,4 +1,4 @@
-"""Pieces of the sentences that explain moves."""
+"""Small phrases from which messages and reasons are built."""
 
 from collections.abc import Sequence
 
@@ -8,19 +8,22 @@ MOST_LISTED = 8
 
 
 def count(amount: int, noun: str) -> str:
-    """As in "1 mine" and "2,000 mines"."""
+    """Return a phrase such as "1 mine" or "2,000 mines"."""
     if amount >= 10**15:
         return f"about 10^{round((amount.bit_length() - 0.5) * 0.30103)} {noun}s"
     return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
 def joined(items: Sequence[str]) -> str:
-    """As in "a, b and c", however many there are."""
+    """Return all the items in the form "a, b and c"."""
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def listing(items: Sequence[str], total: int = 0) -> str:
-    """As in "a, b and c". A long list, or the start of one of `total`, ends "and 5 more"."""
+    """Return "a, b and c", or for a long list its first items and then "and 5 more".
+
+    If `items` is only the start of the list, `total` is the length of the whole.
+    """
     total = total or len(items)
     if total > MOST_LISTED:
         return f"{', '.join(items[: MOST_LISTED - 1])} and {total - MOST_LISTED + 1:,} more"
@@ -28,13 +31,13 @@ def listing(items: Sequence[str], total: int = 0) -> str:
 
 
 def places(squares: Sequence[int], grid: Grid) -> str:
-    """Square ids as "(0, 1) and (0, 2)"."""
+    """Return these square ids in the form "(0, 1) and (0, 2)"."""
     named = [str(grid.pair(square)) for square in squares[:MOST_LISTED]]
     return listing(named, len(squares))
 
 
 def amount(least: int, most: int, room: int) -> str:
-    """How many mines lie on `room` squares, as in "at most 1 mine" or "1 to 2 mines"."""
+    """Return the bounds on the mines in `room` squares, as "at most 1 mine" or "1 to 2 mines"."""
     if least == most:
         return f"exactly {count(most, 'mine')}" if most else "no mine"
     if most >= room:
@@ -43,7 +46,7 @@ def amount(least: int, most: int, room: int) -> str:
 
 
 def percent(chance: float) -> str:
-    """One decimal place, but never a round 0% or 100% for what is not certain."""
+    """Return a percentage with one decimal. An uncertain chance never shows as 0% or 100%."""
     if 0 < chance < 0.0005:
         return "under 0.1%"
     return "over 99.9%" if 0.9995 <= chance < 1 else f"{chance:.1%}"

@@ -21,7 +21,7 @@ from experta.matchers.rete.dnf import dnf as dnf  # Why-not expands ORs exactly 
 from experta.matchers.rete.utils import prepare_rule
 
 from agent.engine.experta.strategy import agenda_key
-from rules.kit.technique import rule_name
+from rules.kit.base import rule_name
 
 # Reading rules and templates. experta has no public way to do this.
 

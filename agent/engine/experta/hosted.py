@@ -8,9 +8,8 @@ from experta import DefFacts, Fact, KnowledgeEngine, Rule
 
 from agent.engine.experta.compat import action_of, isolated_subclass
 from agent.engine.experta.strategy import OrderedStrategy
-from rules.kit.base import Agent
+from rules.kit.base import Agent, rule_name
 from rules.kit.facts import TEMPLATES
-from rules.kit.technique import rule_name
 
 Member = TypeVar("Member")
 

@@ -25,7 +25,7 @@ from experta.fieldconstraint import ANDFC, NOTFC, FieldConstraint
 
 from agent.engine.experta.compat import fields_of
 from agent.engine.experta.matcher.plan import Pattern, Plan, Slot, Test
-from rules.kit.sets import SharesMember
+from rules.kit.facts import SharesMember
 
 # Takes the matcher's callbacks, makes empty memories, and returns the function that joins.
 JoinFactory = Callable[..., Callable[..., None]]
