@@ -6,8 +6,7 @@ from time import process_time
 from typing import NamedTuple
 
 from agent.engine.options import Options
-from agent.game.dealing import Size, deal
-from agent.game.minefield import Minefield
+from agent.game.minefield import Minefield, Size, deal
 from agent.play.session import Session
 
 FIRST = {"corner": (0, 0), "opening": (3, 3)}

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from agent.bundled import testcases
 from agent.formats.reading import load
-from agent.game.dealing import PRESETS
-from agent.game.minefield import Minefield, mine_counts, playable
+from agent.game.minefield import PRESETS, Minefield, mine_counts, playable
 from agent.game.position import Position
 from agent.play.making import new
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN

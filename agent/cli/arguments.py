@@ -17,8 +17,8 @@ from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import read_rules
 from agent.engine.options import Options, switched_off
 from agent.errors import BadInput
-from agent.game.dealing import PRESETS, Size
 from agent.game.game import starts_of
+from agent.game.minefield import PRESETS, Size
 from agent.game.position import Square, check_size
 from rules.odds.counting import DEFAULT_BUDGET
 

@@ -12,8 +12,7 @@ from agent.files import make_directory, refuse_overwrite
 from agent.formats import mine
 from agent.formats.reading import load
 from agent.formats.writing import save
-from agent.game.dealing import Size
-from agent.game.minefield import Minefield, position_of
+from agent.game.minefield import Minefield, Size, position_of
 from agent.play.making import new, random_seed
 from agent.play.making.no_guess import NEEDS
 from rules.kit.words import count

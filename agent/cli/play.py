@@ -16,9 +16,8 @@ from agent.cli.review import show_played
 from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
-from agent.game.dealing import PRESETS
 from agent.game.game import Starts
-from agent.game.minefield import Minefield
+from agent.game.minefield import PRESETS, Minefield
 from agent.game.position import Square
 from agent.play.making import new
 from agent.play.session import Mode, Session

@@ -22,7 +22,7 @@ from agent.errors import BadInput
 from agent.files import read_start
 from agent.formats.registry import Input
 from agent.formats.replay import REPLAYS, SIGNED_WITHIN
-from agent.formats.replay.steps import Replay, replay_of
+from agent.game.replay import Replay
 from agent.play.session import Session
 from agent.review import Review, player_revealed, recorded, review, words
 from agent.review.judge import BLUNDER, FORCED, NEEDLESS, JudgedClick
@@ -113,7 +113,7 @@ def _game(path: str, args: Namespace) -> Replay:
     if os.path.isdir(path):
         raise BadInput.at(path, None, f"there is no replay ({_KINDS} are read)")
     for game in inputs.reading(path, args).games:
-        return replay_of(game)
+        return game
     cause = f"it holds a board but no clicks; `analyse` takes boards, and `review` {_KINDS}"
     raise BadInput.at(path, None, cause)
 
@@ -155,7 +155,7 @@ def _list(found: Review, title: str, clicks: Sequence[JudgedClick], boards: bool
     if clicks:
         show((f"\n{title}", "bold"))
     for click in clicks:
-        made = found.game.steps[click.step].click
+        made = found.game.turns[click.step].click
         when = f"At {made.seconds:.2f} s: " if made and made.seconds is not None else ""
         show("  ", (when, "dim"), found.why(click))
         if boards:

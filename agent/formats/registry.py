@@ -13,7 +13,7 @@ from agent.files import MAX_BYTES
 from agent.formats.lines import TextFile
 from agent.formats.options import ReadOptions
 from agent.game.minefield import Puzzle
-from agent.game.played import PlayedGame
+from agent.game.replay import Replay
 
 
 @dataclass
@@ -57,20 +57,19 @@ class Input:
 class Reading:
     """What a file holds, and what was assumed in reading it."""
 
-    items: Sequence[Puzzle | PlayedGame]
+    items: Sequence[Puzzle | Replay]
     notes: Sequence[Note] = ()
 
     @property
     def boards(self) -> list[Puzzle]:
         """With each played game as its minefield, or as it stands if it was saved to go on."""
         return [
-            item.saved or item.minefield if isinstance(item, PlayedGame) else item
-            for item in self.items
+            item.saved or item.dealt if isinstance(item, Replay) else item for item in self.items
         ]
 
     @property
-    def games(self) -> list[PlayedGame]:
-        return [item for item in self.items if isinstance(item, PlayedGame)]
+    def games(self) -> list[Replay]:
+        return [item for item in self.items if isinstance(item, Replay)]
 
 
 @dataclass(frozen=True)

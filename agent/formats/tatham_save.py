@@ -13,8 +13,8 @@ from agent.formats.lines import TextFile, TextLine, whole_number
 from agent.formats.registry import Format, Input, Reading
 from agent.game.game import Changes, Click, Game
 from agent.game.minefield import Minefield
-from agent.game.played import PlayedGame
 from agent.game.position import square_id
+from agent.game.replay import Replay
 from rules.kit.facts import UNKNOWN
 
 _SIGNATURE = re.compile(r"SAVEFILE:\d+:Simon")
@@ -54,7 +54,9 @@ def _read(source: Input) -> Reading:
         saved = _after(minefield, clicks)
     if minefield.start and ("reveal", *minefield.start) not in [click[1:] for click in clicks]:
         clicks.insert(0, Click(None, "reveal", *minefield.start))
-    return Reading([PlayedGame(minefield, tuple(clicks), saved=saved)], notes)
+    game = Replay(minefield).play_clicks(clicks)
+    game.saved = saved
+    return Reading([game], notes)
 
 
 def _clicks(file: TextFile, line: TextLine, minefield: Minefield) -> list[Click]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent.errors import BadInput, Remedy
-from agent.game.backdrop import Backdrop
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.kit.geometry import Grid
 from rules.kit.geometry import Square as Square
@@ -44,6 +43,22 @@ def edges(names: str | Iterable[str]) -> frozenset[str]:
     if strange := found - {*EDGES, "all"}:
         raise BadInput(f"an edge is top, right, bottom or left, not {min(strange)[:30]!r}")
     return frozenset(EDGES if "all" in found else found)
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """The picture that a position was read from. `xs` and `ys` are its grid lines, in pixels."""
+
+    data: bytes = field(repr=False)
+    media_type: str
+    width: int
+    height: int
+    xs: tuple[float, ...]
+    ys: tuple[float, ...]
+
+    def to_json(self) -> dict[str, object]:
+        """Leave out the file itself, which the page already has."""
+        return {"width": self.width, "height": self.height, "xs": self.xs, "ys": self.ys}
 
 
 @dataclass(frozen=True, repr=False)

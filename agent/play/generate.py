@@ -7,9 +7,8 @@ from random import Random
 
 from agent.engine.options import Options
 from agent.errors import BadInput
-from agent.game.dealing import Size, deal, free_squares
 from agent.game.game import Changes, Game, Turn, starts_of
-from agent.game.minefield import Minefield
+from agent.game.minefield import Minefield, Size, deal, free_squares
 from agent.game.position import Square
 from agent.play.session import Session
 from agent.play.solving import play_out

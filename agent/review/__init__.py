@@ -6,13 +6,11 @@ from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
-from agent.formats.replay.steps import Replay, Step, time_taken
-from agent.game.game import replay
 from agent.game.minefield import Minefield, mine_counts
+from agent.game.replay import Replay
 from agent.play.session import Session
 from agent.review import words
 from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, JudgedClick, Lesson, judge
-from rules.kit.facts import UNKNOWN
 from rules.kit.words import count
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -51,8 +49,8 @@ def figures(score: Score) -> str:
 
 
 def score(game: Replay) -> Score:
-    status, units = game.status_after(), _units(game.minefield)
-    own = {s for step in game.steps if step.click for s, new in step.changes.items() if new >= 0}
+    status, units = game.status, _units(game.given)
+    own = {s for step in game.turns if step.click for s, new in step.changes.items() if new >= 0}
     solved = [unit for unit in units if all(status[square] >= 0 for square in unit)]
     earned = sum(not own.isdisjoint(unit) for unit in solved)
     return Score(len(units), len(solved), earned, game.spent, game.seconds)
@@ -82,7 +80,7 @@ class Review:
 
     @cached_property
     def outcome(self) -> str:
-        return self.game.outcome
+        return self.game.result
 
     @cached_property
     def score(self) -> Score:
@@ -132,7 +130,7 @@ class Review:
         return words.why(self.game, click)
 
     def to_json(self) -> dict[str, object]:
-        position, score = self.game.minefield.position, self.score
+        position, score = self.game.given.position, self.score
         return {
             "rows": position.rows,
             "cols": position.cols,
@@ -155,7 +153,7 @@ class Review:
         }
 
     def _click_json(self, click: JudgedClick) -> dict[str, object]:
-        pair, made = self.game.minefield.position.grid.pair, self.game.steps[click.step].click
+        pair, made = self.game.given.position.grid.pair, self.game.turns[click.step].click
         assert made
         row, col = pair(click.square)
         record = {
@@ -188,24 +186,15 @@ def player_revealed(session: Session) -> bool:
 
 def recorded(session: Session) -> Replay:
     """The rules' moves only add to what was on show. What was undone is left out."""
-    grid, steps = session.game.grid, []
-    for turn, before in replay(session.position, session.turns):
-        aimed: tuple[int, ...] = ()
-        if (click := turn.click) and click.action != "flag":
-            square = grid.id(click.row, click.col)
-            reached = grid.neighbours[square] if click.action == "chord" else [square]
-            aimed = tuple(other for other in reached if before.status[other] == UNKNOWN)
+    game = Replay(Minefield(session.game.position_after(0), session.minefield.mine_ids))
+    for turn in session.turns:
         if turn.changes or turn.loss:
-            steps.append(Step(click, aimed, dict(turn.changes)))
-    clicks = tuple(step.click for step in steps if step.click)
-    unjudged = count(len(steps) - len(clicks), "turn")
-    return Replay(
-        Minefield(session.game.position_after(0), session.minefield.mine_ids),
-        clicks,
-        steps=tuple(steps),
-        seconds=time_taken(steps, clicks),
-        spent=len(clicks),
-        cautions=(f"The rules took {unjudged}; only your own clicks are judged.",)
-        * (len(steps) > len(clicks)),
-        lost_by=session.loss.cause if session.loss and not steps[-1].aimed else "",
-    )
+            game.add_turn(turn.click, turn.aimed, turn.changes)
+    game.count_clicks(game.clicks)
+    if by_rules := len(game.turns) - game.spent:
+        game.cautions = (
+            f"The rules took {count(by_rules, 'turn')}. Only your own clicks are judged.",
+        )
+    if session.loss and not game.turns[-1].aimed:
+        game.lost_by = session.loss.cause
+    return game

@@ -6,8 +6,8 @@ from math import isclose
 from typing import NamedTuple
 
 from agent.engine.options import Options
-from agent.formats.replay.steps import Replay
 from agent.game.position import Position
+from agent.game.replay import Replay
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.proofs.certain import CertainSquares
 from rules import TECHNIQUE_OF, TECHNIQUES
@@ -202,10 +202,10 @@ class JudgedClick:
 
 def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
     """In a chord, a mine comes last. The mines are consulted for that, and for `hit`, alone."""
-    start, mines = game.minefield.position.without_flags(), game.minefield.mine_ids
+    start, mines = game.given.position.without_flags(), game.given.mine_ids
     certain, lessons, status = Certain(start, budget), LessonFinder(budget), list(start.status)
     begun = max(status) >= 0
-    for index, step in enumerate(game.steps):
+    for index, step in enumerate(game.turns):
         aimed = sorted(step.aimed, key=mines.__contains__)
         if not begun:
             risk = start.mines / len(status)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from agent.formats.replay.steps import Replay
+from agent.game.replay import Replay
 from agent.review.judge import (
     BLUNDER,
     CERTAIN,
@@ -20,9 +20,9 @@ from rules.kit.words import count, joined, listing, percent, places
 
 
 def about(game: Replay) -> str:
-    position, player = game.minefield.position, " ".join(game.player.split())[:80]
+    position, player = game.given.position, " ".join(game.player.split())[:80]
     size = f"{position.rows} x {position.cols}, {count(position.mines, 'mine')}"
-    return f"{size}, {game.outcome}" + f", by {player}" * bool(player)
+    return f"{size}, {game.result}" + f", by {player}" * bool(player)
 
 
 def verdict(
@@ -117,11 +117,11 @@ def _forced(game: Replay, click: JudgedClick) -> str:
 
 
 def _place(game: Replay, square: int) -> str:
-    return str(game.minefield.position.grid.pair(square))
+    return str(game.given.position.grid.pair(square))
 
 
 def _did(game: Replay, click: JudgedClick) -> str:
-    made, place = game.steps[click.step].click, _place(game, click.square)
+    made, place = game.turns[click.step].click, _place(game, click.square)
     if made and made.action == "chord":
         return f"Your chord at {made.row, made.col} opened {place}"
     return f"You clicked {place}"
@@ -130,7 +130,7 @@ def _did(game: Replay, click: JudgedClick) -> str:
 def _shown_by(game: Replay, click: JudgedClick) -> str:
     if not (lesson := click.refuted):
         return "the numbers show"
-    status = game.status_after(click.step)
+    status = game.position_after(click.step).status
     names = [f"the {status[number]} at {_place(game, number)}" for number in lesson.numbers]
     names = ["the total of mines"] * lesson.total + names
     return f"{listing(names)} {'shows' if len(names) == 1 else 'show'}"
@@ -138,11 +138,14 @@ def _shown_by(game: Replay, click: JudgedClick) -> str:
 
 def _wrong_flags(game: Replay, click: JudgedClick) -> str:
     """A chord only finds a mine by way of one."""
-    made, grid = game.steps[click.step].click, game.minefield.position.grid
+    made, grid = game.turns[click.step].click, game.given.position.grid
     if not made or made.action != "chord":
         return ""
-    status, around = game.status_after(click.step), grid.neighbours[grid.id(made.row, made.col)]
-    wrong = [s for s in around if status[s] == FLAGGED_MINE and s not in game.minefield.mine_ids]
+    status, around = (
+        game.position_after(click.step).status,
+        grid.neighbours[grid.id(made.row, made.col)],
+    )
+    wrong = [s for s in around if status[s] == FLAGGED_MINE and s not in game.given.mine_ids]
     said = "flag at {} was" if len(wrong) == 1 else "flags at {} were"
     return f" Your {said.format(places(wrong, grid))} wrong."
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from agent.formats import mine
-from agent.game.backdrop import Backdrop
-from agent.game.position import Position, Square
+from agent.game.position import Backdrop, Position, Square
 from agent.views.colours import NUMBERS, heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.kit.words import percent

@@ -11,8 +11,7 @@ from agent.formats import writing
 from agent.formats.options import Options
 from agent.formats.reading import load, read
 from agent.formats.registry import Reading, largest_file, readable, writable
-from agent.game.dealing import PRESETS
-from agent.game.minefield import Minefield, Puzzle, mine_counts, position_of
+from agent.game.minefield import PRESETS, Minefield, Puzzle, mine_counts, position_of
 from agent.game.position import Position, check_size, edges
 from agent.play.analysis.flags import certain_without_flags
 from agent.play.making import new

@@ -1,14 +1,13 @@
 """The review of a replay that was opened, or of the game just played."""
 
-from dataclasses import replace
 from typing import Any
 
 from agent.errors import BadInput
 from agent.formats.registry import Reading
-from agent.formats.replay.steps import Replay, Step, replay_of
 from agent.game.game import Click
 from agent.game.minefield import Minefield
 from agent.game.position import SYMBOL
+from agent.game.replay import Replay
 from agent.review import Review, review, words
 from agent.review.judge import Judged
 from agent.review.lessons import Lesson, Tutor
@@ -22,23 +21,24 @@ from agent.web.tab import Tab
 def keep_replay(tab: Tab, reading: Reading) -> None:
     if reading.games:
         game = reading.games[0]
-        tab.kept["saved" if game.saved else "replay"] = _stored(replay_of(game))
+        tab.kept["saved" if game.saved else "replay"] = _stored(game)
 
 
 def _stored(game: Replay) -> Json:
-    position = game.minefield.position
+    position = game.given.position
     return {
-        "field": [position.rows, position.cols, game.minefield.mine_squares],
-        "steps": [[click, aimed, list(changes.items())] for click, aimed, changes in game.steps],
+        "field": [position.rows, position.cols, game.given.mine_squares],
+        "steps": [[turn.click, turn.aimed, list(turn.changes.items())] for turn in game.turns],
         **{key: getattr(game, key) for key in ("player", "mode", "seconds", "spent", "cautions")},
     }
 
 
 def _restored(field: list[Any], steps: list[Any], **rest: Any) -> Replay:
-    made = tuple(
-        Step(Click(*click), tuple(aimed), dict(changes)) for click, aimed, changes in steps
-    )
-    return Replay(Minefield.from_mines(*field), (), steps=made, **rest)
+    game = Replay(Minefield.from_mines(*field))
+    for click, aimed, changes in steps:
+        game.add_turn(Click(*click), aimed, dict(changes))
+    vars(game).update(rest)
+    return game
 
 
 def review_source(tab: Tab) -> str | None:
@@ -59,8 +59,8 @@ def _review(tab: Tab) -> Json:
 
 
 def _drawn(game: Replay, budget: int) -> Json:
-    found, position = review(game, budget), game.minefield.position
-    judged: list[list[Json]] = [[] for _ in game.steps]
+    found, position = review(game, budget), game.given.position
+    judged: list[list[Json]] = [[] for _ in game.turns]
     for click in found.clicks:
         judged[click.step].append(_click_state(found, click))
     steps = [
@@ -69,7 +69,7 @@ def _drawn(game: Replay, budget: int) -> Json:
             "changes": [[square, SYMBOL[shown]] for square, shown in step.changes.items()],
             "judged": squares,
         }
-        for step, squares in zip(game.steps, judged)
+        for step, squares in zip(game.turns, judged)
     ]
     return {
         "verdict": found.verdict,
@@ -78,7 +78,7 @@ def _drawn(game: Replay, budget: int) -> Json:
         "summary": found.summary,
         "size": {"rows": position.rows, "cols": position.cols, "mines": position.mines},
         "start": "".join(position.to_rows()),
-        "mines": sorted(game.minefield.mine_ids) if found.outcome == "lost" else [],
+        "mines": sorted(game.given.mine_ids) if found.outcome == "lost" else [],
         "steps": steps,
     }
 
@@ -103,7 +103,7 @@ def _proofs(lesson: Lesson | None) -> list[Json]:
 
 def _step(tab: Tab) -> tuple[Replay, int]:
     game, step = _game(tab), params.number("step")
-    if step >= len(game.steps):
+    if step >= len(game.turns):
         raise BadInput(f"the game has no step {step}")
     return game, step
 
@@ -111,8 +111,8 @@ def _step(tab: Tab) -> tuple[Replay, int]:
 def _play_from(tab: Tab) -> None:
     """On a board of its own, so that Undo comes back to the review."""
     game, step = _step(tab)
-    position = replace(game.minefield.position, status=tuple(game.status_after(step)))
-    tab.open(f"{tab.name}, at click {step + 1}", Minefield(position, game.minefield.mine_ids))
+    position = game.position_after(step)
+    tab.open(f"{tab.name}, at click {step + 1}", Minefield(position, game.given.mine_ids))
 
 
 def _proof(tab: Tab) -> Json:
@@ -124,7 +124,7 @@ def _proof(tab: Tab) -> Json:
 def _proved(game: Replay, step: int, budget: int) -> Json:
     position, tutor = game.seen_before(step), Tutor(budget)
     proofs: list[Json] = []
-    for square in game.steps[step].aimed:
+    for square in game.turns[step].aimed:
         lesson = tutor.simplest(position, [square], square)
         proofs += [proof for proof in _proofs(lesson) if proof not in proofs]
     return {"proofs": proofs}

@@ -12,8 +12,7 @@ from time import monotonic
 
 from agent.errors import MinesweeperError
 from agent.files import write_bytes
-from agent.game.dealing import PRESETS
-from agent.game.minefield import Puzzle
+from agent.game.minefield import PRESETS, Puzzle
 from agent.play.making import new
 from agent.web.tab import Rulebook, Tab
 

@@ -9,7 +9,7 @@ from statistics import mean, stdev
 
 from agent.bench.games import Trial, play_game
 from agent.engine.options import Options
-from agent.game.dealing import PRESETS
+from agent.game.minefield import PRESETS
 from agent.workers import map_in_order
 from rules import SALIENCE, BuiltinRules, Remaining, Rule
 from rules.kit.survey import survey

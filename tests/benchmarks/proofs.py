@@ -9,7 +9,7 @@ from statistics import median
 
 from agent.bench.games import Trial
 from agent.engine.options import Options
-from agent.game.dealing import PRESETS
+from agent.game.minefield import PRESETS
 from agent.play.solving import play_out
 from rules import TECHNIQUE_OF
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agent.bench.games import Trial
-from agent.game.dealing import PRESETS
+from agent.game.minefield import PRESETS
 from tests.support import toollib
 from tests.support.fields import ROOT
 

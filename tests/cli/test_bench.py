@@ -13,7 +13,7 @@ import pytest
 from agent import solve
 from agent.bench.games import Trial
 from agent.bench.tally import wilson_interval
-from agent.game.dealing import Size
+from agent.game.minefield import Size
 from rules.guess import POLICY
 from tests.support.fields import CLP, ROOT
 

@@ -8,7 +8,7 @@ import agent
 import rules
 from agent import Session, new, solve
 from agent.bench.games import Trial
-from agent.game.dealing import PRESETS
+from agent.game.minefield import PRESETS
 from tests.support.fields import case
 
 DEALS = [

@@ -17,11 +17,11 @@ def test_it_is_the_review_that_its_replay_gets():
     compared = 0
     for game in map(seeded_game, range(150)):
         filed = reviewed(game)
-        steps, mines = filed.game.steps, filed.game.minefield.mine_ids
+        steps, mines = filed.game.turns, filed.game.dealt.mine_ids
         flagged = {square for step in steps if not step.aimed for square in step.changes}
         if not steps or not steps[0].aimed or filed.clicks[0].hit or not flagged <= mines:
             continue  # a Session opens the first square itself, and its openings lift flags
-        session = Session(filed.game.minefield)
+        session = Session(filed.game.dealt)
         for click in filed.game.clicks[1:]:
             (session.flag if click.action == "flag" else session.reveal)(click.row, click.col)
         played = review(recorded(session))
@@ -42,7 +42,7 @@ def test_the_rules_moves_are_seen_but_not_judged(capsys):
     show_played(session)
     out = capsys.readouterr().out
     assert out.startswith("You clicked (2, 0), which ")
-    assert "The rules took 1 turn; only your own clicks are judged." in out
+    assert "The rules took 1 turn. Only your own clicks are judged." in out
     assert "Reveals: 1 blunder." in out
 
 

@@ -19,7 +19,7 @@ def replay(data, name="game.rawvf"):
 
 
 def aimed(game):
-    return [list(step.aimed) for step in game.steps if step.aimed]
+    return [list(step.aimed) for step in game.turns if step.aimed]
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -28,9 +28,9 @@ def test_ms_toollib_makes_the_same_game_of_the_same_mouse(seed):
     text = replay(game.rawvf())
     binary = replay(game.evf(), "game.evf") if seed % 2 else replay(game.avf(), "game.avf")
     assert aimed(binary) == aimed(text) == [squares for _, squares in game.reveals]
-    assert (binary.minefield, binary.outcome) == (text.minefield, game.outcome)
+    assert (binary.dealt, binary.result) == (text.dealt, game.outcome)
     assert [click[1:] for click in binary.clicks] == [click[1:] for click in text.clicks]
-    assert binary.status_after() == text.status_after()
+    assert binary.status == text.status
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,8 @@ def test_the_mouse(header, events, opened):
 
 def test_a_flag_stops_an_opening_unless_the_result_shows_otherwise():
     game = Recorder.of("00000*").flag(2).click(0)
-    assert replay(game.rawvf()).status_after() == [0, 0, -2, -4, -4, -4]
-    assert replay(game.rawvf(Status="won")).status_after() == [0, 0, 0, 0, 1, -4]
+    assert replay(game.rawvf()).status == [0, 0, -2, -4, -4, -4]
+    assert replay(game.rawvf(Status="won")).status == [0, 0, 0, 0, 1, -4]
     (caution,) = replay(game.rawvf() + "0.9 boom").cautions
     assert caution == "The file says that the game was lost, but its clicks leave it unfinished."
 
@@ -89,7 +89,7 @@ def test_a_bad_rawvf_names_its_line(text, error):
 def test_encodings_and_line_ends(encoding):
     text = Recorder.of("*000").click(3).rawvf(Player="Zoë: 1st").replace("\n", "\r\n")
     game = replay(text.encode(encoding))
-    assert (game.player, game.outcome) == ("Zoë: 1st", "won")
+    assert (game.player, game.result) == ("Zoë: 1st", "won")
 
 
 def test_a_replay_is_a_minefield_that_starts_where_the_player_did(run, write):

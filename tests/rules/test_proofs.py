@@ -9,8 +9,7 @@ from statistics import median
 import pytest
 
 from agent import Minefield, Position, Session, analyse, solve
-from agent.game.dealing import PRESETS, deal
-from agent.game.minefield import mine_counts
+from agent.game.minefield import PRESETS, deal, mine_counts
 from agent.proofs import prover
 from rules import AS, MATCH, TEST, Agent, BuiltinRules, Fact, Group, Remaining, Rule, number
 from tests.support import brute

@@ -13,9 +13,8 @@ from agent.formats.picture.lattice import Floats, Lattice, Seed, beyond, grow, s
 from agent.formats.picture.logic import BoardLogic
 from agent.formats.picture.squares import Squares, read_squares
 from agent.formats.picture.tiles import measure
-from agent.game.backdrop import Backdrop
-from agent.game.dealing import PRESETS
-from agent.game.position import EDGES, Position
+from agent.game.minefield import PRESETS
+from agent.game.position import EDGES, Backdrop, Position
 from rules.kit.geometry import Grid
 from rules.kit.words import count, listing
 

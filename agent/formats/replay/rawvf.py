@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from agent.errors import BadInput
 from agent.formats.registry import Input
+from agent.formats.replay import modes
 from agent.formats.replay.mouse import BUTTONS, NOWHERE, TOGGLE_MARKS, Event, clicks_of
-from agent.formats.replay.steps import Replay, played_out
 from agent.formats.text import Line
 from agent.game.minefield import Minefield
-from agent.game.played import PlayedGame
+from agent.game.replay import Replay
 from rules.kit.words import count
 
 Header = Mapping[str, Line]  # by its key in lower case, each line cut down to its value
@@ -40,14 +40,19 @@ def read(file: Input) -> Replay:
     events = list(_events(file, log, _whole(file, header, "squaresize") or 16))
     clicks = tuple(clicks_of(events, _on(header, "marks") or _on(header, "questionmarks")))
 
-    game = PlayedGame(minefield, clicks, _text(header, "player"), _text(header, "mode"))
-    left_chords, stated = _on(header, "superclick"), _stated(header, log)
-    classic = played_out(game, left_chords)
-    if stated in (None, classic.outcome):
+    player, mode, stated = _text(header, "player"), _text(header, "mode"), _stated(header, log)
+
+    def played(openings_lift_flags: bool) -> Replay:
+        game = Replay(minefield, player, mode)
+        game.openings_lift_flags, game.cautions = openings_lift_flags, modes.cautions(mode)
+        return game.play_clicks(clicks, left_chords=_on(header, "superclick"))
+
+    classic = played(openings_lift_flags=False)
+    if stated in (None, classic.result):
         return classic
     # The file does not say whether an opening lifts flags, but its result may show it.
-    sweeping = played_out(game, left_chords, sweeps=True)
-    return sweeping if sweeping.outcome == stated else classic.checked_against(stated)
+    lifting = played(openings_lift_flags=True)
+    return lifting if lifting.result == stated else classic.compare_with(stated)
 
 
 def _lines(data: bytes) -> list[Line]:

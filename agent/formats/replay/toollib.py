@@ -8,8 +8,6 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,9 +15,9 @@ from typing import Any
 from agent.errors import BadInput, needing_extra
 from agent.formats.registry import Input
 from agent.formats.replay import modes
-from agent.formats.replay.steps import Replay, Step, start_of
 from agent.game.game import Click
 from agent.game.minefield import Minefield
+from agent.game.replay import Replay
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
 PATIENCE = 60  # seconds
@@ -38,24 +36,18 @@ def read(file: Input, format: str) -> Replay:
         minefield = Minefield.from_mines(len(board), len(board[0]) if board else 0, mines)
     except BadInput as error:
         raise file.error(f"not a valid .{format}: {error}") from None
-    steps = tuple(_steps(minefield, told["events"]))
     mode = modes.NAMES[told["mode"]] if told["mode"] < len(modes.NAMES) else str(told["mode"])
-    game = Replay(
-        replace(minefield, start=start_of(minefield, steps)),
-        tuple(step.click for step in steps if step.click),
-        told["player"],
-        mode,
-        steps=steps,
-        seconds=told["seconds"],
-        spent=told["spent"],
-        cautions=modes.cautions(mode) + _question_marks(file, steps),
-    )
-    return game.checked_against("won" if told["won"] else None)
+    game = Replay(minefield, told["player"], mode)
+    for event in told["events"]:
+        _add_turn(game, *event)
+    game.seconds, game.spent = told["seconds"], told["spent"]
+    game.cautions = modes.cautions(mode) + _question_marks(file, game)
+    return game.compare_with("won" if told["won"] else None)
 
 
-def _question_marks(file: Input, steps: tuple[Step, ...]) -> tuple[str, ...]:
+def _question_marks(file: Input, game: Replay) -> tuple[str, ...]:
     """ms-toollib plays without them, so once a flag is lifted it may be a click ahead."""
-    if _AVF_WITH_MARKS.search(file.data) and any(UNKNOWN in s.changes.values() for s in steps):
+    if _AVF_WITH_MARKS.search(file.data) and any(t.action == "unflag" for t in game.turns):
         return ("Question marks were on, which ms-toollib ignores, so it may misread a click.",)
     return ()
 
@@ -81,19 +73,15 @@ def _ask(file: Input, format: str) -> dict[str, Any]:
     return told
 
 
-def _steps(minefield: Minefield, events: list[Any]) -> Iterator[Step]:
-    """What a click was shows in what it changed."""
-    grid, status = minefield.position.grid, list(minefield.position.status)
-    for seconds, row, col, cells in events:
-        square = grid.id(row, col)
-        changes = {at: _STATUS[cell] for at, cell in cells if cell in _STATUS}
-        opened = {at for at, cell in cells if cell == _BLAST or changes.get(at, UNKNOWN) >= 0}
-        if status[square] >= 0:
-            aimed = tuple(at for at in grid.neighbours[square] if at in opened)
-            yield Step(Click(seconds, "chord", row, col), aimed, changes)
-        elif square in opened:
-            yield Step(Click(seconds, "reveal", row, col), (square,), changes)
-        else:
-            yield Step(Click(seconds, "flag", row, col), (), changes)
-        for at, shown in changes.items():
-            status[at] = shown
+def _add_turn(game: Replay, seconds: float, row: int, col: int, cells: list[Any]) -> None:
+    """ms-toollib tells only what changed, so work out from that what kind of click it was."""
+    square = game.grid.id(row, col)
+    changes = {at: _STATUS[cell] for at, cell in cells if cell in _STATUS}
+    opened = {at for at, cell in cells if cell == _BLAST or changes.get(at, UNKNOWN) >= 0}
+    if game.status[square] >= 0:
+        aimed = [at for at in game.grid.neighbours[square] if at in opened]
+        game.add_turn(Click(seconds, "chord", row, col), aimed, changes)
+    elif square in opened:
+        game.add_turn(Click(seconds, "reveal", row, col), [square], changes)
+    else:
+        game.add_turn(Click(seconds, "flag", row, col), [], changes)
