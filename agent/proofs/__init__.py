@@ -1,8 +1,9 @@
 # ruff: noqa: RUF100
-"""Turns a conclusion into proofs that a person can check. No move ever waits for one.
+"""Turns what a rule concluded into proofs that a person can check. No move waits for a proof.
 
-`prover` finds the fewest clues that force a square, and argues from them in the plainest way
-that works: a chain of `bounds`, a sum of `boxes`, or `cases`. `wording` says the `steps`.
+A *clue* is a revealed number, or the total of mines. `prover` finds a few clues that force a
+square, and picks the simplest of the `arguments` that works for them. An argument is a list of
+`steps`, which `wording` writes as sentences.
 """
 
 from agent.proofs.prover import Proof, prove

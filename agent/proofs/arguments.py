@@ -1,4 +1,15 @@
-"""The three kinds of argument."""
+"""Finds the three kinds of argument: a chain of bounds, a sum of clues, and cases.
+
+A *chain* passes a bound on mines from one clue to the next. It is enough for one or two clues.
+
+A *sum*, which players call box logic, adds some clues and subtracts others. That gives each
+square a weight: the times it was added, minus the times it was subtracted. The sum settles its
+squares if the mines that it counts exactly fill the squares of positive weight. This happens just
+when all of those are certain mines, and all squares of negative weight are certainly safe. So the
+search can tell which weights are wrong, and only has to cancel those with the fewest clues.
+
+A proof by *cases* supposes the opposite, and follows it until some clue cannot be satisfied.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
@@ -23,11 +34,20 @@ from agent.proofs.steps import (
 from rules.kit.conclusion import TOTAL, Clue
 from rules.odds.counting import Budget, OverBudget, split
 
+Terms = dict[Clue, int]  # how many times each clue is added; negative if it is subtracted
+Supposed = tuple[tuple[int, bool], ...]  # the squares that a case assumes: True for a mine
+
+_MOST_TIMES = 3  # that a sum uses one clue
+_MOST_IN_A_CLASH = 5  # clues in a sum that ends a case
+_MOST_SUMMED = 7  # with more clues left in a case, no such sum is looked for
+_MOST_STEPS = 60  # nobody would read a longer proof by cases
+_MOST_TRIED = 8  # squares that are tried, to find the shortest proof by cases
+
 
 def by_bounds(
     clues: Sequence[Clue], wanted: Container[tuple[int, bool]], links: int, budget: Budget
 ) -> list[ProofStep] | None:
-    """The shortest chain of at most `links` that shows a wanted (square, is a mine)."""
+    """Return the shortest chain, of at most `links`, that proves a wanted (square, is a mine)."""
     first = [needs(clue) for clue in clues if clue.unknowns]
     newest: list[ProofStep] = list(first)
     seen = {(step.squares, step.least, step.most) for step in newest}
@@ -36,7 +56,9 @@ def by_bounds(
             if step.settled and any((square, step.most > 0) in wanted for square in step.squares):
                 return _in_order(step)
         budget.spend(len(newest) * len(first))
-        further = [rest for step in newest for rest in _onward(step, first)] if link < links else []
+        further = (
+            [rest for step in newest for rest in _next_steps(step, first)] if link < links else []
+        )
         newest = []
         for step in further:
             if (claim := (step.squares, step.least, step.most)) not in seen:
@@ -45,16 +67,16 @@ def by_bounds(
     return None
 
 
-def _onward(step: ProofStep, numbers: Sequence[ClueNeeds]) -> Iterator[BoundOnRest]:
+def _next_steps(step: ProofStep, numbers: Sequence[ClueNeeds]) -> Iterator[BoundOnRest]:
     for number in numbers:
         if number is not step:
-            yield from _rests(step, number)
+            yield from _bounds_on_rest(step, number)
             if not isinstance(step, ClueNeeds):
-                yield from _rests(number, step)
+                yield from _bounds_on_rest(number, step)
 
 
-def _rests(other: ProofStep, whole: ProofStep) -> Iterator[BoundOnRest]:
-    """What `other` says of the squares of `whole` that it lacks, if that is anything new."""
+def _bounds_on_rest(other: ProofStep, whole: ProofStep) -> Iterator[BoundOnRest]:
+    """Yield the new bounds that `other` puts on the squares of `whole` that it does not touch."""
     inside = set(other.squares)
     shared = tuple([square for square in whole.squares if square in inside])
     if not 0 < len(shared) < len(whole.squares):
@@ -74,25 +96,19 @@ def _rests(other: ProofStep, whole: ProofStep) -> Iterator[BoundOnRest]:
 
 
 def _in_order(step: ProofStep) -> list[ProofStep]:
-    """Parents first. A clue that a step names needs no step of its own."""
+    """Return the step after the steps that it uses. A clue that it names needs no step."""
     if not isinstance(step, BoundOnSubset):
         return [step]
     before = [] if isinstance(step.whole, ClueNeeds) else _in_order(step.whole)
     return [*before, *(_in_order(step.part) if isinstance(step, BoundOnRest) else ()), step]
 
 
-Terms = dict[Clue, int]  # how many times each clue is added
-
-_MOST_TIMES = 3
-_MOST_IN_A_CLASH = 5
-
-
 def smallest_sum(
     clues: Sequence[Clue], certain: Known, wanted: Known, budget: Budget
 ) -> Terms | None:
-    """The fewest clues whose sum settles a wanted square, or the fewest found in the budget."""
+    """Return the smallest sum found within the budget that settles a wanted square."""
     numbers = [clue for clue in clues if clue.square != TOTAL and clue.unknowns]
-    search = _Search(numbers, certain, budget)
+    search = _SumSearch(numbers, certain, budget)
     starts = dict.fromkeys(
         (clue, 1 if mine else -1)
         for square, mine in wanted.items()
@@ -100,7 +116,7 @@ def smallest_sum(
     )
     found = []
     with suppress(OverBudget):
-        # A sum with the total has a clue for every few unknowns, so it seldom beats three.
+        # A sum with the total needs many clues, so first try sums of up to three numbers.
         if terms := search.fewest(list(starts), wanted, 3):
             return terms
         for total in [clue for clue in clues if clue.square == TOTAL]:
@@ -113,14 +129,14 @@ def smallest_sum(
 
 
 def by_sum(terms: Terms, wanted: Known) -> list[ProofStep] | None:
-    """The steps, if the sum does settle a wanted square. Safe squares are concluded first."""
+    """Return the steps of the sum, if it settles a wanted square. Safe squares come first."""
     left, spare = _add_up(terms)
     if spare:
         return None
     for mine in (False, True):
         squares = tuple(square for square, weight in left.items() if (weight > 0) == mine)
         if any(wanted.get(square) == mine for square in squares):
-            # With only safe squares left, it reads better the other way round.
+            # If all weights are negative, the sum is easier to read with its signs reversed.
             sign = 1 if max(left.values()) > 0 else -1
             added_first = sorted(terms.items(), key=lambda term: (term[1] * sign < 0, term[0]))
             held = len(squares) * mine
@@ -135,8 +151,8 @@ def by_sum(terms: Terms, wanted: Known) -> list[ProofStep] | None:
     return None
 
 
-def overdrawn(clues: Sequence[Clue], budget: Budget) -> Terms | None:
-    """A small sum that has too little room for its mines, which shows that the clues clash."""
+def _clashing_sum(clues: Sequence[Clue], budget: Budget) -> Terms | None:
+    """Return a small sum that has too little room for its mines, if there is one."""
     for size in range(2, _MOST_IN_A_CLASH + 1):
         for chosen, signs in product(combinations(clues, size), product((1, -1), repeat=size)):
             budget.spend(size)
@@ -146,7 +162,7 @@ def overdrawn(clues: Sequence[Clue], budget: Budget) -> Terms | None:
 
 
 def _add_up(terms: Terms) -> tuple[dict[int, int], int]:
-    """The weights that do not cancel, and how many more mines the positive ones have room for."""
+    """Return the weights that do not cancel, and the room for more mines on the positive ones."""
     weights: dict[int, int] = {}
     for clue, times in terms.items():
         for square in clue.unknowns:
@@ -156,25 +172,24 @@ def _add_up(terms: Terms) -> tuple[dict[int, int], int]:
     return left, sum(weight for weight in left.values() if weight > 0) - mines
 
 
-def weights_of(terms: Terms) -> tuple[tuple[int, int], ...]:
-    return tuple(_add_up(terms)[0].items())
+class _SumSearch:
+    """Searches for sums of the numbers, allowing one more clue in each round."""
 
-
-class _Search:
     def __init__(self, numbers: Sequence[Clue], certain: Known, budget: Budget) -> None:
         self._numbers, self._certain, self._budget = numbers, certain, budget
         self.over: dict[int, list[Clue]] = {}
         for clue in numbers:
             for square in clue.unknowns:
                 self.over.setdefault(square, []).append(clue)
-        self._cut_short = False
+        self._cut_short = False  # whether allowing more clues could find more sums
 
     def fewest(self, starts: list[tuple[Clue, int]], wanted: Known, most: int) -> Terms | None:
+        """Return the smallest sum of at most `most` clues that begins with one of `starts`."""
         for more in range(most):
             self._cut_short = False
             for clue, sign in starts:
                 wrong = dict.fromkeys(clue.unknowns, sign)
-                terms = self._mend({clue: sign}, wrong, more, frozenset())
+                terms = self._cancel({clue: sign}, wrong, more, frozenset())
                 if terms and by_sum(terms, wanted):
                     return terms
             if not self._cut_short:
@@ -182,7 +197,7 @@ class _Search:
         return None
 
     def with_total(self, total: Clue, sign: int) -> Terms | None:
-        """Parts of the frontier share no square, so each is cancelled on its own."""
+        """Return a sum that uses the total. Each part of the frontier is cancelled separately."""
         interior = [square for square in total.unknowns if square not in self.over]
         if any(self._certain.get(square) != (sign > 0) for square in interior):
             return None
@@ -192,16 +207,16 @@ class _Search:
             found, more, self._cut_short = None, 0, True
             while found is None and self._cut_short:
                 self._cut_short = False
-                found, more = self._mend({}, weights, more, frozenset()), more + 1
+                found, more = self._cancel({}, weights, more, frozenset()), more + 1
             if found is None:
                 return None
             terms.update(found)
         return terms
 
-    def _mend(
+    def _cancel(
         self, terms: Terms, weights: dict[int, int], more: int, tried: frozenset[tuple[Clue, int]]
     ) -> Terms | None:
-        """`terms` and at most `more` further ones that leave no weight wrong."""
+        """Return `terms` with at most `more` further clues, such that no weight is wrong."""
         self._budget.spend(len(weights))
         repairs = []
         for square, weight in weights.items():
@@ -218,21 +233,21 @@ class _Search:
         if not repairs:
             return terms
         repairs.sort(key=len)
-        if _at_least(repairs) > more:
+        if _fewest_needed(repairs) > more:
             self._cut_short = True
             return None
         for clue, sign in repairs[0]:
             after = weights | {square: weights.get(square, 0) + sign for square in clue.unknowns}
-            if found := self._mend(
+            if found := self._cancel(
                 terms | {clue: terms.get(clue, 0) + sign}, after, more - 1, tried
             ):
                 return found
-            tried |= {(clue, sign)}  # every sum with one more of it has been seen
+            tried |= {(clue, sign)}  # every sum that uses this clue once more has now been tried
         return None
 
 
-def _at_least(repairs: list[list[tuple[Clue, int]]]) -> int:
-    """Squares that have no repair in common need a clue each."""
+def _fewest_needed(repairs: list[list[tuple[Clue, int]]]) -> int:
+    """Return a lower bound on the clues needed. Squares with no repair in common need one each."""
     taken: set[tuple[Clue, int]] = set()
     apart = 0
     for ways in repairs:
@@ -242,15 +257,8 @@ def _at_least(repairs: list[list[tuple[Clue, int]]]) -> int:
     return apart
 
 
-_MOST_STEPS = 60  # that anyone would read
-_MOST_TRIED = 8  # squares, to find the one with the shortest proof
-_MOST_SUMMED = 7  # clues, among which to look for a sum that clashes
-
-Supposed = tuple[tuple[int, bool], ...]
-
-
 def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[ProofStep]:
-    """The shortest proof found of one wanted square. The clues must force them all."""
+    """Return the shortest proof found for one wanted square. The clues must force all of them."""
     proofs = []
     for square, mine in list(wanted.items())[:_MOST_TRIED]:
         try:
@@ -268,7 +276,7 @@ def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Proof
 def _refute(
     clues: Sequence[Clue], known: Known, supposed: Supposed, budget: Budget
 ) -> list[ProofStep]:
-    """From the last of `supposed` to a clash in every case, without the steps that led nowhere."""
+    """Return the steps from the last of `supposed` to a clash in every case. None is needless."""
     square, mine = supposed[-1]
     known = {**known, square: mine}
     trail: list[list[ProofStep]] = []
@@ -279,7 +287,7 @@ def _refute(
         unknowns = Counter(other for clue in left for other in clue.unknowns)
         steps = by_bounds(left, set(product(unknowns, (False, True))), 1, budget)
         if steps is None:
-            if ending := _overdrawn(clues, left, supposed, budget):
+            if ending := _sum_clash(clues, left, supposed, budget):
                 break
             ((pivot, _),) = unknowns.most_common(1)
             for case in (True, False):
@@ -302,12 +310,12 @@ def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> l
     return []
 
 
-def _overdrawn(
+def _sum_clash(
     clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed, budget: Budget
 ) -> list[ProofStep]:
     live = [clue for clue in left if clue.unknowns]
-    if len(live) > _MOST_SUMMED or not (terms := overdrawn(live, budget)):
+    if len(live) > _MOST_SUMMED or not (terms := _clashing_sum(live, budget)):
         return []
     _, _, squares, missing = clues[left.index(next(iter(terms)))]
-    summed = tuple(terms.items()), weights_of(terms)
+    summed = tuple(terms.items()), tuple(_add_up(terms)[0].items())
     return [SumClash(squares, missing, missing, *summed, suppose=supposed)]

@@ -1,4 +1,4 @@
-"""Finds the proofs of a conclusion."""
+"""Finds the proofs of a conclusion. The easiest comes first, and later ones build on it."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,10 +12,16 @@ from rules.kit.conclusion import TOTAL, Clue, Conclusion
 from rules.kit.geometry import Grid
 from rules.odds.counting import Budget, LayoutCounter, OverBudget
 
+STEPS = 150_000  # the budget for each stage of the search: about a tenth of a second
+
 
 @dataclass(frozen=True)
 class Proof:
-    """The last step concludes `squares`. A guess, or a rule's own reason, has no steps."""
+    """Why some squares are safe, or are mines. The last of the `steps` concludes that.
+
+    There are no steps for a guess, for a rule that gave its own reason, or if the clues do not
+    force the squares.
+    """
 
     squares: tuple[int, ...]
     mine: bool
@@ -25,8 +31,8 @@ class Proof:
     rule: str
 
     @cached_property
-    def _argued(self) -> dict[int, Clue]:
-        """The clues that its steps name, each as it was first named."""
+    def _named_clues(self) -> dict[int, Clue]:
+        """The clues that the steps name, by square, each as it was when first named."""
         named: dict[int, Clue] = {}
         for step in self.steps:
             for clue in step.clues:
@@ -35,10 +41,10 @@ class Proof:
 
     @cached_property
     def clues(self) -> list[Clue]:
-        """What it rests on, in the order that its words name them."""
-        argued, conclusion = self._argued, self.conclusion
-        others = () if argued and conclusion.shortest else conclusion.clues
-        return [*argued.values(), *(clue for clue in others if clue.square not in argued)]
+        """The clues that it rests on, in the order in which its text names them."""
+        named, conclusion = self._named_clues, self.conclusion
+        others = () if named and conclusion.shortest else conclusion.clues
+        return [*named.values(), *(clue for clue in others if clue.square not in named)]
 
     @property
     def certain(self) -> bool:
@@ -54,7 +60,7 @@ class Proof:
 
     @cached_property
     def holds(self) -> bool:
-        """Whether its clues are seen to force its squares. A user's rule may be wrong."""
+        """Whether its clues were shown to force its squares. A user's rule may be wrong."""
         if self.steps:
             return True
         try:
@@ -64,7 +70,7 @@ class Proof:
         return all(certain.get(square) == self.mine for square in self.squares)
 
     def among(self, squares: Collection[int]) -> list[int]:
-        """Those that it leans on, if they are flags or were concluded before it."""
+        """Return those of these flags, or squares concluded earlier, that the proof depends on."""
         if self.total:
             return sorted(squares)
         around = self.grid.neighbours
@@ -75,10 +81,10 @@ class Proof:
         return self.words()
 
     def words(self, said: set[str] | None = None) -> str:
-        """Its reason. Sentences in `said` are recalled rather than repeated; its own are added."""
+        """Return its text. Sentences already in `said` are shortened, and new ones are added."""
         writer = ProofWriter(self.grid)
         if self.steps:
-            also = writer.names(self.clues[len(self._argued) :])
+            also = writer.names(self.clues[len(self._named_clues) :])
             text = writer.argument(self.steps, set() if said is None else said)
             return text + f" The rule also matched {also}." * bool(also)
         if self.conclusion.why:
@@ -111,16 +117,16 @@ class Proof:
 
 
 def prove(
-    conclusion: Conclusion, grid: Grid, rule: str, moot: Container[int] = ()
+    conclusion: Conclusion, grid: Grid, rule: str, skip: Container[int] = ()
 ) -> Iterator[Proof]:
-    """Proofs that cover each of its squares once. What cannot be proved gets one with no steps.
+    """Yield proofs that cover each square once. A square with no proof gets one with no steps.
 
-    A caller that plays each proof as it comes may add to `moot` the squares that then need no
-    move. No later proof is of those, or builds on them.
+    A caller that plays each proof as it comes may add to `skip` the squares that then need no move.
+    No later proof is about those squares, or builds on them.
     """
     wanted = dict.fromkeys(conclusion.mines, True) | dict.fromkeys(conclusion.safe, False)
     known: dict[int, bool] = {}
-    search = _Search(conclusion.clues) if conclusion.certain and not conclusion.why else None
+    search = _ProofSearch(conclusion.clues) if conclusion.certain and not conclusion.why else None
     while search and wanted:
         try:
             steps = search.easiest(known, wanted)
@@ -131,33 +137,33 @@ def prove(
         mine = steps[-1].most > 0
         squares = tuple([square for square in steps[-1].squares if wanted.get(square) == mine])
         yield Proof(squares, mine, tuple(steps), conclusion, grid, rule)
-        known.update({square: mine for square in squares if square not in moot})
-        wanted = {s: is_mine for s, is_mine in wanted.items() if s not in known and s not in moot}
+        known.update({square: mine for square in squares if square not in skip})
+        wanted = {s: is_mine for s, is_mine in wanted.items() if s not in known and s not in skip}
     for mine, said in ((True, conclusion.mines), (False, conclusion.safe)):
-        if left := tuple([s for s in said if known.get(s) != mine and s not in moot]):
+        if left := tuple([s for s in said if known.get(s) != mine and s not in skip]):
             yield Proof(left, mine, (), conclusion, grid, rule)
 
 
-class _Search:
+class _ProofSearch:
     def __init__(self, clues: Sequence[Clue]) -> None:
         self._clues = self._kept = clues
         self._certain: Known | None = None
 
     def easiest(self, known: Known, wanted: Known) -> list[ProofStep] | None:
-        """None if the clues force no wanted square. Raises OverBudget."""
+        """Return the easiest proof of a wanted square, or None. Raises OverBudget."""
         clues = self._kept = [clue for clue in given(self._clues, known) if clue.unknowns]
         if len(self._clues) <= 2:
-            first = [next(iter(wanted.items()))]  # so that they keep their order
+            first = [next(iter(wanted.items()))]  # so that the squares keep their order
             found = by_bounds(clues, first, 1, Budget(STEPS))
             return found or by_bounds(clues, wanted.items(), 1, Budget(STEPS))
         if self._certain is None:
-            self._certain = dict(wanted)  # past the budget, a sum still checks itself
+            self._certain = dict(wanted)  # a safe fallback, because `by_sum` checks each sum
             with suppress(OverBudget):
                 self._certain = forced(clues, Budget(STEPS))
         if not (wanted := _agreed(wanted, self._certain)):
             return None
         terms = smallest_sum(clues, self._certain, wanted, Budget(STEPS))
-        if terms and known and len(terms) > 2:  # only the first proof is worth a case split
+        if terms and known and len(terms) > 2:  # after the first proof, any sum will do
             self._kept = sorted(terms)
         else:
             wanted = self._shrink(sorted(terms) if terms else clues, wanted)
@@ -173,11 +179,11 @@ class _Search:
         return (terms and by_sum(terms, wanted)) or by_cases(clues, wanted, Budget(STEPS))
 
     def _shrink(self, clues: Sequence[Clue], wanted: Known) -> Known:
-        """Keep clues of which none can be dropped, and return the squares that they force."""
+        """Drop every clue that is not needed, and return the squares that the others force."""
         budget, self._kept = Budget(STEPS), clues
         wanted = _agreed(wanted, forced(clues, budget))
         near = {square for clue in clues if _touches(clue, wanted) for square in clue.unknowns}
-        # The total goes first if it can, and then the clues that are farthest away.
+        # Try to drop the total first, and then the clues that are farthest away.
         order = sorted(clues, key=lambda c: (_touches(c, wanted), not near.isdisjoint(c.unknowns)))
         for dropped in order if wanted and len(clues) > 1 else ():
             rest = [clue for clue in self._kept if clue is not dropped]
@@ -186,7 +192,7 @@ class _Search:
         return wanted
 
     def give_up(self, known: Known, wanted: Known) -> list[ProofStep]:
-        """One bare step, on as few clues as the search had got down to."""
+        """Return a single unexplained step, which names the clues that the search had kept."""
         clues: Sequence[Clue] = self._kept
         shown: Known
         try:
@@ -207,11 +213,8 @@ def _touches(clue: Clue, squares: Known) -> bool:
     return clue.square != TOTAL and not squares.keys().isdisjoint(clue.unknowns)
 
 
-STEPS = 150_000  # for each stage of the search for one proof: about a tenth of a second
-
-
 def forced(clues: Sequence[Clue], budget: Budget) -> dict[int, bool]:
-    """The squares that these clues alone make certain: True for a mine. Empty if nothing fits."""
+    """Return the squares that these clues force: True for a mine. It is empty if nothing fits."""
     total = next((clue for clue in clues if clue.square == TOTAL), None)
     constraints = [(c.unknowns, c.missing) for c in clues if c.unknowns and c is not total]
     if any(not 0 <= clue.missing <= len(clue.unknowns) for clue in clues):

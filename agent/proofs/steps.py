@@ -10,7 +10,7 @@ Known = Mapping[int, bool]  # by square id: True for a mine, False for a safe sq
 
 @dataclass(frozen=True)
 class ProofStep:
-    """`suppose` holds the squares that the case it is part of takes for mines or for safe."""
+    """One claim. If it is inside a case, `suppose` lists the squares that the case assumes."""
 
     squares: tuple[int, ...]
     least: int
@@ -19,11 +19,12 @@ class ProofStep:
 
     @property
     def settled(self) -> bool:
+        """Whether its squares are all safe or all mines."""
         return self.most == 0 or self.least == len(self.squares)
 
     @property
     def clues(self) -> tuple[Clue, ...]:
-        """Those that its words name, in their order."""
+        """The clues that its sentence names, in that order."""
         return ()
 
 
@@ -37,16 +38,16 @@ class _OnClue(ProofStep):
 
 
 class ClueNeeds(_OnClue):
-    """What a clue says."""
+    """States how many mines a clue needs."""
 
 
 class Clash(_OnClue):
-    """A clue that the case cannot satisfy. `clue` is what the case has left of it."""
+    """Ends a case, because a clue cannot be satisfied. `clue` is as the case leaves it."""
 
 
 @dataclass(frozen=True)
 class BoundOnSubset(ProofStep):
-    """What `whole` allows, or forces, on some of its squares."""
+    """Bounds the mines on some of the squares of the step `whole`."""
 
     whole: ProofStep
 
@@ -57,14 +58,14 @@ class BoundOnSubset(ProofStep):
 
 @dataclass(frozen=True)
 class BoundOnRest(BoundOnSubset):
-    """What `whole` has left for its squares outside `part`."""
+    """Bounds the mines on the squares of `whole` that are outside the step `part`."""
 
     part: ProofStep
 
 
 @dataclass(frozen=True)
 class ClueSum(ProofStep):
-    """Box logic: the clues, each taken so many times, and what is left of each square."""
+    """Box logic. `terms` has each clue's factor, and `left` the weights that do not cancel."""
 
     terms: tuple[tuple[Clue, int], ...]
     left: tuple[tuple[int, int], ...]
@@ -75,7 +76,7 @@ class ClueSum(ProofStep):
 
 
 class SumClash(ClueSum):
-    """A sum that the case cannot satisfy: it counts more mines than it has room for."""
+    """Ends a case, because a sum of clues counts more mines than it has room for."""
 
 
 class Suppose(ProofStep):
@@ -84,14 +85,14 @@ class Suppose(ProofStep):
 
 @dataclass(frozen=True)
 class Otherwise(ProofStep):
-    """The opposite was supposed, and led to a clash in each of so many cases."""
+    """Concludes a proof by cases: the opposite led to a clash in each of the `cases`."""
 
     cases: int
 
 
 @dataclass(frozen=True)
 class Unexplained(ProofStep):
-    """The search for a proof ran out of budget."""
+    """States the conclusion alone, because the search for a proof ran out of budget."""
 
     rests_on: tuple[Clue, ...]
 
@@ -105,7 +106,7 @@ def needs(clue: Clue) -> ClueNeeds:
 
 
 def given(clues: Iterable[Clue], known: Known) -> list[Clue]:
-    """The clues, with what is known counted as flags and as open squares."""
+    """Return the clues as they are once the known squares have been flagged or revealed."""
     return [
         clue
         if known.keys().isdisjoint(clue.unknowns)

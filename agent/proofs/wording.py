@@ -1,4 +1,7 @@
-"""Steps in words. Every clue is named, and words always stand between two lists of squares."""
+"""Writes the steps of a proof as sentences.
+
+Every clue is named. Two lists of squares never follow each other without words between them.
+"""
 
 from collections.abc import Sequence
 
@@ -24,7 +27,7 @@ class ProofWriter:
         self._grid = grid
 
     def argument(self, steps: Sequence[ProofStep], said: set[str]) -> str:
-        """A sentence for each step that draws a conclusion, led by the steps that it needs."""
+        """Return a sentence for each step that concludes something, with the steps it needs."""
         if isinstance(steps[-1], ClueSum):
             steps = steps[-1:]  # it names its clues itself
         sentences, lead = [], []
@@ -43,6 +46,7 @@ class ProofWriter:
         return " ".join(sentences)
 
     def each(self, steps: Sequence[ProofStep]) -> list[str]:
+        """Return one sentence for each step."""
         return [_sentence(self._clause(step)) for step in steps]
 
     def name(self, clue: Clue) -> str:
@@ -64,7 +68,7 @@ class ProofWriter:
         return f"{self._list(step.squares)} hold {_bound(step)}"
 
     def _list(self, squares: Sequence[int]) -> str:
-        """Only the total reaches more squares than a number can: all the others."""
+        """Name the squares. More than a number can touch are always the rest of the board."""
         if len(squares) > MOST_LISTED:
             return f"the {len(squares):,} unknowns left over"
         return places(squares, self._grid)
@@ -174,7 +178,7 @@ class ProofWriter:
 
 
 def _ends(step: ProofStep, steps: Sequence[ProofStep]) -> bool:
-    """Whether a clue draws a conclusion of its own, rather than leading into the next step."""
+    """Return whether the step concludes something itself, and does not just lead to the next."""
     return (
         not any(isinstance(other, BoundOnRest) and other.part == step for other in steps)
         and step.settled
