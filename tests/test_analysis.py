@@ -62,7 +62,11 @@ def test_advice_that_rests_on_an_unproven_flag_says_so(run, write):
 def test_a_wrong_flag_is_blamed_and_not_the_numbers(run, write):
     path = write("a.mine", "4x2x2\nHFHH\n1111\n")
     ran = run("analyse", "--json", path)
-    assert ran.status == 2 and "the flag at (0, 1) is wrong; --ignore-flags" in ran.err
+    assert (
+        ran.status == 2
+        and "the flag at (0, 1) is wrong. To analyse it without the flags, add --ignore-flags"
+        in ran.err
+    )
     assert ran.records[0]["flags"]["wrong"] == [[0, 1]]
     assert run("analyse", "--ignore-flags", path).status == 0
     with pytest.raises(Impossible, match=r"\(0, 0\) and \(0, 1\) cannot both be right"):

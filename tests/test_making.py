@@ -50,7 +50,7 @@ def test_a_seed_decides_the_field():
         ((9, 9, 81), {}, "holds 0 to 80 mines"),
         ((600, 600, 1), {}, "over the limit"),
         ((9, 9, 10), {"start": (9, 0)}, "off the board"),
-        ((9, 9, 75), {"no_guess": True}, "no room for the start"),
+        ((9, 9, 75), {"no_guess": True}, "no room for a 0 at the start"),
         ((9, 9, 0), {"needs": "subset"}, "needs subset"),
         ((9, 9, 10), {"needs": "luck"}, "one of"),
     ],

@@ -1,11 +1,11 @@
 """Judge each click of a recorded game: certain, a guess, or a mistake."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
 
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import (
     BAD_INPUT,
     DONE,
@@ -29,19 +29,30 @@ from agent.review.judge import BLUNDER, FORCED, NEEDLESS, JudgedClick
 from agent.views.terminal import draw, window_around
 from rules.kit.words import count, joined, listing
 
-_KINDS = joined([f".{format.name}" for format in REPLAYS])
+EXAMPLES = """
+minesweeper review game.rawvf
+minesweeper review game.rawvf --explain  # draw the board at every guess
+minesweeper review replays/  # one line for each game
+"""
+
+_EXTENSIONS = joined([f".{format.name}" for format in REPLAYS])
+_NO_REPLAY = f"there is no replay here. Replays are {_EXTENSIONS} files"
 _LISTED = {NEEDLESS: "Needless guesses", BLUNDER: "Other blunders", FORCED: "Forced guesses"}
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help=f"{_KINDS} files, or directories")
+def configure(parser: arguments.Parser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help=f"{_EXTENSIONS} files, or directories"
+    )
     parser.add_argument(
         "--explain", action="store_true", help="review each game in full, and draw every guess"
     )
     names = [format.name for format in REPLAYS]
-    parser.add_argument("--format", choices=names, help="how to read a file with no extension")
-    options.add_budget(parser)
-    options.add_json(parser)
+    parser.ambiguous.add_argument(
+        "--format", choices=names, help="the format of a file that has no extension"
+    )
+    arguments.add_budget(parser)
+    arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:
@@ -65,7 +76,7 @@ def run(args: Namespace) -> int:
             if args.json:
                 show_json({"file": label, **found.to_json()})
             elif not in_full:
-                show((plain(label).ljust(width), "bold"), f"  {_line(found)}")
+                show((plain(label).ljust(width), "bold"), f"  {_summary_line(found)}")
             else:
                 _show(found, label, args.explain)
                 if several:
@@ -74,7 +85,7 @@ def run(args: Namespace) -> int:
                 remark(f"{label}: {caution}")
             if not found.exact:
                 status = max(status, NEGATIVE)
-                remark(f"{label}: some clicks were past the budget of counting; --budget raises it")
+                remark(f"{label}: some clicks took too long to count. Try a larger --budget.")
             outcomes[found.outcome] += 1
             missed += found.missed
     if several and outcomes and not args.json:
@@ -83,21 +94,23 @@ def run(args: Namespace) -> int:
 
 
 def show_played(session: Session) -> None:
-    """The review of a game just played, if the player revealed a square in it."""
+    """Print the review of a game just played, if the player revealed a square in it."""
     if player_revealed(session):
         _show(review(recorded(session), session.setup.budget), "Review", explain=False)
 
 
 def _replays(args: Namespace) -> list[inputs.Source]:
-    """Other files in a directory are named, and left alone."""
+    """Return the replays among the paths. Name the other files of a directory in a note."""
     found, others = list[inputs.Source](), list[inputs.Source]()
     for source in inputs.sources(args.paths):
         wanted = source.path in args.paths or args.format or _is_replay(source.path)
         (found if wanted else others).append(source)
     if not found:
-        raise BadInput.at(", ".join(args.paths), None, f"there is no replay ({_KINDS} are read)")
+        raise BadInput.at(", ".join(args.paths), None, _NO_REPLAY)
     if others:
-        remark(f"Skipped, as no replay: {listing([source.label for source in others])}")
+        remark(
+            f"Only replays are reviewed. Skipped: {listing([source.label for source in others])}"
+        )
     return found
 
 
@@ -111,14 +124,14 @@ def _is_replay(path: str) -> bool:
 
 def _game(path: str, args: Namespace) -> Replay:
     if os.path.isdir(path):
-        raise BadInput.at(path, None, f"there is no replay ({_KINDS} are read)")
+        raise BadInput.at(path, None, _NO_REPLAY)
     for game in inputs.reading(path, args).games:
         return game
-    cause = f"it holds a board but no clicks; `analyse` takes boards, and `review` {_KINDS}"
+    cause = "it holds a board but no clicks, so there is no game to review. Use `analyse` for it"
     raise BadInput.at(path, None, cause)
 
 
-def _line(found: Review) -> str:
+def _summary_line(found: Review) -> str:
     score = found.score
     time = "" if score.seconds is None else f"{score.seconds:.2f} s"
     verdict = found.verdict

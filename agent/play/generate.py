@@ -1,4 +1,9 @@
-"""Makes new minefields."""
+"""Generates new minefields: random ones, and ones that need no guess.
+
+A no-guess field is made by Simon Tatham's method. Deal the mines, and let the rules play. Where
+they stall, move some mines so that they can go on. That may spoil an earlier step, so play again
+from the start, until one whole pass moves no mine.
+"""
 
 import secrets
 from bisect import bisect_left, insort
@@ -21,7 +26,13 @@ from rules.kit.technique import rule_name
 from rules.kit.words import count
 from rules.mine_count import MineCount
 
-MOST_RATED = 10_000  # squares of a plain deal that is played through, only for its comment
+NEEDS = tuple(technique for technique in TECHNIQUES if technique != Guess.technique)
+MOST_RATED = 10_000  # squares; a larger random field is not solved just to write its comment
+_WALLED_IN = rule_name(MineCount.only_mines_left)
+
+_LEAST_WORK = 120_000  # squares to play before giving up, which takes a few seconds
+_PASSES_PER_DEAL = 40
+_ENGINE_START = 40  # starting an engine costs as much as playing so many squares
 
 
 def new(
@@ -34,70 +45,70 @@ def new(
     no_guess: bool = False,
     needs: str | None = None,
 ) -> Minefield:
-    """A minefield with its start square open: the centre by default, and a 0 if there is room."""
+    """Return a new minefield with its start square revealed.
+
+    The start is the centre by default. It shows a 0 if the mines leave room for that.
+    """
     if needs not in (None, *NEEDS):
-        raise BadInput(f"the technique is one of {', '.join(NEEDS)}, not {needs!r}")
+        raise BadInput(f"there is no technique {needs!r}; choose one of {', '.join(NEEDS)}")
     start, *others = starts_of(start) or [(rows // 2, cols // 2)]
     if others:
-        raise BadInput("a new field is dealt around one start square, not several")
+        raise BadInput("a new field has only one start square, but several were given")
     size = Size(rows, cols, mines)
     seed = random_seed() if seed is None else seed
     opening = mines <= len(free_squares(size, start, opening=True))
+    comment = f"seed {seed}, opened at {start}"
     if no_guess or needs:
         minefield, hardest = no_guess_field(size, Random(seed), start, opening, needs)
     else:
         minefield = deal(size, Random(seed), start, opening)
         hardest = _hardest(minefield) if rows * cols <= MOST_RATED else ""
-    comment = f"seed {seed}, opened at {start}"
-    if hardest != "":
-        comment += f", hardest technique: {hardest or 'none'}"
+    if hardest:
+        comment += f", hardest technique: {hardest}"
     return Game(minefield).minefield().with_comments(comment)
 
 
-def _hardest(minefield: Minefield) -> str | None:
+def _hardest(minefield: Minefield) -> str:
     result, _ = play_out(Options(), minefield)
-    return result.hardest if result.outcome == "solved" else Guess.technique
+    return (result.hardest or "none") if result.outcome == "solved" else Guess.technique
 
 
 def random_seed() -> int:
     return secrets.randbelow(10**9)
 
 
-NEEDS = tuple(technique for technique in TECHNIQUES if technique != Guess.technique)
-_WALLED_IN = rule_name(MineCount.only_mines_left)
-
-# Squares played before giving up: some seconds' worth, and enough passes for a large board.
-_LEAST_WORK = 120_000
-_PASSES_PER_DEAL = 40
-_ENGINE_START = 40  # what a pass costs on top of its squares
-
-
 def no_guess_field(
     size: Size, random: Random, start: Square, opening: bool, needs: str | None
-) -> tuple[Minefield, str | None]:
-    """The field, with nothing revealed, and its hardest technique."""
+) -> tuple[Minefield, str]:
+    """Return a field that needs no guess, with nothing revealed, and its hardest technique."""
     setup = _rules_up_to(needs, opening)
-    cost = size.rows * size.cols + _ENGINE_START
-    passes = max(_LEAST_WORK // cost, 2 * _PASSES_PER_DEAL) if opening else 300
     minefield, tries, deals = None, 0, 0
-    for _ in range(passes if opening or cost < 100 else 1):
+    for _ in range(_most_passes(size, opening)):
         if minefield is None or tries == _PASSES_PER_DEAL:
             minefield, tries, deals = deal(size, random, start, opening), 0, deals + 1
         referee = Rearranger(minefield, random)
         used = _play(setup, referee, may_move=opening)
         tries += 1
         if used is not None and not referee.moved:
-            hardest = max((TECHNIQUE_OF[rule] for rule in used), key=NEEDS.index, default=None)
-            # Flagging the last, walled-in mines is too slight to make a lesson on counting.
+            hardest = max((TECHNIQUE_OF[rule] for rule in used), key=NEEDS.index, default="none")
+            # Flagging the last, walled-in mines is too easy to teach the mine count.
             teaches = any(TECHNIQUE_OF[rule] == needs for rule in used - {_WALLED_IN})
             if needs is None or (hardest == needs and teaches):
                 return minefield, hardest
         minefield = referee.as_dealt() if used is not None and referee.moved else None
-    raise BadInput(_why_not(size, start, opening, needs, deals))
+    raise BadInput(_why_no_field(size, start, opening, needs, deals))
+
+
+def _most_passes(size: Size, opening: bool) -> int:
+    cost = size.rows * size.cols + _ENGINE_START
+    if opening:
+        return max(_LEAST_WORK // cost, 2 * _PASSES_PER_DEAL)
+    # Without an opening, only luck helps, and only on a tiny board.
+    return 300 if cost < 100 else 1
 
 
 def _rules_up_to(needs: str | None, opening: bool) -> Options:
-    """With no lesson in mind, squares are revealed by pairs of numbers at most, as people do."""
+    """Enable the techniques up to `needs`. By default, stop at pairs of numbers, as people do."""
     hardest = needs or (Intersection.technique if opening else NEEDS[-1])
     techniques = NEEDS[: NEEDS.index(hardest) + 1]
     enabled = {_WALLED_IN, *(rule for name in techniques for rule in TECHNIQUES[name].rule_names)}
@@ -105,7 +116,7 @@ def _rules_up_to(needs: str | None, opening: bool) -> Options:
 
 
 def _play(setup: Options, referee: "Rearranger", may_move: bool) -> set[str] | None:
-    """The rules that made moves on the way to solving it. None if it could not be unstuck."""
+    """Solve the field, and return the rules that made moves. Return None if it stays stalled."""
     session = Session.using(setup, referee)
     while True:
         while session.step():
@@ -113,38 +124,44 @@ def _play(setup: Options, referee: "Rearranger", may_move: bool) -> set[str] | N
         if referee.solved:
             return {firing.rule for firing in session.firings if firing.squares}
         changes = Changes()
-        if not (may_move and referee.unstick(session.engine.board, changes)):
+        if not (may_move and referee.resolve_stall(session.engine.board, changes)):
             return None
         session.game.push(Turn(None, changes))
 
 
-def _why_not(size: Size, start: Square, opening: bool, needs: str | None, deals: int) -> str:
-    request = f"{size.rows} x {size.cols} with {count(size.mines, 'mine')}"
+def _why_no_field(size: Size, start: Square, opening: bool, needs: str | None, deals: int) -> str:
+    field = f"{size.rows} x {size.cols} field with {count(size.mines, 'mine')}"
     if not opening:
         return (
-            f"{request} leaves no room for the start {start} to be a 0, so the next move is a "
-            "guess; use fewer mines, or a corner for --start"
+            f"the {field} has no room for a 0 at the start square {start}, so the second move is "
+            "a guess. Use fewer mines, or give a corner as --start"
         )
     if needs:
         return (
-            f"no field of {request} that needs {needs} turned up in {deals:,} deals; "
-            "such fields want some room, and mines on about a fifth of the squares"
+            f"no {field} that needs {needs} was found in {count(deals, 'deal')}. "
+            "Try a larger board, with mines on about a fifth of the squares"
         )
-    return f"no field of {request} could be rid of guesses in {deals:,} deals; use fewer mines"
+    return f"no {field} that needs no guess was found in {count(deals, 'deal')}. Use fewer mines"
 
 
 class Rearranger(Game):
-    """It keeps its own lists of the unknowns, so that a stall costs no look at the whole board."""
+    """A game that moves its mines when the rules stall, so that they can go on.
+
+    It keeps its own lists of the unknowns, so that it need not scan the board at each stall.
+    """
 
     def __init__(self, minefield: Minefield, random: Random) -> None:
         safe = [s for s in range(len(minefield.position.status)) if s not in minefield.mine_ids]
-        self._unknowns = {True: sorted(minefield.mine_ids), False: safe}  # by whether mined
-        self._flagged: set[int] = set()  # at least those that touch an unknown
+        self._unknowns = {
+            True: sorted(minefield.mine_ids),
+            False: safe,
+        }  # True for those with a mine
+        self._flagged: set[int] = set()  # includes every flag that touches an unknown
         super().__init__(minefield)
         assert self.opened
         self._random = random
         first = self.grid.id(*self.opened)
-        self._spared = {first, *self._around[first]}
+        self._kept_clear = {first, *self._around[first]}
         self.moved = False
 
     def _show(self, square: int, changes: Changes) -> int:
@@ -157,15 +174,15 @@ class Rearranger(Game):
         super().toggle_flag(square, changes)
 
     def as_dealt(self) -> Minefield:
-        """The mines where they are now, with nothing revealed."""
+        """Return the field with the mines where they are now, and nothing revealed."""
         return Minefield(self.given.position, frozenset(self._mines), self.opened)
 
-    def unstick(self, board: Board, changes: Changes) -> bool:
-        """Empty or fill the unknowns of one number, whichever moves fewer mines."""
+    def resolve_stall(self, board: Board, changes: Changes) -> bool:
+        """Empty or fill the unknowns of one number. Return False if no mines can be moved."""
         if not board.constraints:
-            return self._breach(changes)
-        stuck = list(board.constraints.values())
-        for unknowns, _ in self._random.sample(stuck, min(len(stuck), 4)):
+            return self._open_wall(changes)
+        constraints = list(board.constraints.values())
+        for unknowns, _ in self._random.sample(constraints, min(len(constraints), 4)):
             mined = [square for square in unknowns if square in self._mines]
             safe = [square for square in unknowns if square not in self._mines]
             for own in sorted(self._random.sample([mined, safe], 2), key=len):
@@ -175,8 +192,8 @@ class Rearranger(Game):
         return False
 
     def _partners(self, avoid: Sequence[int], wanted: int, mined: bool) -> list[int]:
-        """Squares to swap with. Unknown ones come first: they spoil fewer earlier steps."""
-        banned, fit = self._spared.union(avoid), self._unknowns[mined][:]
+        """Return squares to swap with. Prefer unknowns, which spoil fewer earlier steps."""
+        banned, fit = self._kept_clear.union(avoid), self._unknowns[mined][:]
         for square in banned:
             _remove(fit, square)
         if len(fit) < wanted:
@@ -184,8 +201,8 @@ class Rearranger(Game):
             fit = [s for s in squares if (s in self._mines) == mined and s not in banned]
         return self._random.sample(fit, wanted) if len(fit) >= wanted else []
 
-    def _breach(self, changes: Changes) -> bool:
-        """Safe squares are walled in by mines: move one from the wall to the inside."""
+    def _open_wall(self, changes: Changes) -> bool:
+        """Move a mine from a wall of mines to one of the safe squares that it shuts in."""
         status, around = self.status, self._around
         self._flagged = {
             square
@@ -197,7 +214,7 @@ class Rearranger(Game):
         return True
 
     def _flip(self, squares: list[int], changes: Changes) -> None:
-        """Add or remove a mine on each, and correct whatever is on show."""
+        """Add or remove a mine on each square, and correct the numbers and flags on the board."""
         self.moved = True
         shown = {}
         for square in squares:
@@ -219,7 +236,7 @@ class Rearranger(Game):
 
 
 def _remove(squares: list[int], square: int) -> None:
-    """From a sorted list, if it is there."""
+    """Remove the square from a sorted list, if it is there."""
     at = bisect_left(squares, square)
     if at < len(squares) and squares[at] == square:
         del squares[at]

@@ -1,4 +1,7 @@
-"""Reviews a played game."""
+"""Reviews a played game: the verdict on each click, and the figures that players compare.
+
+`judge` judges the clicks, and `words` writes the sentences.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -18,8 +21,10 @@ __all__ = ["Review", "review", "words"]
 
 
 class Score(NamedTuple):
-    """3BV is the fewest left clicks that clear the field. `solved` of them were done, and
-    `earned` of those by the player's `clicks`."""
+    """The figures of a game. `bbbv`, or 3BV, is the fewest left clicks that clear the field.
+
+    `solved` is how much of the 3BV was done, and `earned` how much of that the player did.
+    """
 
     bbbv: int
     solved: int
@@ -36,13 +41,13 @@ class Score(NamedTuple):
         return self.earned / self.clicks if self.clicks else None
 
 
-def figures(score: Score) -> str:
+def _figures(score: Score) -> str:
     done = f"{score.solved:,} of " * (score.solved < score.bbbv)
     parts = [f"3BV {done}{score.bbbv:,}"]
     if score.seconds is not None:
         parts.insert(0, f"Time {score.seconds:,.2f} s")
     if score.speed is not None:
-        parts.append(f"{score.speed:.2f} 3BV a second")
+        parts.append(f"{score.speed:.2f} 3BV per second")
     if score.efficiency is not None:
         parts.append(f"efficiency {score.efficiency:.0%} ({count(score.clicks, 'click')})")
     return f"{', '.join(parts)}."
@@ -57,7 +62,7 @@ def score(game: Replay) -> Score:
 
 
 def _units(minefield: Minefield) -> list[list[int]]:
-    """The 0s of each opening, and each number that no opening shows."""
+    """Return what each click of the 3BV reveals: the 0s of an opening, or a number on its own."""
     position, mines = minefield.position, minefield.mine_ids
     counts, around = mine_counts(position.rows, position.cols, mines), position.grid.neighbours
     safe = [square for square in range(len(counts)) if square not in mines]
@@ -92,7 +97,7 @@ class Review:
 
     @property
     def fatal(self) -> JudgedClick | None:
-        """The click that lost the game. Of a chord's mines, the plainest."""
+        """The click that lost the game. If a chord hit several mines, it is the likeliest one."""
         hits = [click for click in self.clicks if click.hit]
         return max(hits, key=lambda click: click.risk or 0, default=None)
 
@@ -110,19 +115,19 @@ class Review:
         return [click for click in self.clicks if click.kind in kinds]
 
     def survival(self, *kinds: str) -> float | None:
-        """The chance of surviving every guess of these kinds, each from its own position."""
-        chances = [click.cleared for click in self.of_kind(*kinds, UNJUDGED)]
+        """Return the chance of surviving every guess of these kinds, or None if it is not known."""
+        chances = [click.survival for click in self.of_kind(*kinds, UNJUDGED)]
         known = [chance for chance in chances if chance is not None]
         return prod(known, start=1.0) if len(known) == len(chances) else None
 
     @property
     def summary(self) -> list[str]:
         luck = words.survival(self.clicks, self.survival(*GUESSES), self.survival(NEEDLESS))
-        return list(filter(None, [words.kinds(self.clicks), luck, figures(self.score)]))
+        return list(filter(None, [words.kinds(self.clicks), luck, _figures(self.score)]))
 
     @property
     def missed(self) -> Counter[str]:
-        """How often each technique would have spared a mistake. A chord counts once."""
+        """How often each technique would have prevented a mistake. A chord counts once."""
         steps = {click.step: click.missed.technique for click in self.clicks if click.missed}
         return Counter(steps.values())
 
@@ -180,12 +185,12 @@ def review(game: Replay, budget: int = DEFAULT_BUDGET) -> Review:
 
 
 def player_revealed(session: Session) -> bool:
-    """Whether there is a click to judge."""
+    """Return whether the player made a click that can be judged."""
     return any(turn.action in ("reveal", "chord") for turn in session.turns)
 
 
 def recorded(session: Session) -> Replay:
-    """The rules' moves only add to what was on show. What was undone is left out."""
+    """Return a session's game as a replay. The moves that were undone are left out."""
     game = Replay(Minefield(session.game.position_after(0), session.minefield.mine_ids))
     for turn in session.turns:
         if turn.changes or turn.loss:

@@ -1,4 +1,8 @@
-"""Judges each click."""
+"""Judges each click of a game by the numbers that the player could see before it.
+
+Counting gives each click its kind. For a mistake, the rules then find a `Lesson`, which is the
+simplest proof that the player missed.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +23,11 @@ from rules.kit.survey import odds_of, survey
 from rules.mine_count import MineCount
 from rules.odds.counting import OverBudget
 
+FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER = "first", "certain", "forced", "needless", "blunder"
+UNJUDGED = "unjudged"  # counting was over its budget
+GUESSES = (FORCED, NEEDLESS)
+KINDS = (FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER, UNJUDGED)
+
 _ORDER = list(TECHNIQUES)
 _EASIEST = _ORDER[:1]
 _LOCAL = _ORDER[: _ORDER.index(MineCount.technique)]
@@ -26,19 +35,19 @@ _ALL = _ORDER[: _ORDER.index(Guess.technique)]
 
 
 class Lesson(NamedTuple):
-    """Why a square was certain. Each reason may use those before it, and the last concludes."""
+    """Why a square was certain. Each reason may use those before it, and the last is its own."""
 
     square: int
     reasons: tuple[Reason, ...]
 
     @property
     def technique(self) -> str:
-        """The hardest that it takes."""
+        """The hardest technique that it needs."""
         return max((TECHNIQUE_OF[reason.rule] for reason in self.reasons), key=_ORDER.index)
 
     @property
     def numbers(self) -> list[int]:
-        """Those of the conclusion first."""
+        """The numbers that it uses, starting with those of the last reason."""
         return list(dict.fromkeys(n for each in self.reasons[::-1] for n in each.proof.numbers))
 
     @property
@@ -50,17 +59,88 @@ class Lesson(NamedTuple):
         return " ".join(reason.why for reason in self.reasons)
 
 
+@dataclass(frozen=True)
+class JudgedClick:
+    """One square that was revealed in step number `step`. A figure that is not known is None.
+
+    `best` is the simplest safe square, or else the safest. For a click that was not certain, `safe`
+    lists the squares that were; there may be more unless `complete` is true. `survival` is the
+    chance that the square was safe, given that the earlier guesses of its chord were. `missed`
+    proves that `best` was safe, and `refuted` that the square was a mine.
+    """
+
+    step: int
+    square: int
+    kind: str
+    risk: float | None
+    best: int | None
+    best_risk: float | None = None
+    hit: bool = False
+    survival: float | None = None
+    safe: tuple[int, ...] = ()
+    complete: bool = True
+    missed: Lesson | None = None
+    refuted: Lesson | None = None
+
+    @property
+    def had_better(self) -> bool:
+        return self.best not in (None, self.square)
+
+    @property
+    def mistake(self) -> bool:
+        return self.kind in (NEEDLESS, BLUNDER)
+
+
+class GameOdds(CertainSquares):
+    """What is certain, and the odds. It sees neither the mines nor the player's flags."""
+
+    def __init__(self, position: Position, budget: int) -> None:
+        super().__init__(Board.of(position.without_flags(), budget))
+
+    def proves_safe(self, squares: Sequence[int]) -> bool:
+        """Return whether single numbers prove all these squares safe. It does not count layouts."""
+        if not self.safe.issuperset(squares):
+            self.settle_by_one_number()
+        return self.safe.issuperset(squares)
+
+    def find_all(self) -> bool:
+        """Find every certain square. Return False if the budget runs out first."""
+        while not self.settle_by_counting():
+            if not self._changes:
+                return False
+        return True
+
+    def risks(self) -> dict[int, float]:
+        """Return each hidden square's chance of a mine, if it is known. Call `find_all` first."""
+        risks, exact = odds_of(self.board)
+        certain = dict.fromkeys(self.safe, 0.0) | dict.fromkeys(self.mines, 1.0)
+        return risks | certain if exact else certain
+
+    def chance_all_safe(self, squares: Sequence[int]) -> float | None:
+        """Return the chance that none of these squares is a mine. Call `find_all` first."""
+        layouts = survey(self.board)
+        try:
+            return layouts.given([(tuple(sorted(squares)), 0)]).total() / layouts.total()
+        except OverBudget:
+            return None
+
+
 class LessonFinder:
-    """For the positions of one game, in turn. A move is often missed many clicks in a row."""
+    """Finds lessons for the positions of one game, in the order in which they were played.
+
+    The positions have no flags, so the rules would have to find every mine again, which takes as
+    long as a whole game. To save time they first see only the nearby numbers. The last lesson is
+    kept too, because a player often misses the same move for many clicks.
+    """
 
     def __init__(self, budget: int) -> None:
         self._setup = Options(budget=budget)
         self._last: tuple[Position, Lesson] | None = None
 
     def simplest(self, position: Position, squares: Collection[int], near: int) -> Lesson | None:
-        """For the easiest of these certain squares. None if the budget runs out first."""
-        kept = self._still_true(position, squares)
-        for techniques, seen in _views(position, squares):
+        """Return the lesson for the easiest of these certain squares, or None past the budget."""
+        kept = self._last_if_still_true(position, squares)
+        for techniques, seen in _searches(position, squares):
             if kept and kept.technique in techniques:
                 return kept
             if lesson := self._find(seen, techniques, squares, near):
@@ -68,7 +148,7 @@ class LessonFinder:
                 return lesson
         return None
 
-    def _still_true(self, position: Position, squares: Collection[int]) -> Lesson | None:
+    def _last_if_still_true(self, position: Position, squares: Collection[int]) -> Lesson | None:
         if not self._last:
             return None
         then, lesson = self._last
@@ -100,18 +180,19 @@ class LessonFinder:
 
 
 def distance(grid: Grid, first: int, second: int) -> int:
+    """Return the square of the distance between two squares."""
     return sum((a - b) ** 2 for a, b in zip(grid.pair(first), grid.pair(second)))
 
 
-def _views(position: Position, squares: Collection[int]) -> Iterator[tuple[list[str], Position]]:
-    """Two links reach a square's number, and the numbers that show that number's mines."""
+def _searches(position: Position, squares: Collection[int]) -> Iterator[tuple[list[str], Position]]:
+    """Yield the techniques to try and the position to show them, from the cheapest search up."""
     yield _EASIEST, _showing(position, _linked(position, squares, 2))
     yield _LOCAL, _showing(position, _linked(position, squares, len(position.status)))
     yield _ALL, position
 
 
 def _linked(position: Position, squares: Collection[int], links: int) -> set[int]:
-    """The numbers that touch these squares, then those that share a hidden square with them."""
+    """Return the numbers within `links` of these squares. A link is a shared hidden square."""
     status, around, found = position.status, position.grid.neighbours, set[int]()
     while squares and links:
         numbers = {n for square in squares for n in around[square] if status[n] >= 0} - found
@@ -122,88 +203,20 @@ def _linked(position: Position, squares: Collection[int], links: int) -> set[int
 
 
 def _showing(position: Position, numbers: Collection[int]) -> Position:
-    """With no total, and every other number blank."""
+    """Return the position with only these numbers, and with no total of mines."""
     seen = [UNKNOWN if shown == UNKNOWN else BLANK for shown in position.status]
     for number in numbers:
         seen[number] = position.status[number]
     return replace(position, status=tuple(seen), mines=None)
 
 
-class Certain(CertainSquares):
-    """It is told the numbers, and neither the mines nor the player's flags."""
-
-    def __init__(self, position: Position, budget: int) -> None:
-        super().__init__(Board.of(position.without_flags(), budget))
-
-    def proves_safe(self, squares: Sequence[int]) -> bool:
-        """A quick look, with no counting. It may miss a proof."""
-        if not self.safe.issuperset(squares):
-            self.settle_by_one_number()
-        return self.safe.issuperset(squares)
-
-    def find_all(self) -> bool:
-        """Whether it could, within the budget."""
-        while not self.settle_by_counting():
-            if not self._changes:
-                return False
-        return True
-
-    def risks(self) -> dict[int, float]:
-        """After `find_all`: the chance of a mine on each hidden square, if it can be counted."""
-        risks, exact = odds_of(self.board)
-        certain = dict.fromkeys(self.safe, 0.0) | dict.fromkeys(self.mines, 1.0)
-        return risks | certain if exact else certain
-
-    def all_clear(self, squares: Sequence[int]) -> float | None:
-        """After `find_all`: the chance that none of these is a mine. They are not independent."""
-        layouts = survey(self.board)
-        try:
-            return layouts.given([(tuple(sorted(squares)), 0)]).total() / layouts.total()
-        except OverBudget:
-            return None
-
-
-FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER = "first", "certain", "forced", "needless", "blunder"
-UNJUDGED = "unjudged"  # counting was past its budget
-GUESSES = (FORCED, NEEDLESS)
-KINDS = (FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER, UNJUDGED)
-
-
-@dataclass(frozen=True)
-class JudgedClick:
-    """One square of the game's step number `step`. What counting could not reach is None.
-
-    `best` is the simplest safe square, or else the safest. `safe` are the squares that were
-    proven so, where it was none of them; there may be more unless that is `complete`. `cleared`
-    is the chance that it was safe, given that the guesses before it in its chord were.
-    """
-
-    step: int
-    square: int
-    kind: str
-    risk: float | None
-    best: int | None
-    best_risk: float | None = None
-    hit: bool = False
-    cleared: float | None = None
-    safe: tuple[int, ...] = ()
-    complete: bool = True
-    missed: Lesson | None = None
-    refuted: Lesson | None = None
-
-    @property
-    def had_better(self) -> bool:
-        return self.best not in (None, self.square)
-
-    @property
-    def mistake(self) -> bool:
-        return self.kind in (NEEDLESS, BLUNDER)
-
-
 def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
-    """In a chord, a mine comes last. The mines are consulted for that, and for `hit`, alone."""
+    """Judge each revealed square. All squares of a chord are judged by the position before it.
+
+    The mines are used only to set `hit`, and to put a chord's mines last.
+    """
     start, mines = game.given.position.without_flags(), game.given.mine_ids
-    certain, lessons, status = Certain(start, budget), LessonFinder(budget), list(start.status)
+    certain, lessons, status = GameOdds(start, budget), LessonFinder(budget), list(start.status)
     begun = max(status) >= 0
     for index, step in enumerate(game.turns):
         aimed = sorted(step.aimed, key=mines.__contains__)
@@ -214,7 +227,7 @@ def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
             found = [JudgedClick(index, square, CERTAIN, 0.0, square) for square in aimed]
         else:
             position = replace(start, status=tuple(status))
-            found = list(_counted(index, aimed, position, certain, lessons))
+            found = list(_judge_by_counting(index, aimed, position, certain, lessons))
         yield from (replace(each, hit=True) if each.square in mines else each for each in found)
         certain.show(step.changes)
         for square, shown in step.changes.items():
@@ -222,8 +235,8 @@ def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
                 status[square], begun = shown, True
 
 
-def _counted(
-    step: int, aimed: Sequence[int], position: Position, certain: Certain, lessons: LessonFinder
+def _judge_by_counting(
+    step: int, aimed: Sequence[int], position: Position, certain: GameOdds, lessons: LessonFinder
 ) -> Iterator[JudgedClick]:
     complete = certain.find_all()
     safe = tuple(sorted(certain.safe))
@@ -244,22 +257,23 @@ def _counted(
         if kind == BLUNDER:
             judged = replace(judged, refuted=lessons.simplest(position, [square], square))
         elif judged.risk is not None:
-            judged = replace(judged, cleared=_cleared(certain, guesses, square, judged.risk))
+            judged = replace(judged, survival=_survival(certain, guesses, square, judged.risk))
             guesses.append(square)
         yield replace(judged, best_risk=None if best is None else risks[best])
 
 
 def _safest(position: Position, risks: Mapping[int, float], near: int) -> int | None:
-    """The nearest of equals, so the square itself if none was better."""
+    """Return the safest square. Of equally safe ones, take the nearest to `near`."""
     least = min(risks.values(), default=1.0)
     equals = [square for square, risk in risks.items() if isclose(risk, least) and risk < 1]
     return min(equals, key=lambda square: distance(position.grid, square, near), default=None)
 
 
-def _cleared(certain: Certain, before: Sequence[int], square: int, risk: float) -> float | None:
+def _survival(certain: GameOdds, before: Sequence[int], square: int, risk: float) -> float | None:
+    """Return the chance that the square is safe, given that the squares `before` it are."""
     if not before:
         return 1 - risk
-    so_far, with_it = certain.all_clear(before), certain.all_clear([*before, square])
+    so_far, with_it = certain.chance_all_safe(before), certain.chance_all_safe([*before, square])
     if so_far is None or with_it is None:
         return None
     return with_it / so_far if so_far else 0.0

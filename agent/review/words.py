@@ -1,4 +1,4 @@
-"""A review in sentences. A "76% square" is one that was safe in 76% of the layouts."""
+"""Writes the sentences of a review."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def verdict(
 
 
 def _guessing(clicks: Sequence[JudgedClick]) -> str:
-    """As in "3 guesses, 2 of them needless"."""
+    """Describe the guesses, as in "3 guesses, 2 of them needless"."""
     tallied = Counter(click.kind for click in clicks)
     made, needless = tallied[FORCED] + tallied[NEEDLESS], tallied[NEEDLESS]
     if made > 1:
@@ -57,34 +57,36 @@ def guesses(amount: int, kind: str = "") -> str:
 
 
 def _loss(game: Replay, click: JudgedClick) -> str:
-    did = _did(game, click)
+    did = _you_clicked(game, click)
     if click.kind == FIRST:
         return f"Bad luck: your first click, {_place(game, click.square)}, was a mine."
     if click.kind == BLUNDER:
         return f"{did}, which {_shown_by(game, click)} to be a mine; {_were_safe(click)}."
     if click.kind == NEEDLESS:
-        return f"{did}, {_a_square(click)}, with no need to guess; {_were_safe(click)}."
+        return (
+            f"{did}, which was {_how_safe(click)}. You did not need to guess: {_were_safe(click)}."
+        )
     if click.kind == UNJUDGED or click.risk is None:
         return f"{did}, a mine. {why(game, click)}"
     if click.had_better:
         return _forced(game, click)
-    return f"Bad luck: no square was better. {did}, {_a_square(click)}."
+    return f"Bad luck: no square was safer. {did}, which was {_how_safe(click)}."
 
 
 def why(game: Replay, click: JudgedClick) -> str:
     place = _place(game, click.square)
     if click.kind == FIRST:
-        return "The first click: nothing was on show."
+        return "This was the first click, so there were no numbers to use."
     if click.kind == CERTAIN:
-        return f"What was on show proved {place} safe."
+        return f"The numbers proved that {place} was safe."
     if click.kind == UNJUDGED:
-        return f"Counting was past its budget, so whether {place} was a guess is not known."
+        return f"Counting was over its budget, so it is not known whether {place} was a guess."
     if click.kind == FORCED:
         return _forced(game, click)
     if click.kind == NEEDLESS:
-        lead = f"{place} was {_a_square(click)}, while {_were_safe(click)}."
+        lead = f"{place} was {_how_safe(click)}, while {_were_safe(click)}."
     else:
-        lead = f"{place} was provably a mine, and {_were_safe(click)}."
+        lead = f"{place} was certainly a mine, and {_were_safe(click)}."
         lead += f" {click.refuted.why}" if click.refuted else ""
     if not click.missed:
         return lead
@@ -95,10 +97,10 @@ def why(game: Replay, click: JudgedClick) -> str:
 
 
 def brief(game: Replay, click: JudgedClick) -> str:
-    """For a list, beside its kind."""
+    """Return a few words for a list in which the click's kind is shown already."""
     place = _place(game, click.square)
     if click.kind in GUESSES:
-        place += f", {_a_square(click)}"
+        place += f", {_how_safe(click)}"
     if click.missed:
         place += f"; missed {_place(game, click.missed.square)}, by {click.missed.technique}"
     return place
@@ -106,21 +108,19 @@ def brief(game: Replay, click: JudgedClick) -> str:
 
 def _forced(game: Replay, click: JudgedClick) -> str:
     if click.risk is None or click.best is None or click.best_risk is None:
-        return "You had to guess. The odds were past the budget of counting."
+        return "You had to guess. The odds are not known, because counting was over its budget."
+    lead = f"You had to guess. {_place(game, click.square)} was"
     if not click.had_better:
-        return f"You had to guess, and took {_a_square(click)}; no square was better."
-    taken, offered = _apart(1 - click.risk, 1 - click.best_risk)
-    return (
-        f"You had to guess, and took {_a(taken)} square where {offered} was on offer: "
-        f"{_place(game, click.best)} was safer than {_place(game, click.square)}."
-    )
+        return f"{lead} {_how_safe(click)}, and no square was safer."
+    taken, best = _different_percentages(1 - click.risk, 1 - click.best_risk)
+    return f"{lead} {taken} safe, but {_place(game, click.best)} was {best} safe."
 
 
 def _place(game: Replay, square: int) -> str:
     return str(game.given.position.grid.pair(square))
 
 
-def _did(game: Replay, click: JudgedClick) -> str:
+def _you_clicked(game: Replay, click: JudgedClick) -> str:
     made, place = game.turns[click.step].click, _place(game, click.square)
     if made and made.action == "chord":
         return f"Your chord at {made.row, made.col} opened {place}"
@@ -137,14 +137,12 @@ def _shown_by(game: Replay, click: JudgedClick) -> str:
 
 
 def _wrong_flags(game: Replay, click: JudgedClick) -> str:
-    """A chord only finds a mine by way of one."""
+    """Name the wrong flags that made a chord hit a mine. Return "" for any other click."""
     made, grid = game.turns[click.step].click, game.given.position.grid
     if not made or made.action != "chord":
         return ""
-    status, around = (
-        game.position_after(click.step).status,
-        grid.neighbours[grid.id(made.row, made.col)],
-    )
+    status = game.position_after(click.step).status
+    around = grid.neighbours[grid.id(made.row, made.col)]
     wrong = [s for s in around if status[s] == FLAGGED_MINE and s not in game.given.mine_ids]
     said = "flag at {} was" if len(wrong) == 1 else "flags at {} were"
     return f" Your {said.format(places(wrong, grid))} wrong."
@@ -152,28 +150,23 @@ def _wrong_flags(game: Replay, click: JudgedClick) -> str:
 
 def _were_safe(click: JudgedClick) -> str:
     safe = len(click.safe)
-    known = f"{count(safe, 'square')} {'was' if safe == 1 else 'were'} safe"
+    known = f"{count(safe, 'square')} {'was' if safe == 1 else 'were'} certainly safe"
     if click.complete:
         return known if safe else "no square was certainly safe"
-    return f"at least {known}" if safe else "the rest was past the budget of counting"
+    return f"at least {known}" if safe else "counting was over its budget for the other squares"
 
 
-def _a_square(click: JudgedClick) -> str:
-    return "a guess" if click.risk is None else f"{_a(chance(1 - click.risk))} square"
-
-
-def _a(figure: str) -> str:
-    vowel = figure.startswith(("8", "11", "18", "under", "over"))
-    return f"{'an' if vowel else 'a'} {figure}"
+def _how_safe(click: JudgedClick) -> str:
+    return "a guess" if click.risk is None else f"{chance(1 - click.risk)} safe"
 
 
 def chance(value: float) -> str:
-    """A whole percentage, but never a round 0% or 100% for what is not certain."""
+    """Return a whole percentage, but never 0% or 100% for something that is not certain."""
     return f"{value:.0%}" if 0.01 <= value <= 0.99 or value in (0, 1) else percent(value)
 
 
-def _apart(worse: float, better: float) -> tuple[str, str]:
-    """With as many decimals as it takes to tell them apart."""
+def _different_percentages(worse: float, better: float) -> tuple[str, str]:
+    """Return two chances with as many decimals as it takes to tell them apart."""
     shown, decimals = (chance(worse), chance(better)), 0
     while shown[0] == shown[1] and decimals < 9:
         decimals += 1
@@ -182,29 +175,27 @@ def _apart(worse: float, better: float) -> tuple[str, str]:
 
 
 def kinds(clicks: Sequence[JudgedClick]) -> str:
-    """Empty if there was only a first click."""
+    """Return how many clicks were of each kind, or "" if there was only a first click."""
     made = Counter(click.kind for click in clicks)
     said = ", ".join(f"{made[kind]:,} {kind}" for kind in KINDS if made[kind] and kind != FIRST)
     return said and f"Reveals: {said}."
 
 
 def survival(clicks: Sequence[JudgedClick], of_all: float | None, of_needless: float | None) -> str:
-    """Empty if there was no guess."""
+    """Return a sentence on the chance of surviving the guesses, or "" if there was none."""
     made = [click.kind for click in clicks if click.kind in GUESSES]
     if not made or of_all is None or of_needless is None:
         return ""
     which = {1: "the guess", 2: "both guesses"}.get(len(made), f"all {len(made):,} guesses")
     said = f"The chance of surviving {which} was {chance(of_all)}"
     if len(set(made)) > 1:
-        said += f", and of the needless alone {chance(of_needless)}"
+        said += f". For the needless guesses alone it was {chance(of_needless)}"
     return f"{said}."
 
 
 def over_budget(clicks: Sequence[JudgedClick], budget: int) -> str:
     unjudged = sum(click.kind == UNJUDGED for click in clicks)
-    oddless = sum(click.risk is None for click in clicks) - unjudged
-    lacks = {"no kind": unjudged, "no odds": oddless}
-    said = joined(
-        [f"{count(amount, 'click')} with {lack}" for lack, amount in lacks.items() if amount]
-    )
-    return f"Counting took more than the budget of {budget:,} steps, which leaves {said}."
+    no_odds = sum(click.risk is None for click in clicks) - unjudged
+    gaps = {"could not be judged": unjudged, "got no odds": no_odds}
+    said = joined([f"{count(amount, 'click')} {gap}" for gap, amount in gaps.items() if amount])
+    return f"Counting took more than the budget of {budget:,} steps, so {said}."

@@ -17,10 +17,10 @@ def test_the_verdict_leads_and_the_lessons_and_figures_follow(run, write, lost):
     assert (ran.status, ran.err) == (0, "")
     assert ran.out.startswith("You clicked (2, 0), which the ")
     assert "4 x 4, 3 mines, lost, by Ada" in ran.out
-    assert "At 0.50 s: (3, 0) was a 75% square, while 2 squares were safe." in ran.out
+    assert "At 0.50 s: (3, 0) was 75% safe, while 2 squares were certainly safe." in ran.out
     assert "The simplest move was (2, 1), by subset. The 1 at " in ran.out
     assert "The chance of surviving the guess was 75%." in ran.out
-    assert "Time 0.60 s, 3BV 2 of 6, 3.33 3BV a second, efficiency 67% (3 clicks)." in ran.out
+    assert "Time 0.60 s, 3BV 2 of 6, 3.33 3BV per second, efficiency 67% (3 clicks)." in ran.out
     assert run("review", "a.rawvf", "--explain").out.count("X your click") == 2
 
 
@@ -45,7 +45,7 @@ def test_a_folder_gets_a_line_a_game_and_survives_a_bad_file(run, write, lost, t
     ran = run("review", "games")
     assert ran.status == 2
     assert "a.avf: ms-toollib aborted on it" in ran.err
-    assert "Skipped, as no replay: field.mine" in ran.err
+    assert "Skipped: field.mine" in ran.err
     first, second, _, games, missed = ran.out.splitlines()
     assert first.split()[:2] == ["b.rawvf", "lost"]
     assert first.endswith("You survived 1 needless guess.")
@@ -104,7 +104,7 @@ def test_a_mode_that_changes_the_odds_is_named(run, write, lost, mode, caution):
 def test_past_the_budget_it_says_so(run, write, lost):
     ran = run("review", write("a.rawvf", lost.rawvf()), "--budget", 1)
     assert ran.status == 1
-    assert "whether (2, 0) was a guess is not known" in ran.out
+    assert "it is not known whether (2, 0) was a guess" in ran.out
     assert "--budget raises it" in ran.err
 
 

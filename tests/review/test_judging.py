@@ -129,19 +129,23 @@ def test_expert_risks_and_3bv_agree_with_ms_toollib():
             "0000 0000 *00* 000*",
             [0, 8],
             "You clicked (2, 0), which the 1 at (1, 1), the 1 at (1, 0), the 1 at (1, 3) and "
-            "the 1 at (1, 2) show to be a mine; 2 squares were safe.",
+            "the 1 at (1, 2) show to be a mine; 2 squares were certainly safe.",
         ),
         (
             "*0000*0",
             [1, 0],
-            "You had to guess, and took a 50% square where 75% was on offer: "
-            "(0, 3) was safer than (0, 0).",
+            "You had to guess. (0, 0) was 50% safe, but (0, 3) was 75% safe.",
         ),
-        ("00 00 *0", [0, 4], "Bad luck: no square was better. You clicked (2, 0), a 50% square."),
+        (
+            "00 00 *0",
+            [0, 4],
+            "Bad luck: no square was safer. You clicked (2, 0), which was 50% safe.",
+        ),
         (
             "*000",
             [1, 0],
-            "You clicked (0, 0), a 50% square, with no need to guess; 1 square was safe.",
+            "You clicked (0, 0), which was 50% safe. You did not need to guess: "
+            "1 square was certainly safe.",
         ),
         ("*000", [0], "Bad luck: your first click, (0, 0), was a mine."),
         ("*000", [3], "You won, with no guess."),
@@ -156,7 +160,7 @@ def test_verdicts(board, clicks, verdict):
 
 def test_a_chord_on_a_wrong_flag_names_the_flag():
     found = reviewed(Recorder.of("*000").click(1).flag(2).chord(1))
-    assert found.verdict.startswith("Your chord at (0, 1) opened (0, 0), a 50% square")
+    assert found.verdict.startswith("Your chord at (0, 1) opened (0, 0), which was 50% safe")
     assert found.verdict.endswith("Your flag at (0, 2) was wrong.")
 
 

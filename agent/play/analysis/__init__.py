@@ -1,4 +1,8 @@
-"""Everything that can be known about a position."""
+"""Analyses a position: its certain squares, its odds and its best moves.
+
+The rules find the `reasons` why squares are certain. Counting gives the odds, ranks the guesses
+and judges the player's `flags`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,14 +21,17 @@ from rules.kit.board import Board
 from rules.kit.survey import Contradiction, odds_of, risks_by_square, survey
 from rules.kit.words import listing
 from rules.odds.counting import DEFAULT_BUDGET, OverBudget
+from rules.odds.view import SquareOdds
 
 __all__ = ["Analysis", "Flags", "Reason", "advise", "analyse", "judge_flags"]
 
 MOST_CANDIDATES = 20
 
+Chances = list[list[float | None]]  # the chance of a mine, by row and column
+
 
 class Candidate(NamedTuple):
-    """A square to reveal. `wins` is how many layouts best play from it wins, if searched."""
+    """A square to reveal. If it was searched, `wins` is how many layouts best play wins."""
 
     row: int
     col: int
@@ -36,56 +43,10 @@ class Candidate(NamedTuple):
         return {key: value for key, value in self._asdict().items() if value is not None}
 
 
-class Marks(NamedTuple):
-    dead: tuple[Square, ...] = ()
-    fifty_fifties: tuple[tuple[Square, ...], ...] = ()
-
-
-def safe_candidates(reasons: dict[Square, Reason]) -> list[Candidate]:
-    """The simplest first, and those that rest on no unproven flag before all others."""
-    safe = [square for square, reason in reasons.items() if not reason.mine]
-    safe.sort(key=lambda square: (bool(reasons[square].assumes), reasons[square].effort))
-    return [Candidate(*square, 1.0, reasons[square].why) for square in safe[:MOST_CANDIDATES]]
-
-
-def guesses(board: Board, quick: bool) -> list[Candidate]:
-    """If `quick`, only the one that the agent would play. Else the search goes deeper."""
-    # Here, so that plain deduction never loads the guesser.
-    from rules.kit.advice import why_guess
-    from rules.odds.guesser import Idea, Policy, choose, rank
-
-    if board.unknowns_left == board.mines_left:
-        return []
-    layouts, deep = survey(board), Policy.deep(board.counter.budget)
-    choices = [choose(board, layouts)] if quick else rank(board, layouts, deep)
-    return [
-        Candidate(
-            *board.grid.pair(choice.square),
-            choice.safety,
-            why_guess(choice, board, best=not place),
-            choice.wins if choice.idea is Idea.SEARCH else None,
-        )
-        for place, choice in enumerate(islice(choices, MOST_CANDIDATES))
-    ]
-
-
-def marks(board: Board) -> Marks:
-    """For a board whose odds can be counted."""
-    from rules.odds.fifty_fifty import fifty_fifties
-    from rules.odds.view import SquareOdds
-
-    square_odds, pair = SquareOdds(board, survey(board)), board.grid.pair
-    dead = tuple(map(pair, square_odds.dead_squares()))
-    return Marks(dead, tuple(tuple(map(pair, among)) for among in fifty_fifties(square_odds)))
-
-
-Chances = list[list[float | None]]
-
-
 def why_no_odds(position: Position) -> str:
-    """What the position lacks for odds, if anything."""
+    """Return why the position has no odds, or "" if it has them."""
     if position.cut:
-        return "the board goes on unseen"
+        return "only a part of the board is shown"
     if position.mines is None:
         return "the total of mines is not known"
     return "some squares are in doubt" if position.doubt else ""
@@ -98,9 +59,10 @@ def resting_on(flags: Sequence[Square]) -> str:
 
 @dataclass(frozen=True)
 class Analysis:
-    """Past the budget, `layouts` and `probability` are None, and `reasons` may lack squares.
+    """What is known of a position. Each of the `reasons` may use those before it.
 
-    They are None for part of a board too. Each reason may use those before it.
+    `layouts` and `probability` are None for a part of a board, and if counting was over its budget.
+    In the second case some certain squares may also be missing from `reasons`.
     """
 
     position: Position
@@ -112,7 +74,7 @@ class Analysis:
     start: Square | None = None
     flags: Flags = field(default_factory=Flags)
     over_budget: bool = False
-    estimates: Chances | None = field(default=None, repr=False)  # in place of `probability`
+    estimates: Chances | None = field(default=None, repr=False)  # if over the budget
     candidates: Sequence[Candidate] = field(default=(), repr=False)  # the best first
     dead: Sequence[Square] = field(default=(), repr=False)
     fifty_fifties: Sequence[Sequence[Square]] = field(default=(), repr=False)
@@ -130,16 +92,16 @@ class Analysis:
         return sorted(square for square, reason in self.reasons.items() if reason.mine)
 
     def explain(self, row: int, col: int) -> dict[Square, Reason]:
-        """The reason for one square, after all that it builds on. Empty if it is not certain."""
+        """Return a square's reason, after all those that it uses. It is empty if there is none."""
         square_id((row, col), self.position.grid)
         return with_support(self.reasons, (row, col))
 
     def layout_digits(self) -> str | None:
-        """By way of Decimal, as str() refuses an integer of over 4,300 digits."""
+        """Return `layouts` as text. str() would refuse an integer of over 4,300 digits."""
         return None if self.layouts is None else f"{Decimal(self.layouts):f}"
 
     def risks(self) -> dict[int, float]:
-        """The chance of a mine by square id, wherever it is known."""
+        """Return the chance of a mine by square id, wherever it is known."""
         grid = self.position.grid
         if self.probability is None:
             return {grid.id(*square): float(r.mine) for square, r in self.reasons.items()}
@@ -147,7 +109,7 @@ class Analysis:
         return {square: chance for square, chance in enumerate(flat) if chance is not None}
 
     def to_json(self, reasons: dict[Square, Reason] | None = None) -> dict[str, object]:
-        """`reasons` stand in for all of them."""
+        """Return the analysis as JSON data. If `reasons` are given, only those are listed."""
         return {
             "layouts": self.layout_digits(),
             "exact": self.exact,
@@ -173,16 +135,16 @@ class Analysis:
         }
 
     def to_svg(self) -> str:
-        """A heat map."""
+        """Return the odds drawn as a heat map."""
         return heat_map(self.position, self.risks(), self.best, self.why)
 
     _repr_svg_ = to_svg
 
 
 def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
-    """Of a minefield, only what a player sees is used. Flags count as mines.
+    """Analyse what a player sees of the board. Flags count as mines.
 
-    Raises Impossible if no layout fits.
+    Raises Impossible if no layout of mines fits.
     """
     if isinstance(board, Minefield):
         referee = Game(board)
@@ -194,9 +156,10 @@ def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
 
 
 def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = False) -> Analysis:
-    """From the numbers: every flag that they do not prove is lifted first, and is in `flags`.
+    """Analyse the position after lifting every flag that the numbers do not prove.
 
-    A `quick` one guesses as the agent does in play, and neither ranks nor marks other squares.
+    With `quick`, the only guess is the one that the agent would play, and no square is marked as
+    dead or as a 50/50.
     """
     flags = judge_flags(position, budget)
     position = lift_flags(position, flags.unproven + flags.wrong)
@@ -207,10 +170,11 @@ def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = Fa
 
 
 def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) -> Analysis:
-    """`flags` are judged here, unless those in doubt are lifted already."""
+    """If `flags` are given, the doubtful ones are already lifted. If not, judge them here."""
     board = Board.of(position, budget)
     found = _count(board, position)
-    marked = marks(board) if found.exact and not quick else Marks()
+    if found.exact and not quick:
+        found = _with_marks(found, board)
     unproven: tuple[int, ...] = ()
     if flags is None:
         flags = judge_flags(position, budget)
@@ -220,10 +184,10 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
     engine = builtin_rules().start(board, (), "indexed")
     reasons = Reasoner(engine, position, unproven).reasons()
     lack = why_no_odds(position)
-    candidates = safe_candidates(reasons) or ([] if lack else guesses(board, quick))
+    candidates = _safe_candidates(reasons) or ([] if lack else _guess_candidates(board, quick))
     best = candidates[0][:2] if candidates else None
     if best is None:
-        no_odds = f"No square is certainly safe, and there are no odds to guess by: {lack}."
+        no_odds = f"No square is certainly safe. There are no odds, because {lack}."
         why = no_odds if lack else "Nothing is left to reveal."
     else:
         reasons = with_support(reasons, best) | reasons
@@ -237,14 +201,12 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
         why=why,
         flags=flags,
         candidates=candidates,
-        dead=marked.dead,
-        fifty_fifties=marked.fifty_fifties,
         estimates=estimates,
     )
 
 
 def _count(board: Board, position: Position) -> Analysis:
-    """An analysis with nothing in it yet but the layouts and the odds."""
+    """Return an analysis that has only the layouts and the odds."""
     layouts, bare = survey(board), Analysis(position, {}, None, None, None, "")
     if why_no_odds(position):
         return replace(bare, over_budget=bool(layouts.uncounted))
@@ -255,11 +217,51 @@ def _count(board: Board, position: Position) -> Analysis:
     return replace(bare, layouts=total, probability=_rows(risks, board))
 
 
+def _with_marks(found: Analysis, board: Board) -> Analysis:
+    """Add the dead squares and the 50/50s to an analysis with exact odds."""
+    from rules.odds.fifty_fifty import fifty_fifties
+
+    odds, pair = SquareOdds(board, survey(board)), board.grid.pair
+    return replace(
+        found,
+        dead=tuple(map(pair, odds.dead_squares())),
+        fifty_fifties=tuple(tuple(map(pair, among)) for among in fifty_fifties(odds)),
+    )
+
+
+def _safe_candidates(reasons: dict[Square, Reason]) -> list[Candidate]:
+    """Return the safe squares, the simplest first. Those that need an unproven flag come last."""
+    safe = [square for square, reason in reasons.items() if not reason.mine]
+    safe.sort(key=lambda square: (bool(reasons[square].assumes), reasons[square].effort))
+    return [Candidate(*square, 1.0, reasons[square].why) for square in safe[:MOST_CANDIDATES]]
+
+
+def _guess_candidates(board: Board, quick: bool) -> list[Candidate]:
+    """Return the guesses, the best first. With `quick`, return only the agent's own guess."""
+    # These are imported here, so that solving without a guess never loads the guesser.
+    from rules.kit.advice import why_guess
+    from rules.odds.guesser import Idea, Policy, choose, rank
+
+    if board.unknowns_left == board.mines_left:
+        return []
+    layouts, deep = survey(board), Policy.deep(board.counter.budget)
+    choices = [choose(board, layouts)] if quick else rank(board, layouts, deep)
+    return [
+        Candidate(
+            *board.grid.pair(choice.square),
+            choice.safety,
+            why_guess(choice, board, best=not place),
+            choice.wins if choice.idea is Idea.SEARCH else None,
+        )
+        for place, choice in enumerate(islice(choices, MOST_CANDIDATES))
+    ]
+
+
 def _estimates(board: Board, reasons: dict[Square, Reason]) -> dict[int, float]:
-    """`board` has been told of all that the rules proved. Only that is given as 0 or 1."""
+    """Return rough chances of a mine. Only a square that the rules proved gets 0 or 1."""
     risks = odds_of(board)[0] if board.unknowns_left else {}
-    open_ones = {square: min(max(risk, 0.001), 0.999) for square, risk in risks.items()}
-    return open_ones | {board.grid.id(*square): float(why.mine) for square, why in reasons.items()}
+    uncertain = {square: min(max(risk, 0.001), 0.999) for square, risk in risks.items()}
+    return uncertain | {board.grid.id(*square): float(why.mine) for square, why in reasons.items()}
 
 
 def _rows(risks: dict[int, float], board: Board) -> Chances:
@@ -268,6 +270,7 @@ def _rows(risks: dict[int, float], board: Board) -> Chances:
 
 
 def _caveat(assumes: list[Square], reasons: dict[Square, Reason]) -> str:
+    """Return a sentence that warns of unproven flags, or "" if no advice rests on one."""
     if assumes:
         return f" This {resting_on(assumes)}."
     others = sorted({flag for reason in reasons.values() for flag in reason.assumes})

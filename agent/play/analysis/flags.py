@@ -1,4 +1,4 @@
-"""Which of a player's flags the numbers bear out."""
+"""Judges a player's flags: which ones the numbers prove, and which ones they rule out."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -17,12 +17,14 @@ from rules.kit.survey import Contradiction, survey
 from rules.kit.words import places
 from rules.odds.counting import DEFAULT_BUDGET
 
-_MOST_SQUARES_TRIED = 2_000_000  # over all the boards made to narrow a conflict down
+_MOST_SQUARES_TRIED = 2_000_000  # summed over all the boards that `_conflicting_flags` counts
 
 
 class Flags(NamedTuple):
-    """By id. With every flag lifted, the numbers and the total force a proven one and rule
-    out a wrong one. Past the budget of counting, a flag may be left unproven."""
+    """The ids of a position's flags, sorted by what the numbers and the total say of them.
+
+    If counting is over its budget, a flag may be left unproven.
+    """
 
     proven: tuple[int, ...] = ()
     unproven: tuple[int, ...] = ()
@@ -33,13 +35,13 @@ class Flags(NamedTuple):
 
 
 class WrongFlags(Impossible):
-    """The numbers fit some layout, but none with the flags at `squares`."""
+    """Some layout fits the numbers, but no layout has mines under the flags at `squares`."""
 
     flags = Flags()
 
 
 def judge_flags(position: Position, budget: int = DEFAULT_BUDGET) -> Flags:
-    """Raises Impossible if the numbers fit no layout even without the flags."""
+    """Judge every flag. Raises Impossible if no layout fits even without the flags."""
     flags = [square for square, shown in enumerate(position.status) if shown == FLAGGED_MINE]
     certain = certain_without_flags(position, budget) if flags else {}
     proven, unproven, wrong = (
@@ -77,7 +79,7 @@ def certain_without_flags(
 
 
 def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible:
-    """In terms of the position as it was given, and not of what was deduced from it."""
+    """Return the error in terms of the position as it was given, before any deduction."""
     board = Board.of(bare, budget)
     try:
         survey(board)
@@ -88,44 +90,44 @@ def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible
 
 
 def blame(position: Position, budget: int, error: Contradiction) -> Impossible:
-    """Why no layout fits: the flags at fault, or else the numbers."""
+    """Return the error for a position that no layout fits. It names flags if they are why."""
     if FLAGGED_MINE not in position.status:
         return _impossible(position, budget, error)
     flags = judge_flags(position, budget)
-    guilty = flags.wrong or _conflict(position, budget, flags.unproven)
-    if not guilty:
+    at_fault = flags.wrong or _conflicting_flags(position, budget, flags.unproven)
+    if not at_fault:
         return _impossible(position, budget, error)
-    where, several = places(guilty, position.grid), len(guilty) > 1
+    where, several = places(at_fault, position.grid), len(at_fault) > 1
     if flags.wrong or not several:
         cause = f"the flags at {where} are wrong" if several else f"the flag at {where} is wrong"
     else:
-        cause = f"the flags at {where} cannot {'both' if len(guilty) == 2 else 'all'} be right"
+        cause = f"the flags at {where} cannot {'both' if len(at_fault) == 2 else 'all'} be right"
     refusal = WrongFlags(
         f"no layout of mines fits: {cause}",
-        list(map(position.grid.pair, guilty)),
-        Remedy("ignore_flags", None, "lifts all flags"),
+        list(map(position.grid.pair, at_fault)),
+        Remedy("ignore_flags", None, "To analyse it without the flags"),
     )
     refusal.flags = flags
     return refusal
 
 
-def _conflict(position: Position, budget: int, unproven: tuple[int, ...]) -> list[int]:
-    """Flags that cannot all stand. Each is needed for that, unless there are too many to try."""
-    guilty, cleared = list(unproven), list[int]()
+def _conflicting_flags(position: Position, budget: int, unproven: tuple[int, ...]) -> list[int]:
+    """Return flags that cannot all be right. On a huge board, some may be needless for that."""
+    at_fault, not_needed = list(unproven), list[int]()
     for flag in unproven[: _MOST_SQUARES_TRIED // len(position.status)]:
         try:
-            survey(Board.of(lift_flags(position, [*cleared, flag]), budget))
+            survey(Board.of(lift_flags(position, [*not_needed, flag]), budget))
         except Contradiction:
-            cleared.append(flag)
-            guilty.remove(flag)
-    return guilty
+            not_needed.append(flag)
+            at_fault.remove(flag)
+    return at_fault
 
 
 def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, list[int]]]:
-    """For each move of a rule, in order: its proof, and those flags.
+    """Yield each rule move's proof, with the unproven flags that the move rests on.
 
-    A flag that is proved from proven flags is proven, and stays so. Only the others are
-    ever counted for, which in most games is none.
+    A flag that is proved from proven flags is proven, and stays so. Layouts are counted only for
+    the other flags, and most games have none.
     """
     first = rewound(last, turns).status
     doubtful = {square for square, shown in enumerate(first) if shown == FLAGGED_MINE}

@@ -1,4 +1,4 @@
-"""Lets the rules prove all that they can of a position, with no square opened."""
+"""Lets the rules prove all that they can about a position, without revealing any square."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -13,20 +13,20 @@ from rules.kit.conclusion import TOTAL
 from rules.kit.facts import BLANK, FLAGGED_MINE
 
 
-class _Verdict(NamedTuple):
+class _ReasonTuple(NamedTuple):
     mine: bool
     rule: str
     why: str
 
 
-class Reason(_Verdict):
-    """Why a square is certain. As a tuple it is `mine`, `rule` and `why`."""
+class Reason(_ReasonTuple):
+    """Why a square is certain. It unpacks as a tuple of `mine`, `rule` and `why`."""
 
     proof: Proof
     firing: Firing  # the one that found it
-    builds_on: tuple[Square, ...]  # squares with reasons before this one
-    assumes: tuple[Square, ...]  # unproven flags, also by way of those
-    effort: int  # the clues to follow, also by way of those
+    builds_on: tuple[Square, ...]  # the squares whose earlier reasons this one uses
+    assumes: tuple[Square, ...]  # the unproven flags that it or those reasons rest on
+    effort: int  # how many clues it and those reasons use
 
     def to_json(self) -> dict[str, object]:
         assumes = [self.proof.grid.id(*flag) for flag in self.assumes]
@@ -34,8 +34,8 @@ class Reason(_Verdict):
 
 
 def with_support(reasons: dict[Square, Reason], square: Square) -> dict[Square, Reason]:
-    """The reason for a square, last, after all that it builds on. Empty if it has none."""
-    needed, pending = set(), [square] * (square in reasons)
+    """Return a square's reason, after all those that it uses. It is empty if there is none."""
+    needed, pending = set(), [square] if square in reasons else []
     while pending:
         if (next_one := pending.pop()) not in needed:
             needed.add(next_one)
@@ -44,11 +44,11 @@ def with_support(reasons: dict[Square, Reason], square: Square) -> dict[Square, 
 
 
 class Reasoner:
-    """What is found goes back into the engine, as flags and as safe squares with no number.
+    """Fires the rules, and tells the engine their findings as flags and as blank safe squares.
 
-    That is done only when a technique has found all that it can. So a reason builds on
-    others only where it must, and as few deep as can be. For the same end the engine starts
-    without the `unproven` flags, and is told of them last.
+    The engine is told only when a technique has found all that it can. So a reason builds on other
+    reasons only where it must. For the same purpose, the engine starts without the `unproven` flags
+    and is told of them last.
     """
 
     def __init__(self, engine: Engine, position: Position, unproven: Iterable[int]) -> None:
@@ -60,36 +60,42 @@ class Reasoner:
         self._told: set[int] = set()
 
     def reasons(self) -> dict[Square, Reason]:
-        """In an order in which each may use those before it. A guess is left waiting."""
-        self._exhaust()
+        """Return the reasons, such that each uses only those before it. No guess is fired."""
+        self._fire_all()
         if self._unproven:
             self._engine.tell(dict.fromkeys(self._unproven, FLAGGED_MINE))
             self._assumed = self._unproven
-            self._exhaust()
+            self._fire_all()
         return {self._board.grid.pair(square): why for square, why in self._found.items()}
 
-    def _exhaust(self) -> None:
+    def _fire_all(self) -> None:
         engine, salience = self._engine, None
         untold: dict[int, int] = {}
         while True:
-            waiting = engine.upcoming()
-            if untold and (waiting is None or waiting.salience != salience):
+            activation = engine.upcoming()
+            if untold and (activation is None or activation.salience != salience):
                 engine.tell(untold)
                 self._told.update(untold)
                 untold = {}
-            elif waiting and waiting.rule not in Guess.rule_names and (fired := engine.fire()):
-                untold.update(self._take(fired))
+            elif (
+                activation and activation.rule not in Guess.rule_names and (fired := engine.fire())
+            ):
+                untold.update(self._record(fired))
                 # What follows from a long proof is better left to the easier techniques.
                 is_long = any(len(each.clues) > 2 for each in fired.conclusions)
-                salience = None if is_long else waiting.salience
+                salience = None if is_long else activation.salience
             else:
                 return
 
-    def _take(self, fired: Firing) -> dict[int, int]:
+    def _record(self, fired: Firing) -> dict[int, int]:
+        """Keep the reasons of a firing, and return the new status of each square that it proved."""
         new: dict[int, int] = {}
         for conclusion in fired.conclusions:
             if self._board.has_total or all(clue.square != TOTAL for clue in conclusion.clues):
-                mines, safe = self._news(conclusion.mines), self._news(conclusion.safe)
+                mines, safe = (
+                    self._new_squares(conclusion.mines),
+                    self._new_squares(conclusion.safe),
+                )
                 conclusion = conclusion._replace(mines=mines, safe=safe)
                 for proof in prove(conclusion, self._board.grid, fired.rule):
                     self._found.update(
@@ -98,8 +104,8 @@ class Reasoner:
                     new.update(dict.fromkeys(proof.squares, FLAGGED_MINE if proof.mine else BLANK))
         return new
 
-    def _news(self, squares: Sequence[int]) -> tuple[int, ...]:
-        """Nothing is said of a square in the margin, or in doubt."""
+    def _new_squares(self, squares: Sequence[int]) -> tuple[int, ...]:
+        """Leave out the squares that are known already, beyond a cut edge, or in doubt."""
         position = self._position
         fresh = [s for s in squares if s not in self._found and s not in self._unproven]
         if position.cut or position.doubt:
@@ -110,7 +116,8 @@ class Reasoner:
     def _reason(self, firing: Firing, proof: Proof, just_found: Collection[int]) -> Reason:
         found, pair = self._found, self._board.grid.pair
         used = proof.among(self._told) + proof.among(just_found)
-        if len(proof.clues) == 1 and not proof.mine:  # it has all its mines, whatever else is safe
+        # A number that has all its mines does not depend on which other squares are safe.
+        if len(proof.clues) == 1 and not proof.mine:
             used = [square for square in used if found[square].mine]
         parents = {id(found[square]): found[square] for square in used}.values()
         assumes = {flag for parent in parents for flag in parent.assumes}
