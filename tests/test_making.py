@@ -47,7 +47,7 @@ def test_a_seed_decides_the_field():
 @pytest.mark.parametrize(
     ("size", "options", "message"),
     [
-        ((9, 9, 81), {}, "holds 0 to 80 mines"),
+        ((9, 9, 81), {}, "81 squares cannot hold 81 mines"),
         ((600, 600, 1), {}, "over the limit"),
         ((9, 9, 10), {"start": (9, 0)}, "off the board"),
         ((9, 9, 75), {"no_guess": True}, "no room for a 0 at the start"),

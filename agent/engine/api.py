@@ -1,6 +1,6 @@
-"""What a session and the debugger need from a rule engine, be it experta or CLIPS.
+"""What a session and the debugger need from a rule engine, whether experta or CLIPS.
 
-All that an engine returns is plain data, since it may run in another process.
+Everything that an engine returns can be pickled, because it may run in another process.
 """
 
 from abc import ABC, abstractmethod
@@ -85,7 +85,7 @@ class RuleWarning(NamedTuple):
 
 
 def did_you_mean(word: str, known: Collection[str]) -> str:
-    """As "did you mean X?", or empty if nothing is close. Case, - and _ count for nothing."""
+    """Return "did you mean X?", or "" if no name is close. Case, - and _ are ignored."""
 
     def bare(name: str) -> str:
         return name.lower().replace("_", "").replace("-", "")
@@ -182,15 +182,15 @@ class Engine(ABC):
 
     @abstractmethod
     def agenda(self) -> list[Activation]:
-        """The next to fire comes first."""
+        """Return the activations, with the next to fire first."""
 
     @abstractmethod
     def fact_changes(self) -> list[FactChange]:
-        """Those since the last call, in order. The first call gives every fact as asserted."""
+        """Return the changes since the last call. The first call gives every fact as asserted."""
 
     @abstractmethod
     def asked(self) -> Asked:
-        """As it stands: an action may ask for more, or for less."""
+        """Return what the rule file asks of the debugger now. An action may change that."""
 
     @abstractmethod
     def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
@@ -219,6 +219,6 @@ class RuleSet(Protocol):
 
     @property
     def asks(self) -> bool:
-        """Whether it may call `watch` or `set-break`. If not, `asked` is never needed."""
+        """True if it may call `watch` or `set-break`. Otherwise `asked` is never needed."""
 
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> Engine: ...

@@ -1,10 +1,23 @@
-"""Facts and activations as Jess prints them, and as JSON."""
+"""Writes facts and activations as Jess prints them, and as JSON."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
 
 from agent.engine.api import Activation, FactRecord
+from rules.kit.facts import TEMPLATES
+
+
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+# The names that dumps and `.clp` files give the slots of the built-in templates.
+JESS_SLOTS = {
+    template.__name__: {name: _camel_case(name) for name in template.__fields__}
+    for template in TEMPLATES
+}
 
 
 def fact_line(record: FactRecord) -> str:
@@ -15,8 +28,8 @@ def fact_line(record: FactRecord) -> str:
     return f"{f'f-{record.fact}':<4} ({' '.join(parts)})"
 
 
-def activation_line(waiting: Activation) -> str:
-    return f"{waiting.salience:<6} {waiting.rule}: {fact_names(waiting.facts)}"
+def activation_line(activation: Activation) -> str:
+    return f"{activation.salience:<6} {activation.rule}: {fact_names(activation.facts)}"
 
 
 def fact_names(numbers: Iterable[int]) -> str:
@@ -27,12 +40,16 @@ def fact_json(record: FactRecord) -> dict[str, object]:
     return {"fact": record.fact, "template": record.template, "slots": _plain(record.slots)}
 
 
-def activation_json(waiting: Activation) -> dict[str, object]:
-    return {"activation": waiting.rule, "salience": waiting.salience, "facts": list(waiting.facts)}
+def activation_json(activation: Activation) -> dict[str, object]:
+    return {
+        "activation": activation.rule,
+        "salience": activation.salience,
+        "facts": list(activation.facts),
+    }
 
 
 def _plain(value: object) -> object:
-    """The value in types that JSON holds."""
+    """Return the value in types that JSON can hold."""
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, (set, frozenset)):

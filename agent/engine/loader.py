@@ -10,7 +10,7 @@ from agent.engine.api import RuleSet
 from agent.engine.clips.sources import bundle
 from agent.engine.experta.python_file import python_rules
 from agent.engine.experta.rule_set import ExpertaRules
-from agent.errors import RuleError
+from agent.errors import MissingExtra, RuleError, needing_extra
 from agent.files import decode, read_bytes
 from rules import BuiltinRules
 
@@ -26,7 +26,7 @@ def builtin_rules() -> RuleSet:
 
 
 def load_rules(rules: Rules) -> RuleSet:
-    """Rules from a file are read afresh. Every set gets a `guess` rule if it has none."""
+    """Load a rule set, reading its file afresh. It gets a `guess` rule if it has none."""
     if rules is None:
         return builtin_rules()
     if isinstance(rules, type):
@@ -36,9 +36,11 @@ def load_rules(rules: Rules) -> RuleSet:
 
 
 def read_rules(name: str) -> str:
-    """All the text that `compile_rules` needs: with a Jess file, those that it batches."""
+    """Return all the text that `compile_rules` needs, with any files that a Jess file batches."""
     if Path(name).suffix.lower() not in SUFFIXES and Path(name).is_file():
-        raise RuleError(f"{name}: a rule file ends in .py (experta) or .clp (Jess)")
+        raise RuleError(
+            f"{name}: the name of a rule file must end in .py (for experta) or .clp (for Jess)"
+        )
     text = decode(read_bytes(name), name)
     return bundle(name, text) if Path(name).suffix.lower() == ".clp" else text
 
@@ -47,10 +49,8 @@ def compile_rules(name: str, text: str) -> RuleSet:
     if Path(name).suffix.lower() != ".clp":
         return python_rules(name, text)
     try:
-        from agent.engine.clips.engine import ClipsRules
-    except ModuleNotFoundError as error:
-        if error.name != "clips":
-            raise
-        advice = "pip install 'minesweeper-agent[clips]'"
-        raise RuleError(f"{name}: .clp files run on CLIPS; install it with: {advice}") from None
+        with needing_extra("clips", "running a .clp file"):
+            from agent.engine.clips.engine import ClipsRules
+    except MissingExtra as error:
+        raise RuleError(f"{name}: {error}") from None
     return ClipsRules(name, text)

@@ -118,7 +118,8 @@ class Game:
             return next((square for square in safe if not self._counts[square]), safe[0])
         if (first := square_id(start, self.grid)) in self._mines:
             raise BadInput(
-                f"the start square {start} is a mine", Remedy("start", "R,C", "chooses another")
+                f"the start square {start} is a mine",
+                Remedy("start", "R,C", "To start somewhere else"),
             )
         return first
 

@@ -1,4 +1,4 @@
-"""A position, and where its mines are."""
+"""A minefield is a position together with its mines. This module also deals random ones."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ class WrongNumber(BadInput):
 
 
 def mine_counts(rows: int, cols: int, mines: Iterable[int]) -> list[int]:
-    """For each square id, how many mines it touches."""
+    """Return how many mines each square touches, by square id."""
     around = Grid(rows, cols).neighbours
     counts = [0] * (rows * cols)
     for mine in mines:
@@ -43,11 +43,12 @@ class Minefield:
     def __post_init__(self) -> None:
         position = self.position
         if position.partial:
-            raise BadInput("a minefield needs a whole position, with its total of mines")
+            raise BadInput("a minefield needs the whole board and its total number of mines")
         if self.lost_at:
             square_id(self.lost_at, position.grid)
         if len(self.mine_ids) != position.mines:
-            raise BadInput(f"{count(len(self.mine_ids), 'mine')} placed, of {position.mines}")
+            placed = count(len(self.mine_ids), "mine")
+            raise BadInput(f"the minefield places {placed}, but its total is {position.mines}")
         counts = mine_counts(position.rows, position.cols, self.mine_ids)
         for square, shown in enumerate(position.status):
             if shown >= 0 and (shown != counts[square] or square in self.mine_ids):
@@ -63,7 +64,7 @@ class Minefield:
     def from_mines(
         cls, rows: int, cols: int, mines: Iterable[Square], start: Square | None = None
     ) -> "Minefield":
-        """A minefield with nothing revealed."""
+        """Return a minefield with nothing revealed."""
         ids = frozenset(square_id(square, Grid(rows, cols)) for square in mines)
         check_size(rows, cols, len(ids))
         return cls(Position(rows, cols, len(ids), (UNKNOWN,) * (rows * cols)), ids, start)
@@ -90,15 +91,15 @@ class Minefield:
         return f"<Minefield of {size.rows} x {size.cols} with {count(size.mines, 'mine')}>"
 
 
-Puzzle = Minefield | Position  # what a file holds
+Puzzle = Minefield | Position  # what a board file holds
 
 
 def playable(board: Puzzle) -> Minefield:
     if not isinstance(board, Minefield):
-        mines = "its mines" if board.mines is None else count(board.mines, "mine")
+        mines = f"all {board.mines:,} mines" if (board.mines or 0) > 1 else "the mines"
         raise BadInput(
-            f"this is a position: it does not place all {mines} "
-            "(m or M in a .mine file), so it cannot be played; `analyse` takes positions"
+            f"this is a position, so it cannot be played: it does not say where {mines} are "
+            "(m or M in a .mine file). To find its safe squares, use `analyse`"
         )
     return board
 
@@ -125,7 +126,7 @@ PRESETS = {
 
 
 def free_squares(size: Size, start: Square, opening: bool) -> list[int]:
-    """Where mines may go, in reading order: not on the start, nor by it for an `opening`."""
+    """List the squares that may hold a mine: all but the start and, for an `opening`, its ring."""
     check_size(*size)
     first = square_id(start, size.grid)
     spared = {first, *(size.grid.neighbours[first] if opening else ())}
@@ -133,9 +134,11 @@ def free_squares(size: Size, start: Square, opening: bool) -> list[int]:
 
 
 def deal(size: Size, random: Random, start: Square, opening: bool) -> Minefield:
-    """A minefield with nothing revealed, whose start is safe, and a 0 for an `opening`."""
+    """Deal a minefield whose start is safe. With `opening`, the start is also a 0."""
     free = free_squares(size, start, opening)
     if size.mines > len(free):
-        raise BadInput(f"an opening at {start} leaves room for {len(free)} mines, not {size.mines}")
+        raise BadInput(
+            f"an opening at {start} leaves room for only {len(free)} mines, not {size.mines}"
+        )
     mines = map(size.grid.pair, random.sample(free, size.mines))
     return Minefield.from_mines(size.rows, size.cols, mines, start)

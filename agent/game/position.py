@@ -1,4 +1,4 @@
-"""What a player sees."""
+"""A position: all that a player sees of a game."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,18 +17,22 @@ _STATUS = {"?": UNKNOWN, **{symbol: status for status, symbol in SYMBOL.items()}
 
 
 def check_size(rows: int, cols: int, mines: int) -> None:
-    """Refuse a board outside the limits."""
+    """Raise BadInput if a board cannot have this size and this many mines."""
     if rows < 1 or cols < 1:
         raise BadInput(f"a board needs at least 1 row and 1 column, not {rows} and {cols}")
     if rows * cols > MAX_SQUARES:
         raise BadInput(f"a {rows:,} x {cols:,} board is over the limit of {MAX_SQUARES:,} squares")
-    if not 0 <= mines < rows * cols:
+    if mines < 0:
+        raise BadInput(f"the number of mines cannot be negative, but it is {mines:,}")
+    if mines >= rows * cols:
         squares = count(rows * cols, "square")
-        raise BadInput(f"a board of {squares} holds 0 to {rows * cols - 1:,} mines, not {mines:,}")
+        raise BadInput(
+            f"a board of {squares} cannot hold {count(mines, 'mine')}: one square must be safe"
+        )
 
 
 def square_id(square: Square, grid: Grid) -> int:
-    """The id of a square that a user named."""
+    """Return the id of a square that a user named, or raise BadInput if it is off the board."""
     row, col = square
     if not grid.holds(row, col):
         spans = f"rows are 0 to {grid.rows - 1}, columns 0 to {grid.cols - 1}"
@@ -37,11 +41,11 @@ def square_id(square: Square, grid: Grid) -> int:
 
 
 def edges(names: str | Iterable[str]) -> frozenset[str]:
-    """From "left,right", "all", "none", or a collection of names."""
+    """Return a set of edges, given "left,right", "all", "none" or a collection of names."""
     words = names.replace(",", " ").split() if isinstance(names, str) else names
     found = {str(word).lower() for word in words} - {"none"}
     if strange := found - {*EDGES, "all"}:
-        raise BadInput(f"an edge is top, right, bottom or left, not {min(strange)[:30]!r}")
+        raise BadInput(f"an edge must be top, right, bottom or left, not {min(strange)[:30]!r}")
     return frozenset(EDGES if "all" in found else found)
 
 
@@ -66,8 +70,8 @@ class Position:
     """Numbers, flags, hidden squares and the total of mines. `status` is by square id.
 
     `mines` is None if the total is not known; code that must have it asks for `total`.
-    Beyond the `cut` edges the board goes on unseen, and `mines` counts those there too.
-    The squares in `doubt` could not be read. They are held as hidden, but may be anything.
+    The board goes on, unseen, beyond its `cut` edges, and `mines` counts the mines there too.
+    The squares in `doubt` could not be read. They are stored as hidden, but may be anything.
     `backdrop` is the picture that it was read from.
     """
 
@@ -102,7 +106,7 @@ class Position:
         cut: str | Iterable[str] = (),
         doubt: Iterable[Square] = (),
     ) -> "Position":
-        """From rows of digits, `F` for a flag, `H` or `?` for hidden, and `~` for safe."""
+        """Read rows of digits, with `F` for a flag, `H` or `?` for hidden, and `~` for safe."""
         if isinstance(rows, str):
             rows = rows.split()
         for index, row in enumerate(rows):
@@ -117,21 +121,21 @@ class Position:
 
     @property
     def partial(self) -> bool:
-        """Whether it lacks something that a game in play would show."""
+        """True if it lacks something that a game in play would show."""
         return self.mines is None or bool(self.cut or self.doubt) or BLANK in self.status
 
     @property
     def total(self) -> int:
-        """The mines on these squares. Raises BadInput if that is not known."""
+        """The number of mines on these squares. It raises BadInput if that is not known."""
         if self.cut:
             raise BadInput(
-                "this is part of a board, and a whole one is needed here",
-                Remedy("cut", "none", "takes it as whole"),
+                "this is only a part of a board, but the whole board is needed here",
+                Remedy("cut", "none", "If it is the whole board"),
             )
         if self.mines is None:
             raise BadInput(
-                "this position has no total of mines, and one is needed here",
-                Remedy("mines", "N", "gives it"),
+                "this position does not give the total number of mines, which is needed here",
+                Remedy("mines", "N", "To give it"),
             )
         return self.mines
 
@@ -140,7 +144,7 @@ class Position:
         return Grid(self.rows, self.cols)
 
     def to_rows(self) -> list[str]:
-        """The rows that `from_rows` reads."""
+        """Return the rows in the form that `from_rows` reads."""
         text = "".join([SYMBOL[shown] for shown in self.status])
         return [text[start : start + self.cols] for start in range(0, len(text), self.cols)]
 

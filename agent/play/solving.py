@@ -1,4 +1,4 @@
-"""Plays a minefield to its end."""
+"""Lets the rules play a minefield from its start to its end."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from rules.kit.words import places
 
 @dataclass(frozen=True)
 class Result:
-    """`reason` says why a game that is not solved ended. `position` is the last one."""
+    """How a game ended. `reason` says why, if it was not solved. `position` is the final one."""
 
     outcome: str
     reason: str
@@ -130,5 +130,5 @@ def refuse_wrong_flags(minefield: Minefield) -> None:
         where = places(wrong, minefield.position.grid)
         raise BadInput(
             f"there is a flag on {squares}, {where}",
-            Remedy("ignore_flags", None, "lifts all flags"),
+            Remedy("ignore_flags", None, "To lift all flags"),
         )

@@ -25,7 +25,7 @@ def test_the_total_and_the_edges_may_come_from_the_caller(write):
     path = write("a.txt", "1?\n??")
     assert load(path) == PARTS[0]
     assert load(path, mines=40, cut=["top"]) == replace(PARTS[0], mines=40, cut={"top"})
-    with pytest.raises(BadInput, match=r"a\.txt.* holds 0 to 3 mines, not 40"):
+    with pytest.raises(BadInput, match=r"a\.txt.* 4 squares cannot hold 40 mines"):
         load(path, mines=40)
     assert load(write("b.mine", "2x1x40\n1H"), cut="top").mines == 40
     with pytest.raises(BadInput, match="not 'up'"):

@@ -113,7 +113,7 @@ def test_the_masked_tatham_id_equals_the_plain_one():
         ("4x2x2\nmHZm\n1111", "line 2: column 2 has 'Z'"),
         ("501x500x1\n", "line 1: .* over the limit of 250,000"),
         ("9" * 5000 + "x9x9\n", "line 1: .* over the limit"),
-        ("2x1x2\nmm", "line 1: .* holds 0 to 1 mines, not 2"),
+        ("2x1x2\nmm", "line 1: .* 2 squares cannot hold 2 mines"),
         ("0x1x0\n", "line 1: .* at least 1 row"),
         ("mHHm\n1111", "line 1: .* need a header"),
         ("*..\n..", "line 2: the row has 2 squares, but line 1 has 3"),

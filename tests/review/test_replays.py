@@ -72,7 +72,7 @@ def test_a_flag_stops_an_opening_unless_the_result_shows_otherwise():
         (HEAD.replace("000*", "0x0*"), "line 6: column 1 has 'x'"),
         (HEAD.replace("Mines: 2", "Mines: 3"), "line 3: the header says 3 mines"),
         ("SquareSize: 0\n" + HEAD, "line 1: squaresize is a whole number of 1 or more"),
-        ("Board:\n**", "line 1: a board of 2 squares holds 0 to 1 mines"),
+        ("Board:\n**", "line 1: a board of 2 squares cannot hold 2 mines"),
         (HEAD + "0.1 lr (20", "line 7: an event is written as in"),
         (HEAD + "0.1 lr", "line 7: an event is written as in"),
         (HEAD + "nan lr (20 3)", "line 7: an event is written as in"),
