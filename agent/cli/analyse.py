@@ -1,26 +1,33 @@
 """Find the certain squares, the exact odds and the best move of a position."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 
 from agent.cli import arguments, inputs
-from agent.cli.analysis_text import Report
 from agent.cli.output import (
     BAD_INPUT,
     DONE,
     NEGATIVE,
     complain,
     error_record,
+    opened,
     remark,
+    show,
     show_json,
 )
 from agent.errors import BadInput
 from agent.files import refuse_overwrite, write_bytes
 from agent.game.minefield import Puzzle, position_of
-from agent.game.position import Square, square_id
+from agent.game.position import EDGES, Position, Square, square_id
 from agent.play.analysis import Analysis, Reason, analyse
 from agent.play.analysis.flags import WrongFlags
+from agent.play.analysis.report import resting_on, why_no_odds
+from agent.views.terminal import draw_odds
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.survey import limits
+from rules.kit.words import count, joined, listing, percent, places
+
+_RUNNERS_UP = 5
 
 EXAMPLES = """
 minesweeper analyse position.txt --mines 10
@@ -70,7 +77,7 @@ def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
     if args.json:
         show_json({"file": label, **analysis.to_json(reasons)})
     else:
-        report, title = Report(analysis), "\n" * follows + label
+        report, title = _TextReport(analysis), "\n" * follows + label
         if reasons is None:
             report.board(title, analysis.best, "best move")
             report.whole()
@@ -103,3 +110,108 @@ def _flags_at_fault(error: BadInput, board: Puzzle | BadInput) -> dict[str, obje
     if isinstance(cause, WrongFlags) and not isinstance(board, BadInput):
         return {"flags": cause.flags.to_json(position_of(board))}
     return {}
+
+
+class _TextReport:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._said: set[str] = set()
+        self._shown: set[int] = set()
+
+    def board(self, label: str, boxed: Square | None, legend: str) -> None:
+        analysis = self._analysis
+        show((label, "bold"), f": {_size(analysis.position)}")
+        if analysis.start:
+            show(opened(analysis.start))
+        risks, chance = analysis.risks(), "Chance of a mine. " * analysis.exact
+        if analysis.estimates:
+            flat = (risk for row in analysis.estimates for risk in row)
+            risks = {square: risk for square, risk in enumerate(flat) if risk is not None}
+            chance = "ESTIMATED chance of a mine; only S and M are proved. "
+        show(draw_odds(analysis.position, risks, boxed))
+        doubt = "! in doubt, " * bool(analysis.position.doubt)
+        show((f"{chance}S safe, M mine, F flag, {doubt}> {legend}.\n", "dim"))
+
+    def whole(self) -> None:
+        analysis, best = self._analysis, self._analysis.best
+        if best in analysis.reasons:
+            show(("Best move: ", "bold"), f"{best}, which is safe.")
+            self.reasons(analysis.explain(*best).values())
+        else:
+            show(("Best move: ", "bold"), f"{best or 'none'}. {analysis.why}")
+            self._guesses()
+        self._flags()
+        if digits := analysis.layout_digits():
+            exact = digits if len(digits) <= 200 else f"{len(digits):,} digits long; see --json"
+            show(("Layouts: ", "bold"), exact)
+        mines = count(len(analysis.mines), "mine")
+        show(("Certain: ", "bold"), f"{len(analysis.safe)} safe, {mines}")
+        self.reasons(analysis.reasons.values())
+
+    def square(self, square: Square, reasons: dict[Square, Reason]) -> None:
+        analysis = self._analysis
+        position, grid = analysis.position, analysis.position.grid
+        risk = analysis.risks().get(at := grid.id(*square))
+        if reasons:
+            verdict = "is a mine" if reasons[square].mine else "is safe"
+        elif at in analysis.flags.unproven:
+            verdict = "has a flag that the numbers do not prove; --ignore-flags gives its odds"
+        elif at in position.doubt:
+            verdict = "is in doubt, so nothing is said of it"
+        elif risk is not None:
+            verdict = f"is not certain: its chance of a mine is {percent(risk)}"
+            if unproven := list(map(grid.pair, analysis.flags.unproven)):
+                verdict += f", which {resting_on(unproven)}"
+        else:
+            lack = why_no_odds(position) or "counting is over its budget"
+            verdict = f"was not proved safe or a mine, and there are no odds: {lack}"
+        show((f"{square} {verdict}.", "bold"))
+        self.reasons(reasons.values())
+
+    def reasons(self, reasons: Iterable[Reason]) -> None:
+        for reason in reasons:
+            if id(reason) not in self._shown:
+                self._shown.add(id(reason))
+                show(f"  {reason.rule}: {reason.proof.words(self._said)}", _mark(reason))
+
+    def _guesses(self) -> None:
+        analysis = self._analysis
+        if others := analysis.candidates[1:_RUNNERS_UP]:
+            show(("Next best:", "bold"))
+        for other in others:
+            show("  ", other.why)
+        if analysis.fifty_fifties:
+            sets = (joined(list(map(str, among))) for among in analysis.fifty_fifties)
+            show(("50/50s: ", "bold"), "; also ".join(sets))
+        if analysis.dead:
+            dead = listing(list(map(str, analysis.dead)))
+            show(("Dead, with a number known in advance: ", "bold"), dead)
+
+    def _flags(self) -> None:
+        flags, grid = self._analysis.flags, self._analysis.position.grid
+        if flags.unproven:
+            where = places(flags.unproven, grid)
+            show(
+                ("Flags: ", "bold"),
+                f"{len(flags.proven)} proven, {len(flags.unproven)} unproven: {where}. All count "
+                "as mines here; --ignore-flags reasons from the numbers alone.",
+            )
+        elif flags.proven:
+            show(("Flags: ", "bold"), f"{len(flags.proven)} proven, none unproven")
+
+
+def _mark(reason: Reason) -> tuple[str, str]:
+    return f" [{resting_on(reason.assumes)}]" * bool(reason.assumes), "yellow"
+
+
+def _size(position: Position) -> str:
+    parts = [
+        f"{position.rows} x {position.cols}",
+        "no total of mines" if position.mines is None else count(position.mines, "mine"),
+    ]
+    if position.cut:
+        parts.append(f"cut at the {joined([edge for edge in EDGES if edge in position.cut])}")
+    if position.doubt:
+        doubt = [str(position.grid.pair(square)) for square in sorted(position.doubt)]
+        parts.append(f"with {listing(doubt)} in doubt")
+    return ", ".join(parts)

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Timer
 from typing import TYPE_CHECKING, Any, TextIO
@@ -15,8 +15,12 @@ from rich.console import Console
 from rich.text import Text
 
 from agent import _rules_first
-from agent.game.position import Square
-from rules.kit.words import joined
+from agent.game import game
+from agent.game.firing import Firing, chains
+from agent.game.position import Position, Square
+from agent.play.solving import Result
+from agent.views.terminal import draw, window_around
+from rules.kit.words import count, joined
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -110,6 +114,40 @@ def remark(message: str) -> None:
     """Print a line to standard error, in order with the results printed so far."""
     sys.stdout.flush()
     print(plain(message), file=sys.stderr)
+
+
+def show_firing(firing: Firing, before: Position | None = None) -> None:
+    """Its reason and, given the position it fired in, its conclusion on the board."""
+    show((f"{firing.step}. {firing.rule}", "bold"), f": {firing.why}")
+    if before and firing.squares:
+        marks = {
+            square: "M" if why.mine else "S" if why.certain else "G"
+            for square, why in firing.proven
+        }
+        show(draw(before, marks, firing.numbers, window_around(before, marks)))
+
+
+def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) -> None:
+    """Each move after the derivations that led to it. Those that led nowhere are only counted."""
+    led_to, folded = chains(firings), set[int]()
+    for index, (firing, before) in enumerate(zip(firings, befores)):
+        if firing.is_derivation:
+            folded.add(index)
+            continue
+        for link in (link for link in led_to.get(index, ()) if firings[link].is_derivation):
+            folded.discard(link)
+            show_firing(firings[link])
+        show_firing(firing, before)
+        if before:
+            show()
+    if folded:
+        show((f"Folded away: {count(len(folded), 'derivation')} that led to no move.\n", "dim"))
+
+
+def replay(result: Result) -> Iterator[tuple[Firing, Position]]:
+    """Each firing, with the position before it, which holds until the next is taken."""
+    turns = game.replay(result.position, result.turns)
+    return ((turn.firing, before) for turn, before in turns if turn.firing)
 
 
 @contextmanager

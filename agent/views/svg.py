@@ -7,7 +7,7 @@ from html import escape
 
 from agent.formats import mine
 from agent.game.position import Backdrop, Position, Square
-from agent.views.colours import NUMBERS, heat, short_percent
+from agent.views import NUMBERS, heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.kit.words import percent
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from rich.text import Text
 
 from agent.game.position import Position, Square
-from agent.views.colours import heat, short_percent
+from agent.views import heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 
 Window = tuple[range, range]
