@@ -1,1 +1,1 @@
-"""Two first-course Minesweeper programs on nested lists. See docs/classroom.md."""
+"""Two Minesweeper programs for a first programming course. See docs/classroom.md."""

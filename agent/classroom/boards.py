@@ -21,7 +21,7 @@ FLAG = "\u2691"
 
 
 def init_board(nb_rows: int, nb_cols: int, value: Value) -> list[list[Value]]:
-    """A board full of one value. No two rows are the same list.
+    """Return a board filled with one value. Each row is a separate list.
 
     >>> init_board(2, 3, 0)
     [[0, 0, 0], [0, 0, 0]]
@@ -30,7 +30,7 @@ def init_board(nb_rows: int, nb_cols: int, value: Value) -> list[list[Value]]:
 
 
 def count_total(board: Sequence[Sequence[object]], value: object) -> int:
-    """How often the value occurs.
+    """Return how many times the value is on the board.
 
     >>> count_total([["?", "1"], ["?", "?"]], "?")
     3
@@ -39,7 +39,7 @@ def count_total(board: Sequence[Sequence[object]], value: object) -> int:
 
 
 def is_valid_position(board: Sequence[Sequence[object]], row: int, col: int) -> bool:
-    """Whether the position is on the board. A negative index is not.
+    """Return whether the position is on the board. A negative index is not.
 
     >>> is_valid_position([[0, 0]], 0, 1), is_valid_position([[0, 0]], 0, -1)
     (True, False)
@@ -50,7 +50,7 @@ def is_valid_position(board: Sequence[Sequence[object]], row: int, col: int) -> 
 def get_neighbour_positions(
     board: Sequence[Sequence[object]], row: int, col: int
 ) -> list[list[int]]:
-    """The positions that touch this one, in reading order.
+    """Return the positions that touch this one, in reading order.
 
     >>> get_neighbour_positions(init_board(2, 2, 0), 0, 0)
     [[0, 1], [1, 0], [1, 1]]
@@ -64,7 +64,7 @@ def get_neighbour_positions(
 
 
 def count_neighbours(board: Sequence[Sequence[object]], row: int, col: int, value: object) -> int:
-    """How many of the positions that touch this one hold the value.
+    """Return how many of the positions that touch this one hold the value.
 
     >>> count_neighbours([[-1, 2, -1]], 0, 1, -1)
     2
@@ -73,7 +73,7 @@ def count_neighbours(board: Sequence[Sequence[object]], row: int, col: int, valu
 
 
 def new_mine_position(board: list[list[int]]) -> tuple[int, int]:
-    """A random position with no mine. Each try draws a row, then a column, with `randint`.
+    """Return a random position with no mine. `randint` picks a row and then a column.
 
     >>> new_mine_position([[-1, 1]])
     (0, 1)
@@ -87,7 +87,7 @@ def new_mine_position(board: list[list[int]]) -> tuple[int, int]:
 
 
 def new_mine(board: list[list[int]]) -> None:
-    """Add a mine at random, and raise the numbers around it.
+    """Add a mine at random, and add 1 to the numbers around it.
 
     >>> board = [[-1, 1, 0]]
     >>> new_mine(board)
@@ -102,7 +102,7 @@ def new_mine(board: list[list[int]]) -> None:
 
 
 def generate_helper_board(nb_rows: int, nb_cols: int, nb_mines: int) -> list[list[int]]:
-    """A helper board with so many mines at random.
+    """Return a helper board with this many mines at random positions.
 
     >>> generate_helper_board(1, 2, 2)
     [[-1, -1]]
@@ -114,7 +114,7 @@ def generate_helper_board(nb_rows: int, nb_cols: int, nb_mines: int) -> list[lis
 
 
 def flag(board: list[list[str]], row: int, col: int) -> None:
-    """Flag a hidden position, or lift its flag. A number stays as it is.
+    """Flag a hidden position, or remove its flag. A number stays as it is.
 
     >>> board = [["?", "1"]]
     >>> flag(board, 0, 0)
@@ -125,7 +125,7 @@ def flag(board: list[list[str]], row: int, col: int) -> None:
 
 
 def reveal(helper_board: list[list[int]], game_board: list[list[str]], row: int, col: int) -> None:
-    """Show one position, flagged or not. A mine raises AssertionError.
+    """Reveal one position, even if it is flagged. A mine raises AssertionError.
 
     >>> board = [["?", "?"]]
     >>> reveal([[-1, 1]], board, 0, 1)
@@ -138,7 +138,7 @@ def reveal(helper_board: list[list[int]], game_board: list[list[str]], row: int,
 
 
 def print_board(board: list[list[str]]) -> None:
-    """Print a row a line, with spaces between the positions.
+    """Print each row on a line, with spaces between the positions.
 
     >>> print_board([["?", "1"], ["1", "1"]])
     ? 1
@@ -149,10 +149,10 @@ def print_board(board: list[list[str]]) -> None:
 
 
 def solve(helper_board: list[list[int]], game_board: list[list[str]], guess: bool = False) -> bool:
-    """Let the agent play on `game_board`, and say whether it solved it.
+    """Let the agent play on `game_board`, and return whether it solved the board.
 
-    It stops where nothing is certain, unless it may `guess`; a guess that hits a mine
-    raises as `reveal` does. Flags already there are lifted first, as they may be wrong.
+    It stops when no move is certain, unless `guess` is true. A guess that hits a mine raises
+    AssertionError. Any flags are removed first, because they may be wrong.
 
     >>> board = [["?", "?", "?"]]
     >>> solve([[0, 1, -1]], board), board
@@ -160,7 +160,7 @@ def solve(helper_board: list[list[int]], game_board: list[list[str]], guess: boo
     """
     mines = [cell == MINE for row in helper_board for cell in row]
     if list(map(len, helper_board)) != list(map(len, game_board)):
-        raise BadInput("the two boards differ in size")
+        raise BadInput("the helper board and the game board must have the same size")
     if all(mines):
         rows, last_move = ["F" * len(row) for row in game_board], None
     else:

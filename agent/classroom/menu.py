@@ -21,7 +21,7 @@ MINE = "x"
 BLANK = " "
 LOST, PLAYING, WON = -1, 0, 1
 SIZES = range(2, 11)
-HOPELESS = 100_000  # candidates
+HOPELESS = 100_000  # The user is warned before a search of more candidates than this.
 
 MENU = """\
 What would you like to do?
@@ -34,7 +34,7 @@ What would you like to do?
 
 
 def check(userBoard: Rows, mineBoard: Rows) -> int:
-    """-1 if a mine has been played, 1 if every other square has, and 0 until then."""
+    """Return -1 if a mine is revealed, 1 if all the safe squares are, and otherwise 0."""
     pairs = [pair for rows in zip(userBoard, mineBoard) for pair in zip(*rows)]
     if any(seen == MINE for seen, _ in pairs):
         return LOST
@@ -43,7 +43,7 @@ def check(userBoard: Rows, mineBoard: Rows) -> int:
 
 
 def play(userBoard: Rows, mineBoard: Rows, row: int, col: int) -> int:
-    """Reveal a square, and around a 0 its neighbours in turn. Returns what `check` says."""
+    """Reveal a square, and the neighbours of every 0. Return the result of `check`."""
     if not boards.is_valid_position(mineBoard, row, col):
         raise BadInput(f"({row}, {col}) is off the board")
     if not any(userBoard):
@@ -63,7 +63,7 @@ def _uncover(user: Rows, mines: Rows, row: int, col: int) -> None:
 
 
 def bruteForce(mineBoard: Rows) -> Rows:
-    """Show each placing of the mines in order, up to the right one, and return that."""
+    """Print each possible placing of the mines until the right one is found, and return it."""
     size = len(mineBoard)
     cells = [cell for row in mineBoard for cell in row]
     answer = tuple(square for square, cell in enumerate(cells) if cell == MINE)
@@ -71,7 +71,7 @@ def bruteForce(mineBoard: Rows) -> Rows:
         print(
             f"There are {candidates:,} candidates to try. Ctrl-C returns to the menu.", flush=True
         )
-        if sys.stdin.isatty():  # or the warning would scroll away unread
+        if sys.stdin.isatty():  # Wait, or the warning would scroll away unread.
             input("Press Enter to start. ")
     for candidate in combinations(range(len(cells)), len(answer)):
         board = _blank(size)
@@ -96,14 +96,14 @@ def main() -> None:
             if choice == 6:
                 return
             try:
-                board = _obey(choice, board)
+                board = _run_option(choice, board)
             except KeyboardInterrupt:
                 print()
     except EOFError:
         print()
 
 
-def _obey(choice: int, board: Rows | None) -> Rows | None:
+def _run_option(choice: int, board: Rows | None) -> Rows | None:
     if choice in (1, 2):
         if fresh := _read_board() if choice == 1 else _new_board():
             _print(_blank(len(fresh)))
@@ -120,7 +120,7 @@ def _obey(choice: int, board: Rows | None) -> Rows | None:
 
 
 def _read_board() -> Rows | None:
-    """Asks until a file will do. An empty answer goes back."""
+    """Ask for a file until one can be used. An empty answer returns to the menu."""
     while name := input("file name: ").strip().strip("\"'"):
         try:
             minefield = playable(load(name if name != "-" else "./-"))
@@ -132,7 +132,7 @@ def _read_board() -> Rows | None:
             counts = mine_counts(size, size, minefield.mine_ids)
             flat = [-1 if square in minefield.mine_ids else n for square, n in enumerate(counts)]
             return _marked([flat[start : start + size] for start in range(0, size * size, size)])
-        print(f"{name}: the board is {size} x {cols}; it must be square, of size 2 to 10")
+        print(f"{name}: the board is {size} x {cols}, but it must be square, of size 2 to 10")
     return None
 
 

@@ -50,7 +50,7 @@ _COMMANDS = (solve, facts, why_not, play, analyse, review, new, convert, bench, 
 def build_parser() -> Parser:
     parser = Parser(
         prog="minesweeper",
-        description="A Minesweeper solver that is a rule system, and explains every move.",
+        description="A Minesweeper solver that is a rule system and explains every move.",
         examples=EXAMPLES,
         epilog="A square is written (row, col), counted from 0.\n"
         "The exit status is 0 for success, 1 for a negative answer and 2 for bad input.",

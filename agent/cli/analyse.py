@@ -37,10 +37,15 @@ minesweeper analyse game.mine --square 3,4
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="files, directories or -")
-    parser.add_argument("--svg", metavar="FILE", help="save a heat map of the one position")
     parser.add_argument(
-        "--square", type=arguments.square, metavar="R,C", help="explain this square alone"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="positions, minefields or screenshots; a directory of them; or - for standard input",
+    )
+    parser.add_argument("--svg", metavar="FILE", help="save the odds as a picture")
+    parser.add_argument(
+        "--square", type=arguments.square, metavar="R,C", help="explain only this square"
     )
     arguments.add_force(parser)
     arguments.add_ignore_flags(parser)
@@ -53,7 +58,7 @@ def run(args: Namespace) -> int:
     sources = inputs.sources(args.paths)
     boards = [each for source in sources for each in inputs.boards(source, args, partial=True)]
     if args.svg and len(boards) > 1:
-        raise BadInput(f"--svg draws one position, and there are {len(boards)}")
+        raise BadInput(f"--svg can draw only one position, but {len(boards)} were given")
     if args.svg and not args.force:
         refuse_overwrite(args.svg)
     status = DONE
@@ -89,17 +94,17 @@ def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
     if analysis.over_budget:
         remark(
             f"{label}: counting takes more than {limits(args.budget)}, so there are no exact "
-            "odds, and more squares may be certain; --budget sets the steps"
+            "odds, and more squares may be certain. To count for longer, add a higher --budget."
         )
     return NEGATIVE if analysis.over_budget else DONE
 
 
 def _reasons_for(square: Square, analysis: Analysis, budget: int) -> dict[Square, Reason]:
-    """A proven flag is explained from the numbers alone."""
+    """Return the proof of a square. A proven flag is explained from the numbers alone."""
     position = analysis.position
     at = square_id(square, position.grid)
     if position.status[at] not in (UNKNOWN, FLAGGED_MINE):
-        raise BadInput(f"--square asks about a hidden square, and {square} is already revealed")
+        raise BadInput(f"--square needs a hidden square, but {square} is already revealed")
     if at in analysis.flags.proven:
         analysis = analyse(position.without_flags(), budget=budget)
     return analysis.explain(*square)
@@ -113,6 +118,8 @@ def _flags_at_fault(error: BadInput, board: Puzzle | BadInput) -> dict[str, obje
 
 
 class _TextReport:
+    """Prints an analysis. The best move comes first, and no sentence is said twice."""
+
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._said: set[str] = set()
@@ -142,7 +149,11 @@ class _TextReport:
             self._guesses()
         self._flags()
         if digits := analysis.layout_digits():
-            exact = digits if len(digits) <= 200 else f"{len(digits):,} digits long; see --json"
+            exact = (
+                digits
+                if len(digits) <= 200
+                else f"{len(digits):,} digits long (--json gives them all)"
+            )
             show(("Layouts: ", "bold"), exact)
         mines = count(len(analysis.mines), "mine")
         show(("Certain: ", "bold"), f"{len(analysis.safe)} safe, {mines}")
@@ -155,15 +166,17 @@ class _TextReport:
         if reasons:
             verdict = "is a mine" if reasons[square].mine else "is safe"
         elif at in analysis.flags.unproven:
-            verdict = "has a flag that the numbers do not prove; --ignore-flags gives its odds"
+            verdict = (
+                "has a flag that the numbers do not prove. To see its odds, add --ignore-flags"
+            )
         elif at in position.doubt:
-            verdict = "is in doubt, so nothing is said of it"
+            verdict = "could not be read, so nothing is known about it"
         elif risk is not None:
             verdict = f"is not certain: its chance of a mine is {percent(risk)}"
             if unproven := list(map(grid.pair, analysis.flags.unproven)):
                 verdict += f", which {resting_on(unproven)}"
         else:
-            lack = why_no_odds(position) or "counting is over its budget"
+            lack = why_no_odds(position) or "counting would take more steps than --budget allows"
             verdict = f"was not proved safe or a mine, and there are no odds: {lack}"
         show((f"{square} {verdict}.", "bold"))
         self.reasons(reasons.values())
@@ -172,7 +185,7 @@ class _TextReport:
         for reason in reasons:
             if id(reason) not in self._shown:
                 self._shown.add(id(reason))
-                show(f"  {reason.rule}: {reason.proof.words(self._said)}", _mark(reason))
+                show(f"  {reason.rule}: {reason.proof.words(self._said)}", _assumption(reason))
 
     def _guesses(self) -> None:
         analysis = self._analysis
@@ -185,7 +198,7 @@ class _TextReport:
             show(("50/50s: ", "bold"), "; also ".join(sets))
         if analysis.dead:
             dead = listing(list(map(str, analysis.dead)))
-            show(("Dead, with a number known in advance: ", "bold"), dead)
+            show(("Dead squares, whose number is known in advance: ", "bold"), dead)
 
     def _flags(self) -> None:
         flags, grid = self._analysis.flags, self._analysis.position.grid
@@ -193,14 +206,14 @@ class _TextReport:
             where = places(flags.unproven, grid)
             show(
                 ("Flags: ", "bold"),
-                f"{len(flags.proven)} proven, {len(flags.unproven)} unproven: {where}. All count "
-                "as mines here; --ignore-flags reasons from the numbers alone.",
+                f"{len(flags.proven)} proven, {len(flags.unproven)} unproven: {where}. All are "
+                "taken to be mines. To reason from the numbers alone, add --ignore-flags.",
             )
         elif flags.proven:
             show(("Flags: ", "bold"), f"{len(flags.proven)} proven, none unproven")
 
 
-def _mark(reason: Reason) -> tuple[str, str]:
+def _assumption(reason: Reason) -> tuple[str, str]:
     return f" [{resting_on(reason.assumes)}]" * bool(reason.assumes), "yellow"
 
 

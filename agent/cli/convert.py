@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from agent.cli import arguments, inputs
 from agent.cli.output import DONE, remark
-from agent.errors import BadInput
+from agent.errors import BadInput, Remedy
 from agent.files import STANDARD_STREAM, write_bytes
 from agent.formats.registry import writable
 from agent.formats.writing import encode, format_of, warnings
@@ -18,10 +18,14 @@ minesweeper convert game.mine - --to grid
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("source", metavar="IN", help="a file, a Tatham game ID, a link, or -")
+    parser.add_argument(
+        "source", metavar="IN", help="a file, a Tatham game ID, a link, or - for standard input"
+    )
     parser.add_argument("target", metavar="OUT", help="a file, or - for standard output")
     parser.add_argument(
-        "--to", choices=list(writable()), help="the format (default: by OUT's extension)"
+        "--to",
+        choices=list(writable()),
+        help="the format to write (default: chosen by the extension of OUT)",
     )
     arguments.add_force(parser)
     inputs.add_reading(parser)
@@ -31,8 +35,8 @@ def run(args: Namespace) -> int:
     to_stream = args.target == STANDARD_STREAM
     target = args.to or ("mine" if to_stream else format_of(args.target))
     if target is None:
-        cause = f"its extension names no format; add --to {'|'.join(writable())}"
-        raise BadInput.at(args.target, None, cause)
+        remedy = Remedy("to", "FORMAT", f"To choose one of {', '.join(writable())}")
+        raise BadInput.at(args.target, None, "the extension does not name a format", remedy)
     reading = inputs.reading(args.source, args)
     boards = reading.boards
     with inputs.naming(args.source):

@@ -1,4 +1,4 @@
-"""Dump the engine's working memory, as Jess does."""
+"""Print the facts in the engine's working memory, as Jess does."""
 
 import sys
 from argparse import Namespace
@@ -24,15 +24,15 @@ minesweeper facts game.mine --after 2 --agenda
 
 def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
-    add("path", metavar="PATH", help="a minefield, or - for standard input")
+    add("path", metavar="PATH", help="a minefield or a position, or - for standard input")
     add(
         "--after",
         type=arguments.whole(0, 10**9),
         default=0,
         metavar="N",
-        help="firings to make first",
+        help="let the rules fire N times first",
     )
-    add("--agenda", action="store_true", help="add the waiting activations")
+    add("--agenda", action="store_true", help="also print the activations that are waiting to fire")
     add_watch(parser)
     arguments.add_start(parser)
     arguments.add_engine(parser)

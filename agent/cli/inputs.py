@@ -1,4 +1,4 @@
-"""The fields that paths on the command line stand for."""
+"""Reads the boards that the paths on the command line stand for."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from agent.cli.arguments import Parser
+from agent.cli.arguments import Parser, whole
 from agent.cli.output import complain
 from agent.errors import BadInput, Impossible, MinesweeperError
 from agent.formats.options import Options, meanings
@@ -23,7 +23,7 @@ _MOST_SKIPPED = 40
 def add_reading(parser: Parser) -> None:
     """Add the flags that say how to read an ambiguous file."""
     add = parser.ambiguous.add_argument
-    add("--mines", type=_checked(_total), metavar="N", help="the total number of mines")
+    add("--mines", type=whole(0), metavar="N", help="the total number of mines")
     names = sorted(readable())
     what = f"read the file in this format: {', '.join(names)}"
     add("--format", choices=names, metavar="NAME", help=what)
@@ -42,7 +42,7 @@ def add_reading(parser: Parser) -> None:
 
 
 def joined(arguments: Sequence[str]) -> list[str]:
-    """With `--symbols -1=mine` as one argument, or argparse takes the value for a flag."""
+    """Join `--symbols -1=mine` into one argument, or argparse would take the value for a flag."""
     found: list[str] = []
     for argument in arguments:
         if found[-1:] == ["--symbols"] and re.match(r"-\d*=", argument):
@@ -51,13 +51,9 @@ def joined(arguments: Sequence[str]) -> list[str]:
     return found
 
 
-def _total(text: str) -> int:
-    if not re.fullmatch(r"\d{1,30}", text):
-        raise BadInput(f"{text!r} is not a whole number of 0 or more")
-    return int(text)
-
-
 def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
+    """Turn a function that raises BadInput into an argument type."""
+
     def convert(text: str) -> object:
         try:
             return read(text)
@@ -68,16 +64,16 @@ def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
 
 
 def options_of(args: Namespace) -> Options:
-    """A command may lack any of the flags."""
+    """Return what the flags for ambiguous files say. A command need not have them all."""
     return Options.of(
         *(getattr(args, name, None) for name in ("mines", "format", "symbols", "cut"))
     )
 
 
 def reading(path: str, args: Namespace) -> Reading:
-    """All that a file holds. What was assumed goes to standard error."""
+    """Return all that a file holds, and print what was assumed to standard error."""
     if os.path.isdir(path):
-        raise BadInput.at(path, None, "it is a directory, and a file is needed here")
+        raise BadInput.at(path, None, "this is a directory, but the command needs one file")
     found = read_path(path, options_of(args))
     for note in found.notes:
         complain(note)
@@ -85,21 +81,21 @@ def reading(path: str, args: Namespace) -> Reading:
 
 
 class Source(NamedTuple):
-    """`label` is the path as given, or the path below a directory that was given."""
+    """A file to read. `label` is its path as given, or its path inside the given directory."""
 
     label: str
     path: str
 
 
 def sources(paths: Iterable[str]) -> list[Source]:
-    """Says on standard error which files of a directory it skipped."""
+    """Return the files to read, and print which files of a directory were skipped."""
     found = []
     for path in paths:
         taken, skipped = walk(path) if os.path.isdir(path) else ([], [])
         if skipped:
             more = len(skipped) - _MOST_SKIPPED
             names = ", ".join(skipped[:_MOST_SKIPPED]) + f" and {more:,} more" * (more > 0)
-            complain(f"{path}: skipped {names}; name a file to have it read")
+            complain(f"{path}: skipped {names}. To read such a file, give its own path.")
         found += [Source(name, os.path.join(path, name)) for name in taken] or [Source(path, path)]
     # Two directories may hold the same name.
     if len({source.label for source in found}) < len({source.path for source in found}):
@@ -110,9 +106,9 @@ def sources(paths: Iterable[str]) -> list[Source]:
 def boards(
     source: Source, args: Namespace, partial: bool = False
 ) -> list[tuple[str, Puzzle | BadInput]]:
-    """Each field of a file with its label, or else the one error.
+    """Return each board of a file with its label, or else one label and an error.
 
-    A caller that takes no `partial` positions is one that plays, so it is told that of them.
+    Unless `partial` is true, a position that has no total or is cut off is an error.
     """
     try:
         if os.path.isdir(source.path):
@@ -130,11 +126,11 @@ def boards(
 
 
 def one_board(path: str, args: Namespace, partial: bool = False) -> Puzzle:
-    """A position must have its total and no cut edge, unless the caller takes `partial` ones."""
+    """Return the only board of a file. `partial` allows one that has no total or is cut off."""
     board = only(reading(path, args).boards, path)
     if isinstance(board, Position) and not partial:
         with naming(path):
-            _ = board.total
+            _ = board.total  # This raises the error for a partial position.
     return board
 
 
@@ -146,7 +142,7 @@ def one_minefield(path: str, args: Namespace) -> Minefield:
 
 @contextmanager
 def naming(label: str) -> Iterator[None]:
-    """Put a field's name to an error about it."""
+    """Add the board's label to any error that is raised inside the block."""
     try:
         yield
     except (BadInput, Impossible) as error:

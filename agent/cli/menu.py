@@ -1,4 +1,4 @@
-"""The six-option classroom menu."""
+"""Run the classroom menu, a simple game with six options."""
 
 import random
 from argparse import Namespace
@@ -14,7 +14,9 @@ minesweeper menu --seed 1
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("--seed", type=arguments.whole(0), metavar="S", help="for new boards")
+    parser.add_argument(
+        "--seed", type=arguments.whole(0), metavar="S", help="get the same new boards on every run"
+    )
 
 
 def run(args: Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Deal minefields."""
+"""Make random minefields."""
 
 import os
 import sys
@@ -30,13 +30,23 @@ def configure(parser: arguments.Parser) -> None:
         "--seed",
         type=arguments.whole(0),
         metavar="S",
-        help="field i has seed S + i (default: random)",
+        help="the seed of the first field; the next has S + 1, and so on (default: random)",
     )
     arguments.add_start(parser, "the square to open (default: the centre)")
-    add("--no-guess", action="store_true", help="only fields that the agent solves without a guess")
-    add("--needs", choices=NEEDS, help="a no-guess field whose hardest step is this technique")
-    add("--count", type=arguments.whole(1, 10**6), default=1, metavar="N", help="how many fields")
-    add("--out", metavar="DIR", help="write a file for each here, not to standard output")
+    add(
+        "--no-guess",
+        action="store_true",
+        help="make only fields that can be solved without a guess",
+    )
+    add("--needs", choices=NEEDS, help="make no-guess fields whose hardest step is this technique")
+    add(
+        "--count",
+        type=arguments.whole(1, 10**6),
+        default=1,
+        metavar="N",
+        help="make N fields (default 1)",
+    )
+    add("--out", metavar="DIR", help="save each field as a file in DIR, instead of printing it")
     arguments.add_force(parser)
 
 
@@ -45,7 +55,7 @@ def run(args: Namespace) -> int:
     first = random_seed() if args.seed is None else args.seed
     seeds = range(first, first + args.count)
     folder = _Folder(args, size, seeds) if args.out else None
-    with progress("Dealing", args.count) as advance:
+    with progress("Making minefields", args.count) as advance:
         for seed in seeds:
             field = new(
                 *size, seed=seed, start=args.start, no_guess=args.no_guess, needs=args.needs
@@ -62,7 +72,7 @@ def run(args: Namespace) -> int:
 
 
 class _Folder:
-    """Names each file by size and seed, and also by `--needs` if another field has that name."""
+    """Saves each field under its size and seed. `--needs` is added if that name is taken."""
 
     def __init__(self, args: Namespace, size: Size, seeds: range) -> None:
         self._out, self._needs, self._force = args.out, args.needs, args.force
@@ -84,7 +94,7 @@ class _Folder:
         return longer if taken else plain
 
     def _is_alike(self, path: str) -> bool:
-        """Whether the file says that it needs the same technique."""
+        """Return whether the file says that it needs the same technique."""
         with suppress(BadInput):
             comments = position_of(load(path)).comments
             return any(line.endswith(f"technique: {self._needs}") for line in comments)

@@ -1,4 +1,4 @@
-"""Results go to standard output; errors and progress go to standard error."""
+"""How the commands print. Results go to standard output, and all else to standard error."""
 
 import errno
 import io
@@ -117,7 +117,7 @@ def remark(message: str) -> None:
 
 
 def show_firing(firing: Firing, before: Position | None = None) -> None:
-    """Its reason and, given the position it fired in, its conclusion on the board."""
+    """Print a firing's reason. If the position before it is given, also draw its moves."""
     show((f"{firing.step}. {firing.rule}", "bold"), f": {firing.why}")
     if before and firing.squares:
         marks = {
@@ -128,7 +128,7 @@ def show_firing(firing: Firing, before: Position | None = None) -> None:
 
 
 def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) -> None:
-    """Each move after the derivations that led to it. Those that led nowhere are only counted."""
+    """Print each move after the derivations that led to it, and count the other derivations."""
     led_to, folded = chains(firings), set[int]()
     for index, (firing, before) in enumerate(zip(firings, befores)):
         if firing.is_derivation:
@@ -145,7 +145,7 @@ def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) 
 
 
 def replay(result: Result) -> Iterator[tuple[Firing, Position]]:
-    """Each firing, with the position before it, which holds until the next is taken."""
+    """Yield each firing with the position before it, which is valid until the next is yielded."""
     turns = game.replay(result.position, result.turns)
     return ((turn.firing, before) for turn, before in turns if turn.firing)
 

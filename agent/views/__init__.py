@@ -16,7 +16,7 @@ _STOPS = [
 
 
 def heat(risk: float) -> str:
-    """Blue for a safe square, then pale to red. Black text reads on all of them."""
+    """Return blue for a safe square, and else pale yellow to red. All suit black text."""
     if risk == 0:
         return "#9fd4f5"
     (low, start), (high, end) = next(pair for pair in pairwise(_STOPS) if risk <= pair[1][0])
@@ -25,7 +25,7 @@ def heat(risk: float) -> str:
 
 
 def short_percent(risk: float) -> str:
-    """S or M where it is certain; else a whole percentage from 1 to 99."""
+    """Return S or M for a certain square, and else a whole percentage from 1 to 99."""
     if risk in (0, 1):
         return "M" if risk else "S"
     return f"{min(max(round(risk * 100), 1), 99)}%"

@@ -1,4 +1,4 @@
-"""A heat map of the odds: on a board of its own, or over the picture that was read."""
+"""Draws the odds as an SVG heat map, on a plain board or over the picture that was read."""
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,8 +21,8 @@ _HALO = 'stroke="white" stroke-width="3" paint-order="stroke"'
 
 
 @dataclass(frozen=True)
-class _Lines:
-    """Where the squares lie, in units that make one about _CELL wide."""
+class _GridLines:
+    """The grid lines of the drawing. A square is about _CELL units wide."""
 
     xs: Sequence[float]
     ys: Sequence[float]
@@ -33,7 +33,7 @@ class _Lines:
         return f'<rect x="{left:g}" y="{top:g}" {size} {style}/>'
 
     def text(self, row: int, col: int, label: str, style: str = "") -> str:
-        """Row or column -1 is the margin."""
+        """Return a label for the middle of a square. Row or column -1 is the margin."""
         x, y = (
             lines[0] - _CELL / 2 if index < 0 else (lines[index] + lines[index + 1]) / 2
             for lines, index in ((self.xs, col), (self.ys, row))
@@ -46,7 +46,7 @@ def heat_map(position: Position, risks: Mapping[int, float], best: Square | None
         lines, ground, right, bottom = _picture(position.backdrop)
     else:
         sizes = position.cols, position.rows
-        lines = _Lines(*(range(_CELL, (size + 2) * _CELL, _CELL) for size in sizes))
+        lines = _GridLines(*(range(_CELL, (size + 2) * _CELL, _CELL) for size in sizes))
         ground, right, bottom = "", lines.xs[-1] + 8, lines.ys[-1]
     legend = _LEGEND + " Dashed squares are in doubt." * bool(position.doubt)
     width, height = max(right, _LEGEND_WIDTH * len(legend) // len(_LEGEND)), bottom + _CELL
@@ -71,23 +71,25 @@ def heat_map(position: Position, risks: Mapping[int, float], best: Square | None
 
 
 def _as_text(position: Position) -> str:
-    """What lets the drawing be read back."""
+    """Return the position as text. The drawing holds it, so that it can be read back."""
     return mine.write([replace(position, comments=())]).decode()
 
 
-def _picture(backdrop: Backdrop) -> tuple[_Lines, str, float, float]:
-    """The lines, the image and its far corner. It is moved in if the axes need the room."""
+def _picture(backdrop: Backdrop) -> tuple[_GridLines, str, float, float]:
+    """Return the grid lines, the image and its far corner, leaving room for the axes."""
     scale = _CELL * (len(backdrop.xs) - 1) / (backdrop.xs[-1] - backdrop.xs[0])
     left, top = (round(max(_CELL - lines[0] * scale, 0)) for lines in (backdrop.xs, backdrop.ys))
     width, height = backdrop.width * scale, backdrop.height * scale
     source = f"data:{backdrop.media_type};base64,{b64encode(backdrop.data).decode()}"
     image = f'<image x="{left}" y="{top}" width="{width:g}" height="{height:g}" href="{source}"/>'
-    lines = _Lines([left + x * scale for x in backdrop.xs], [top + y * scale for y in backdrop.ys])
+    lines = _GridLines(
+        [left + x * scale for x in backdrop.xs], [top + y * scale for y in backdrop.ys]
+    )
     return lines, image, round(left + width), round(top + height)
 
 
-def _squares(position: Position, risks: Mapping[int, float], lines: _Lines) -> Iterator[str]:
-    """Over a picture, only what it does not show itself."""
+def _squares(position: Position, risks: Mapping[int, float], lines: _GridLines) -> Iterator[str]:
+    """Draw each square. Over a picture, draw only the odds and the squares in doubt."""
     for square, shown in enumerate(position.status):
         row, col = position.grid.pair(square)
         fill, label, style, tip = "#f4f5f7", "", "", ""

@@ -1,4 +1,4 @@
-"""Boards as text. Every colour goes with a symbol, so they read the same without it."""
+"""Draws boards as text. Every colour has a symbol too, so nothing is lost without colour."""
 
 from collections.abc import Callable, Collection, Mapping
 from itertools import groupby
@@ -29,7 +29,7 @@ def draw(
     used: Collection[int] = (),
     window: Window | None = None,
 ) -> Text:
-    """`marks` replace what their squares show, and `used` numbers are bracketed."""
+    """Draw a position, with `marks` on their squares and the `used` numbers in brackets."""
     bracketed = set(used)
 
     def cell(square: int) -> tuple[str, str]:
@@ -59,7 +59,7 @@ def draw_odds(position: Position, risks: Mapping[int, float], best: Square | Non
 
 
 def window_around(position: Position, squares: Collection[int]) -> Window | None:
-    """On a board too large for a screen, the part near these squares."""
+    """Return the part of the board near these squares, or None if all of it fits on a screen."""
     if position.rows <= 24 and position.cols <= 32:
         return None
     row, col = divmod(min(squares, default=0), position.cols)
@@ -72,7 +72,7 @@ def window_around(position: Position, squares: Collection[int]) -> Window | None
 def _table(
     position: Position, cell: Callable[[int], tuple[str, str]], width: int, window: Window | None
 ) -> Text:
-    """Dots show where a window stops short of the board, and ! a square that was not read."""
+    """Lay out the cells. "..." shows that the board goes on, and "!" marks a square in doubt."""
     rows, cols = window or (range(position.rows), range(position.cols))
     margin, width = len(str(rows[-1])) + 1, max(width, len(str(cols[-1])) + 1)
     head = " " * (margin - 1) + "".join(f"{col:>{width}}" for col in cols)
@@ -85,6 +85,6 @@ def _table(
                 label, style = label.replace("?", "!"), "bold yellow"
             pieces.append((label.rjust(width), style))
     pieces.append(("\n..." * (rows.stop < position.rows), "dim"))
-    # A run of one style goes in at once, as each piece is slow to add.
+    # Adding a piece is slow, so neighbouring pieces with the same style are joined first.
     runs = groupby(pieces, key=itemgetter(1))
     return Text().append_tokens(("".join(map(itemgetter(0), run)), style) for style, run in runs)

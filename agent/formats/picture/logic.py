@@ -32,9 +32,8 @@ class BoardLogic:
         self.grid = grid
         self.cut = frozenset(cut)
         self._counter = Counter(_STEPS)
-        top, right, bottom, left = (edge in cut for edge in ("top", "right", "bottom", "left"))
-        wide = Grid(grid.rows + top + bottom, grid.cols + left + right, (-top, -left))
-        # The unseen squares around each, with ids below 0.
+        wide = grid.with_margin(cut)
+        # For each square, its neighbours beyond a cut edge. They get ids below 0.
         self.unseen = [
             tuple(
                 -1 - other
