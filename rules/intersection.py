@@ -24,7 +24,7 @@ class Intersection(Technique, name="intersection", salience=-300):
         TEST(lambda a, b: not subsetp(a.unknowns, b.unknowns)),
     )
     def intersection(self, a: MineSquare, b: MineSquare) -> None:
-        """If one number's surplus over another fills its own unknowns, the other's are safe.
+        """If B's extra mines over A fill B's own unknowns, they are mines and A's own are safe.
 
         Mines: 4
             ? ? ? ?  ->  S ? ? M

@@ -57,7 +57,7 @@ class MineCount(Technique, name="mine-count", salience=-400):
         TEST(lambda a, mines, safe: length(a.unknowns) - a.missing == safe and a.missing < mines),
     )
     def count_mines(self, a: MineSquare) -> None:
-        """If the mines that one number leaves over fill all unknowns away from it, flag them.
+        """If the mines that a number does not need fill all other unknowns, those are mines.
 
         Mines: 2
             ? 1 ? ?  ->  ? 1 ? M

@@ -6,7 +6,7 @@ from rules.kit import AS, TEST, MineSquare, Rule, Technique, length, number
 class OneNumber(Technique, name="one-number", salience=-100):
     @Rule(AS.a << number(), TEST(lambda a: a.missing == 0))
     def all_safe(self, a: MineSquare) -> None:
-        """A number with all its mines flagged has only safe unknowns.
+        """If all of a number's mines are flagged, its unknowns are safe.
 
         Mines: 1
             F ?  ->  F S
@@ -16,7 +16,7 @@ class OneNumber(Technique, name="one-number", salience=-100):
 
     @Rule(AS.a << number(), TEST(lambda a: a.missing == length(a.unknowns)))
     def all_mines(self, a: MineSquare) -> None:
-        """A number missing as many mines as it has unknowns has only mines left.
+        """If a number needs as many mines as it has unknowns, they are all mines.
 
         Mines: 2
             ? ?  ->  M M

@@ -23,7 +23,7 @@ class Subset(Technique, name="subset", salience=-200):
         TEST(lambda a, b: subsetp(a.unknowns, b.unknowns)),
     )
     def subset_safe(self, a: MineSquare, b: MineSquare) -> None:
-        """If a subset holds all the mines a number is missing, its other unknowns are safe.
+        """If A's unknowns all touch B, and both need as many mines, B's others are safe.
 
         Mines: 2
             ? ? ? ?  ->  ? S S ?
@@ -39,7 +39,7 @@ class Subset(Technique, name="subset", salience=-200):
         TEST(lambda a, b: subsetp(a.unknowns, b.unknowns)),
     )
     def subset_mines(self, a: MineSquare, b: MineSquare) -> None:
-        """If a subset leaves a number one mine short per other unknown, those are mines.
+        """If A's unknowns all touch B, and B's extra mines fill its others, those are mines.
 
         Mines: 2
             ? ? ?  ->  M ? M

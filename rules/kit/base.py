@@ -22,9 +22,10 @@ class Agent(Hooks, KnowledgeEngine):
 
     def declare_logical(self, fact: Fact) -> None:
         """Declare a fact that is retracted as soon as one of the facts this rule matched is."""
-        if all(premise in self.facts for premise in self._support.premises):
+        matched = self._firing.facts
+        if all(number in self.facts for number in matched):
             KnowledgeEngine.declare(self, *_refuse_board_facts(fact))
-            self._support.add(fact, self.facts)
+            self._support.add(fact, matched, self.facts)
 
     def declare(self, *facts: Fact) -> Any:
         declared = super().declare(*_refuse_board_facts(*facts))
@@ -57,13 +58,12 @@ class LogicalSupport:
     """
 
     def __init__(self) -> None:
-        self.premises: Iterable[int] = ()  # The fact numbers that the current firing matched.
         self.ways: dict[int, list[frozenset[int]]] = {}  # The premises of each derived fact.
         self._resting_on: dict[int, list[int]] = {}  # The derived facts of each premise.
 
-    def add(self, fact: Fact, facts: FactList) -> None:
+    def add(self, fact: Fact, premises: Iterable[int], facts: FactList) -> None:
         """Record that the fact follows from the premises, even if it was known already."""
-        number, way = fact.__factid__, frozenset(self.premises)
+        number, way = fact.__factid__, frozenset(premises)
         if number is None:
             number = self._number_of_equal(fact, facts)
         if number is not None and number not in way:

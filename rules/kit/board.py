@@ -1,19 +1,29 @@
-"""What a player sees, indexed. The facts are made from it, and whole-board rules read it."""
+"""The board as a player sees it. The facts are made from it, and whole-board rules read it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from rules.kit import words
-from rules.kit.conclusion import TOTAL, Clue
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.geometry import OFF_BOARD, PICK, Grid, Square
-from rules.odds.counting import DEFAULT_BUDGET, Constraint, Counter
+from rules.odds.counting import DEFAULT_BUDGET, Constraint, LayoutCounter
 
-# id, status, surrounding unknowns, number of surrounding flags
+TOTAL = -1  # In place of a square id, this is the total of mines, which touches every unknown.
+
+# A square's id, its status, its surrounding unknowns, and its number of surrounding flags.
 Slots = tuple[int, int, tuple[int, ...], int]
 
-_new = tuple.__new__  # twice as quick as calling a named tuple
+_new = tuple.__new__  # This is twice as quick as calling a named tuple's class.
+
+
+class Clue(NamedTuple):
+    """What a number, or the total, said at one moment: `missing` of these `unknowns` are mines."""
+
+    square: int
+    shown: int
+    unknowns: tuple[int, ...]
+    missing: int
 
 
 class Visible(Protocol):
@@ -30,7 +40,7 @@ class Visible(Protocol):
 
 
 class Board:
-    """A board starts with every square unknown; `update` tells it what is on show.
+    """The status of each square, with indexes. All are unknown until `update` says otherwise.
 
     With `course`, hidden and flagged squares also have their unknowns and flags in their slots.
     """
@@ -40,29 +50,30 @@ class Board:
         rows: int,
         cols: int,
         mines: int | None,
-        counter: Counter | None = None,
+        counter: LayoutCounter | None = None,
         corner: Square = (0, 0),
         course: bool = False,
     ) -> None:
         self.course = course
         self.rows = rows
         self.cols = cols
-        self.has_total = mines is not None  # if not, `mines` and `mines_left` mean nothing
+        self.has_total = mines is not None  # Without it, `mines` and `mines_left` mean nothing.
         self.mines = mines or 0
-        self.counter = counter or Counter()
+        self.counter = counter or LayoutCounter()
         self.grid = Grid(rows, cols, corner)
         self.neighbours = self.grid.neighbours
         self.status = [UNKNOWN] * (rows * cols)
         self.mines_left = self.mines
         self.unknowns_left = rows * cols
         self.rings = self.grid.rings
-        # For each square, a bit for each unknown in its ring. The last is for OFF_BOARD.
+        # For each square, a bitmask of the unknowns in its ring. The extra entry at the end takes
+        # the updates for OFF_BOARD (-1), so that edges need no special case.
         self.unknown_bits = [*self.grid.ring_bits, 0]
         self.flags_around = [0] * (rows * cols)
         self._is_unknown = [True] * (rows * cols)
         self._revealed: set[int] = set()
         self._constraints: dict[int, Constraint] = {}
-        self._stale: list[int] = []  # squares whose entries in it are out of date
+        self._stale: list[int] = []  # The squares whose constraints are out of date.
         self._total: Clue | None = None
 
     @classmethod
@@ -70,7 +81,7 @@ class Board:
         """Return the board of a position. Each cut edge gets a margin of unknowns."""
         own, grid = position.grid, position.grid.with_margin(position.cut)
         mines = None if position.cut else position.mines
-        board = cls(grid.rows, grid.cols, mines, Counter(budget), grid.corner, course)
+        board = cls(grid.rows, grid.cols, mines, LayoutCounter(budget), grid.corner, course)
         shown = {square: seen for square, seen in enumerate(position.status) if seen != UNKNOWN}
         if position.cut:
             shown = {grid.id(*own.pair(square)): seen for square, seen in shown.items()}
@@ -78,7 +89,7 @@ class Board:
         return board
 
     def update(self, changes: Mapping[int, int]) -> list[int]:
-        """Take new statuses, and return the squares whose facts they outdate, in order."""
+        """Set new statuses, and return the squares whose facts are now out of date, in order."""
         status, rings, bits = self.status, self.rings, self.unknown_bits
         revealed, self._total = self._revealed, None
         near: list[int] = []
@@ -97,7 +108,7 @@ class Board:
             status[square] = new
             self._is_unknown[square] = False
             self.unknowns_left -= 1
-            nw, n, ne, w, e, sw, s, se = ring  # twice as quick as a loop
+            nw, n, ne, w, e, sw, s, se = ring  # Written out, this is twice as quick as a loop.
             bits[se] -= 1
             bits[s] -= 2
             bits[sw] -= 4
@@ -111,7 +122,7 @@ class Board:
         outdated = [*touched]
         outdated.sort()
         self._stale += outdated
-        if revised:  # a number that comes back must come last, whenever it is read
+        if revised:  # Do it now, so that the order of constraints does not depend on later reads.
             self._refresh()
         return outdated
 
@@ -132,7 +143,10 @@ class Board:
 
     @property
     def constraints(self) -> dict[int, Constraint]:
-        """By the id of its number, the oldest first. One that its flags contradict is here too."""
+        """The unknowns and missing mines of each number on the frontier, by id, oldest first.
+
+        A number that its flags contradict is included, even if it has no unknown.
+        """
         if self._stale:
             self._refresh()
         return self._constraints
@@ -149,6 +163,7 @@ class Board:
         self._stale.clear()
 
     def slots(self, square: int) -> Slots:
+        """Return the values for a square's `MineSquare` fact."""
         shown = self.status[square]
         if shown < 0 and not self.course:
             return square, shown, (), 0
@@ -156,14 +171,14 @@ class Board:
         return square, shown, unknowns, self.flags_around[square]
 
     def unknowns(self) -> list[int]:
-        """Every unknown, in reading order."""
+        """Return every unknown, in reading order."""
         return list(compress(count(), self._is_unknown))
 
     def unknowns_around(self, square: int) -> tuple[int, ...]:
         return PICK[self.unknown_bits[square]](self.rings[square])
 
     def clues(self, squares: Iterable[int]) -> tuple[Clue, ...]:
-        """What these numbers say now. TOTAL stands for the total of mines."""
+        """Return what these revealed squares say now. TOTAL stands for the total of mines."""
         clues = []
         for square in squares:
             if square == TOTAL:
@@ -180,7 +195,7 @@ class Board:
         return self._total
 
     def numbers(self, squares: Sequence[int]) -> str:
-        """Revealed squares as "the 1 at (0, 2) and the 3 at (1, 2)"."""
+        """Return revealed squares in the form "the 1 at (0, 2) and the 3 at (1, 2)"."""
         first = squares[: words.MOST_LISTED]
         named = [f"the {self.status[square]} at {self.grid.pair(square)}" for square in first]
         return words.listing(named, len(squares))

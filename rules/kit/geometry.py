@@ -1,11 +1,11 @@
-"""Which squares touch which, and the one place where an id meets its (row, col)."""
+"""The geometry of a board: which squares touch, and how an id converts to a (row, col)."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
 
-Square = tuple[int, int]  # (row, col): a square as people and the public API name it
+Square = tuple[int, int]  # People and the public API name a square by its (row, col).
 Neighbours = tuple[tuple[int, ...], ...]
 
 OFF_BOARD = -1
@@ -15,7 +15,7 @@ OFF_BOARD = -1
 class Grid:
     """The shape of a board. Inside the program a square is its id, `row * cols + col`.
 
-    `corner` is the name of id 0. It is negative where a board has been given a margin.
+    `corner` is the (row, col) of id 0. It is negative where a board has been given a margin.
     """
 
     rows: int
@@ -29,12 +29,12 @@ class Grid:
 
     @property
     def rings(self) -> Neighbours:
-        """The same, but always eight: OFF_BOARD stands in for each that is missing."""
+        """For each id, its eight neighbours. OFF_BOARD takes the place of one past the edge."""
         return _rings(self.rows, self.cols)[0]
 
     @property
     def ring_bits(self) -> tuple[int, ...]:
-        """For each id, which places of its ring are on the board. Bit 0 is the first."""
+        """For each id, a bitmask of the places in its ring that are on the board."""
         return _rings(self.rows, self.cols)[1]
 
     def with_margin(self, edges: Collection[str]) -> "Grid":
@@ -58,7 +58,7 @@ class Grid:
 
 @lru_cache(maxsize=16)
 def _neighbours(rows: int, cols: int) -> Neighbours:
-    ids = list(range(rows * cols))  # shared, so a large board holds each integer once
+    ids = list(range(rows * cols))  # Sharing these keeps one copy of each integer in memory.
     table = []
     for row in range(rows):
         starts = [r * cols for r in (row - 1, row, row + 1) if 0 <= r < rows]
@@ -90,4 +90,5 @@ def _picker(bits: int) -> Callable[[tuple[int, ...]], tuple[int, ...]]:
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
-PICK = tuple(map(_picker, range(256)))  # PICK[bits](ring) is the members at those places
+# `PICK[bits](ring)` gives the members of the ring whose bits are set. Bit 0 is the first member.
+PICK = tuple(map(_picker, range(256)))

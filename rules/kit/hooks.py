@@ -1,29 +1,56 @@
-"""The one door through which rules conclude: ours and users', in Python and in Jess."""
+"""The hooks that an action calls to make moves, and the data that they record.
+
+All rules use them: the built-in ones and a user's, in Python and in Jess. Proofs, sentences and
+drawings are made from the data later, and only if someone asks for them.
+"""
 
 import operator
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
 
-from rules.kit.board import Board
-from rules.kit.conclusion import TOTAL, Conclusion
+from rules.kit.board import TOTAL, Board, Clue
 from rules.kit.survey import odds_of, over_budget
 
-_new = tuple.__new__  # twice as quick as calling a named tuple
+_new = tuple.__new__  # This is twice as quick as calling a named tuple's class.
+
+
+class Conclusion(NamedTuple):
+    """The squares that a rule wants to flag and then to reveal, and the clues that it used."""
+
+    mines: tuple[int, ...]
+    safe: tuple[int, ...]
+    clues: tuple[Clue, ...] = ()
+    why: str = ""  # The rule's own reason, which is shown instead of a proof.
+    certain: bool = True
+    shortest: bool = False  # Whether a proof leaves out the clues that it does not need.
+
+
+class Derived(NamedTuple):
+    """A fact that a firing asserted, and the clues that it follows from."""
+
+    fact: int
+    template: str
+    slots: Mapping[str, object]
+    clues: tuple[Clue, ...]
 
 
 class CurrentFiring(Protocol):
-    """What the hooks use of the firing whose action is running."""
+    """The parts of the agent's `Firing` that the hooks use while its action runs."""
 
-    premises: tuple[int, ...]  # the numbers that it matched, and perhaps TOTAL
-    certain: bool  # the default for its conclusions
+    facts: tuple[int, ...]  # The numbers of the facts that it matched.
+    premises: tuple[int, ...]  # The ids of the revealed squares that it used, and perhaps TOTAL.
+    certain: bool  # The default for its conclusions.
     conclusions: list[Conclusion]
     note: str
-    borrowed: tuple[str, ...]  # the built-in functions that it called
+    borrowed: tuple[str, ...]  # The built-in functions that it called.
 
 
 class Hooks:
-    """The hooks only write moves down. The referee plays them when the action returns, so
-    the engine holds nothing that leads to a hidden mine."""
+    """The methods with which an action makes moves.
+
+    They only write the moves down, and the game plays them after the action has returned. So the
+    engine holds nothing that leads to a hidden mine.
+    """
 
     board: Board
     _firing: CurrentFiring
@@ -40,8 +67,8 @@ class Hooks:
     ) -> None:
         """Say that some squares are safe and some are mines.
 
-        Without `why`, the reason is the shortest proof from the numbers that the rule
-        matched; or from `numbers`, and the `total` of mines, if those are given.
+        Without `why`, the reason is the shortest proof from the numbers that the rule matched.
+        `numbers` names other revealed squares to use instead, and `total` adds the total of mines.
         """
         premises = self._firing.premises
         if numbers is not None:
@@ -67,11 +94,11 @@ class Hooks:
         _write(self, ids, (), why, None, self._firing.premises)
 
     def add_note(self, text: str) -> None:
-        """Say something of this firing that is the reason for no move."""
+        """Add a remark to this firing. Unlike `why`, it belongs to no move."""
         self._firing.note = f"{self._firing.note} {text}".strip()
 
     def mine_odds(self) -> dict[int, float]:
-        """The chance of a mine on each unknown. Past the budget, an estimate, with a note."""
+        """Return the chance of a mine on each unknown. Over the budget, these are estimates."""
         borrow(self, "odds")
         risks, exact = odds_of(self.board)
         if not exact:
@@ -93,7 +120,7 @@ def _write(
     premises: tuple[int, ...],
     shortest: bool = False,
 ) -> None:
-    """Not a method, since a student's class may define any of the hooks in terms of another."""
+    """Record a conclusion. No hook calls another, since a user's class may redefine any of them."""
     board, firing = hooks.board, hooks._firing
     mines = square_ids(mines, board) if mines != () else ()
     safe = square_ids(safe, board) if safe != () else ()
@@ -105,9 +132,9 @@ def _write(
 
 
 def square_ids(values: Iterable[object], board: Board) -> tuple[int, ...]:
-    """The values as ids on this board, or a ValueError that names the one that is not."""
+    """Return the values as square ids. Raise a ValueError for one that is not on this board."""
     size = len(board.status)
-    if type(values) is tuple:
+    if type(values) is tuple:  # This is the usual case, so it is checked without a copy.
         for value in values:
             if type(value) is not int or not 0 <= value < size:
                 break

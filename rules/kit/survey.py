@@ -7,6 +7,7 @@ from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.words import count, places
 from rules.odds.counting import DEFAULT_BUDGET, MOST_BYTES, Layouts, OverBudget, smallest_conflict
+from rules.odds.view import estimated_risks
 
 
 class Contradiction(Exception):
@@ -18,7 +19,7 @@ class Contradiction(Exception):
 
 
 def survey(board: Board) -> Layouts:
-    """The layouts that fit the board. Raises Contradiction if there are none."""
+    """Count the layouts that fit the board. Raise Contradiction if there are none."""
     _check_each_number(board)
     if board.has_total:
         _check_the_total(board)
@@ -47,21 +48,21 @@ def survey(board: Board) -> Layouts:
 
 
 class Findings(NamedTuple):
-    """The certain squares, and the `numbers` and perhaps the `total` that force them."""
+    """The squares that are certain, with the `numbers` and perhaps the `total` that force them."""
 
     safe: tuple[int, ...]
     mines: tuple[int, ...]
     numbers: tuple[int, ...]
     total: bool
-    complete: bool  # False past the budget, when more squares may be certain
+    complete: bool  # False if counting went over the budget, so more squares may be certain.
 
     def by_square(self) -> dict[int, bool]:
-        """True for a mine, and False for a safe square. Those come first."""
+        """Return False for each safe square, and then True for each mine."""
         return dict.fromkeys(self.safe, False) | dict.fromkeys(self.mines, True)
 
 
 def certain_squares(board: Board, layouts: Layouts | None = None) -> Findings:
-    """The squares that are the same in every layout. Raises Contradiction if there is none."""
+    """Return the squares that are the same in every layout. Raise Contradiction if none fits."""
     layouts = layouts or survey(board)
     found = layouts.certain(_unknowns(board))
     safe, mines = (
@@ -75,22 +76,20 @@ def certain_squares(board: Board, layouts: Layouts | None = None) -> Findings:
 
 
 def _unknowns(board: Board) -> Iterator[int]:
-    """Looks at the whole board only if it is read."""
+    """Yield the unknowns. As a generator, it scans the board only if someone reads it."""
     yield from board.unknowns()
 
 
 def odds_of(board: Board) -> tuple[dict[int, float], bool]:
-    """The chance of a mine on each unknown, and whether that is exact rather than estimated."""
+    """Return the chance of a mine on each unknown, and whether it is exact or only estimated."""
     try:
         return risks_by_square(survey(board), board), True
     except OverBudget:
-        from rules.odds.guessing.estimate import estimated_risks
-
         return estimated_risks(board), False
 
 
 def risks_by_square(layouts: Layouts, board: Board) -> dict[int, float]:
-    """Raises OverBudget."""
+    """Return the exact chance of a mine on each unknown, or raise OverBudget."""
     odds = layouts.odds()
     risks = dict.fromkeys(board.unknowns(), odds.interior)
     return risks | {square: risk for group, risk in odds.groups for square in group}
@@ -101,17 +100,21 @@ def over_budget(board: Board) -> str:
 
 
 def limits(budget: int) -> str:
-    """The default budget runs out before the memory does."""
+    """Name the limits on counting. Only a budget above the default can reach the memory cap."""
     memory = f", or the cap of {MOST_BYTES / 10**9:g} GB of memory" * (budget > DEFAULT_BUDGET)
     return f"the budget of {budget:,} steps{memory}"
 
 
 def _check_each_number(board: Board) -> None:
     for square, (unknowns, missing) in board.constraints.items():
-        if not 0 <= missing <= len(unknowns):
+        if missing < 0:
             flags = count(board.status[square] - missing, "flag")
-            room = "" if missing < 0 else f" and only {count(len(unknowns), 'unknown')}"
-            raise Contradiction(f"{board.numbers([square])} touches {flags}{room}", [square])
+            raise Contradiction(f"{board.numbers([square])} touches {flags}", [square])
+        if missing > len(unknowns):
+            room = count(len(unknowns), "unknown neighbour")
+            needs = f"needs {count(missing, 'more mine')}"
+            has = f"only {room}" if unknowns else "no unknown neighbour"
+            raise Contradiction(f"{board.numbers([square])} {needs}, but has {has}", [square])
 
 
 def _check_the_total(board: Board) -> None:
@@ -121,5 +124,6 @@ def _check_the_total(board: Board) -> None:
         raise Contradiction(f"the flags at {where} exceed the total of {board.mines}", flagged)
     if board.mines_left > board.unknowns_left:
         unknown = board.unknowns()
-        room = f"only {places(unknown, board.grid)}" if unknown else "no unknown"
-        raise Contradiction(f"{count(board.mines_left, 'mine')} left, and {room} to use", unknown)
+        room = f"only {places(unknown, board.grid)}" if unknown else "no square"
+        left = count(board.mines_left, "more mine")
+        raise Contradiction(f"the total needs {left}, but {room} can still hold one", unknown)

@@ -1,1 +1,1 @@
-"""Runs rules that are written in Python, on experta."""
+"""The back end for Python rules, which run on experta. Start reading in `engine.py`."""

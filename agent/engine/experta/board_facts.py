@@ -11,8 +11,7 @@ from experta.abstract import Matcher
 
 from agent.engine.experta.compat import WorkingMemory, empty_fact, fill_fact
 from agent.engine.experta.matcher.indexed import IndexedMatcher
-from rules.kit.board import Board
-from rules.kit.conclusion import TOTAL
+from rules.kit.board import TOTAL, Board
 from rules.kit.facts import MinefieldVariables, MineSquare, Remaining
 from rules.kit.geometry import PICK
 

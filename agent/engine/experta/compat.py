@@ -85,7 +85,7 @@ def _copy_of(rule: Rule, kind: type[Rule], **changes: object) -> Rule:
 empty_fact, fill_fact = dict.__new__, dict.update
 
 FactMaker = Callable[[int], Fact | None]  # Makes the fact with this number, if there is one.
-LoggedChange = tuple[bool, Fact]  # Whether the fact was asserted (or else retracted).
+LoggedChange = tuple[bool, int, Fact]  # True if asserted, False if retracted; then the number.
 
 
 def _reading_all(name: str) -> Callable[..., Any]:
@@ -115,23 +115,24 @@ class WorkingMemory(FactList):
         self.added += added
         self.last_index = next_number
         if self._log is not None:
-            self._log += [(False, fact) for fact in removed] + [(True, fact) for fact in added]
+            self._log += [(False, fact.__factid__, fact) for fact in removed]
+            self._log += [(True, fact.__factid__, fact) for fact in added]
 
     def declare(self, fact: Fact) -> Fact | None:
         declared = super().declare(fact)
         if declared is not None and self._log is not None:
-            self._log.append((True, fact))
+            self._log.append((True, fact.__factid__, fact))
         return declared
 
     def retract(self, idx_or_fact: int | Fact) -> int:
         number: int = super().retract(idx_or_fact)
         if self._log is not None:
-            self._log.append((False, self.removed[-1]))
+            self._log.append((False, number, self.removed[-1]))
         return number
 
     def take_log(self) -> list[LoggedChange]:
         """Return the changes since the last call. The first call gives every fact as asserted."""
-        log = [(True, fact) for fact in self.values()] if self._log is None else self._log
+        log = [(True, *item) for item in self.items()] if self._log is None else self._log
         self._log = []
         return log
 

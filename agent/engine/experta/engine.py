@@ -1,13 +1,13 @@
-"""Runs a class of experta rules on a board."""
+"""The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
+from experta.agenda import Agenda
 
 from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord, Matching
 from agent.engine.experta import nearest
-from agent.engine.experta.agenda import PlayingAgenda
 from agent.engine.experta.board_facts import BoardFacts
 from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
@@ -15,38 +15,79 @@ from agent.engine.experta.partial import MOST_STEPS, TooMany
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import BadInput
 from agent.game.firing import Firing
-from rules.kit.conclusion import TOTAL, Derived
-from rules.kit.facts import TEMPLATES
+from rules.kit.base import rule_name
+from rules.kit.board import TOTAL
+from rules.kit.facts import TEMPLATES, MineSquare, Remaining
+from rules.kit.hooks import Derived
 from rules.kit.survey import Contradiction
-from rules.kit.technique import rule_name
 
 if TYPE_CHECKING:
     from agent.engine.experta.rule_set import ExpertaRules
 
 
 class ExpertaEngine(Engine):
-    """One `KnowledgeEngine`, with its facts kept in step with its board."""
+    """Drives one experta `KnowledgeEngine`, and keeps its facts true of the board."""
 
     def __init__(self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules") -> None:
-        self.knowledge = knowledge
-        self.board = board = knowledge.board
-        self.rule_set = rule_set
-        self._board_facts = BoardFacts(board, knowledge.facts, knowledge.matcher)
+        """Assert: put a fact for each square into working memory."""
+        self.knowledge, self.rule_set, self.board = knowledge, rule_set, knowledge.board
+        self._board_facts = BoardFacts(self.board, knowledge.facts, knowledge.matcher)
         self._support = knowledge._support
-        self._agenda = knowledge.agenda = PlayingAgenda(knowledge)
+        self._agenda = knowledge.agenda = _FiringAgenda(knowledge)
 
-    @property
-    def halted(self) -> bool:
-        return bool(self.knowledge._halted)
+    def _fire(self) -> Firing | None:
+        """Fire: let experta match the facts, take the first activation, and run its action.
+
+        The action only writes its conclusions into the firing. The game plays them afterwards.
+        """
+        knowledge, agenda = self.knowledge, self._agenda
+        if knowledge._halted:
+            return None
+        agenda.firing, first_new = None, knowledge.facts.last_index
+        try:
+            knowledge.run(1)
+        except Contradiction:
+            raise
+        except (Exception, SystemExit) as error:
+            rule = agenda.firing.rule if agenda.firing else ""
+            raise fault(self.rule_set.source, error, rule) from error
+        firing: Firing | None = agenda.firing
+        if firing is not None and knowledge.facts.last_index > first_new:
+            self._record_derived(firing, first_new)
+        return firing
 
     def _tell(self, changes: Mapping[int, int]) -> None:
+        """Update: replace the facts that the moves made false, and retract what rested on them."""
         self.knowledge._halted = False
         retracted = self._board_facts.renew(self.board.update(changes))
         if self._support.ways:
             numbers = [fact["__factid__"] for fact in retracted]
             self._support.withdraw(numbers, self.knowledge.facts)
 
+    def _record_derived(self, firing: Firing, first_new: int) -> None:
+        """Add to a firing the facts that its action asserted."""
+        facts = self.knowledge.facts
+        numbers = [number for number in range(first_new, facts.last_index) if number in facts]
+        self._agenda.premises_of.update(dict.fromkeys(numbers, firing.premises))
+        clues = self.board.clues([square for square in firing.premises if square != TOTAL])
+        firing.derived = tuple([Derived(*_record(n, facts[n]), clues) for n in numbers])
+        firing.changed_facts = True
+
+    # The methods below only look at the engine, for the debugger.
+
+    @property
+    def halted(self) -> bool:
+        return bool(self.knowledge._halted)
+
+    def _upcoming(self) -> Activation | None:
+        activations = self._match()
+        return _describe(activations[-1]) if activations and not self.halted else None
+
+    def agenda(self) -> list[Activation]:
+        return list(map(_describe, reversed(self._match(fully=True))))
+
     def _match(self, fully: bool = False) -> list[Any]:
+        """Bring the agenda up to date. `fully` adds the activations that cannot fire next."""
         knowledge = self.knowledge
         try:
             added, removed = knowledge.get_activations()
@@ -58,45 +99,12 @@ class ExpertaEngine(Engine):
         activations: list[Any] = knowledge.agenda.activations
         return activations
 
-    def _fire(self) -> Firing | None:
-        knowledge, agenda = self.knowledge, self._agenda
-        if knowledge._halted:
-            return None
-        agenda.fired, before = None, knowledge.facts.last_index
-        try:
-            knowledge.run(1)
-        except Contradiction:
-            raise
-        except (Exception, SystemExit) as error:
-            rule = agenda.fired.rule.name if agenda.fired else ""
-            raise fault(self.rule_set.source, error, rule) from error
-        if agenda.fired is None:
-            return None
-        firing: Firing = knowledge._firing
-        if knowledge.facts.last_index > before:
-            firing.changed_facts, firing.derived = True, self._derived_since(before, firing)
-        return firing
-
-    def _derived_since(self, before: int, firing: Firing) -> tuple[Derived, ...]:
-        facts = self.knowledge.facts
-        numbers = [number for number in range(before, facts.last_index) if number in facts]
-        self._agenda.premises.update(dict.fromkeys(numbers, firing.premises))
-        clues = self.board.clues([square for square in firing.premises if square != TOTAL])
-        return tuple([Derived(*_record(number, facts[number]), clues) for number in numbers])
-
-    def _upcoming(self) -> Activation | None:
-        waiting = self._match()
-        return _waiting(waiting[-1]) if waiting and not self.knowledge._halted else None
-
     def facts(self) -> list[FactRecord]:
         return [_record(number, fact) for number, fact in self.knowledge.facts.items()]
 
-    def agenda(self) -> list[Activation]:
-        return list(map(_waiting, reversed(self._match(fully=True))))
-
     def fact_changes(self) -> list[FactChange]:
-        changes = self.knowledge.facts.take_log()
-        return [FactChange(asserted, _record(fact.__factid__, fact)) for asserted, fact in changes]
+        log = self.knowledge.facts.take_log()
+        return [FactChange(asserted, _record(number, fact)) for asserted, number, fact in log]
 
     def asked(self) -> Asked:
         return Asked(frozenset(watched_by_program()))
@@ -113,8 +121,39 @@ class ExpertaEngine(Engine):
             raise fault(self.rule_set.source, error, rule) from error
 
 
+class _FiringAgenda(Agenda):
+    """Starts a `Firing` whenever experta takes an activation, so that the hooks can write to it."""
+
+    def __init__(self, knowledge: KnowledgeEngine) -> None:
+        self.activations, self._knowledge = knowledge.agenda.activations, knowledge
+        self.firing: Firing | None = None
+        self.premises_of: dict[int, tuple[int, ...]] = {}  # For each fact that a rule asserted.
+
+    def get_next(self) -> Any:
+        if not self.activations:
+            return None
+        activation = self.activations.pop()
+        # The premises are the revealed squares that the rule matched, and TOTAL if it matched
+        # `Remaining`. A derived fact passes on the premises of the firing that asserted it.
+        premises: tuple[int, ...] = ()
+        for fact in activation.facts:
+            if type(fact) is MineSquare:
+                if fact["status"] >= 0:
+                    premises += (fact["id"],)
+            elif type(fact) is Remaining:
+                premises += (TOTAL,)
+            else:
+                premises += self.premises_of.get(fact["__factid__"], ())
+        if len(premises) > 1:
+            premises = tuple(sorted(set(premises)))
+        matched, knowledge = tuple(activation.key[1])[::-1], self._knowledge
+        self.firing = Firing(activation.rule.name, matched, premises, knowledge.board.grid)
+        knowledge._firing = self.firing
+        return activation
+
+
 class WatchingEngine(ExpertaEngine):
-    """For rules that call experta's `watch`, which then holds for this engine alone."""
+    """The engine for rules that call experta's `watch`. The call affects only this engine."""
 
     def __init__(
         self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules", watches: set[str]
@@ -137,6 +176,6 @@ def _record(number: int, fact: Fact) -> FactRecord:
     return FactRecord(number, template, slots)
 
 
-def _waiting(activation: Any) -> Activation:
+def _describe(activation: Any) -> Activation:
     salience, facts, _ = activation.key
     return Activation(salience, activation.rule.name, tuple(reversed(facts)))

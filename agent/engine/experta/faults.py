@@ -1,4 +1,4 @@
-"""Exceptions from a user's rules, as errors that name the line."""
+"""Turns an exception in a user's rules into an error that names the line and a likely fix."""
 
 import builtins
 import re
@@ -15,11 +15,14 @@ _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 
 
 def fault(source: str, error: BaseException, rule: str = "", text: str = "") -> RuleError:
-    """With the last line of the file that ran, and the name that may have been meant."""
+    """Return the error for an exception, placed at the last line of the file `source` that ran.
+
+    `text` is the content of that file, if the exception came while it was being loaded.
+    """
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame, line) for frame, line in frames if frame.f_code.co_filename == source]
     frame, line = own[-1] if own else (None, None)
-    if line and (keyword := _KEYWORD.search(str(error))):  # Python blames the call's first line
+    if line and (keyword := _KEYWORD.search(str(error))):  # Python names the call's first line.
         lines = enumerate(text.split("\n")[line - 1 :], line)
         line = next((n for n, each in lines if re.search(rf"\b{keyword[1]}\s*=", each)), line)
     cause = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

@@ -267,13 +267,6 @@ class IndexedMatcher(Matcher):
         first, self._next_fact[salience] = self._next_fact.get(salience, 0), facts.last_index
         return candidates[bisect_left(candidates, first) :]
 
-    def rewind(self, first: int) -> None:
-        """The facts from this number on are retracted, and their numbers will be used again."""
-        self._next_fact = {level: min(number, first) for level, number in self._next_fact.items()}
-        self._next_to_filter = min(self._next_to_filter, first)
-        for numbers in (self._candidates, *(unseen for _, _, unseen in self._levels)):
-            del numbers[bisect_left(numbers, first) :]
-
     def _emit(
         self,
         found: list[Match],
