@@ -85,7 +85,9 @@ def run(args: Namespace) -> int:
                 remark(f"{label}: {caution}")
             if not found.exact:
                 status = max(status, NEGATIVE)
-                remark(f"{label}: some clicks took too long to count. Try a larger --budget.")
+                remark(
+                    f"{label}: counting was over its budget for some clicks. Try a larger --budget."
+                )
             outcomes[found.outcome] += 1
             missed += found.missed
     if several and outcomes and not args.json:

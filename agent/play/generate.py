@@ -81,21 +81,21 @@ def no_guess_field(
     size: Size, random: Random, start: Square, opening: bool, needs: str | None
 ) -> tuple[Minefield, str]:
     """Return a field that needs no guess, with nothing revealed, and its hardest technique."""
-    setup = _rules_up_to(needs, opening)
+    options = _rules_up_to(needs, opening)
     minefield, tries, deals = None, 0, 0
     for _ in range(_most_passes(size, opening)):
         if minefield is None or tries == _PASSES_PER_DEAL:
             minefield, tries, deals = deal(size, random, start, opening), 0, deals + 1
-        referee = Rearranger(minefield, random)
-        used = _play(setup, referee, may_move=opening)
+        game = Rearranger(minefield, random)
+        used = _play(options, game, may_move=opening)
         tries += 1
-        if used is not None and not referee.moved:
+        if used is not None and not game.moved:
             hardest = max((TECHNIQUE_OF[rule] for rule in used), key=NEEDS.index, default="none")
             # Flagging the last, walled-in mines is too easy to teach the mine count.
             teaches = any(TECHNIQUE_OF[rule] == needs for rule in used - {_WALLED_IN})
             if needs is None or (hardest == needs and teaches):
                 return minefield, hardest
-        minefield = referee.as_dealt() if used is not None and referee.moved else None
+        minefield = game.as_dealt() if used is not None and game.moved else None
     raise BadInput(_why_no_field(size, start, opening, needs, deals))
 
 
@@ -115,16 +115,16 @@ def _rules_up_to(needs: str | None, opening: bool) -> Options:
     return Options().only(enabled)
 
 
-def _play(setup: Options, referee: "Rearranger", may_move: bool) -> set[str] | None:
+def _play(options: Options, game: "Rearranger", may_move: bool) -> set[str] | None:
     """Solve the field, and return the rules that made moves. Return None if it stays stalled."""
-    session = Session.using(setup, referee)
+    session = Session.using(options, game)
     while True:
         while session.step():
             pass
-        if referee.solved:
+        if game.solved:
             return {firing.rule for firing in session.firings if firing.squares}
         changes = Changes()
-        if not (may_move and referee.resolve_stall(session.engine.board, changes)):
+        if not (may_move and game.resolve_stall(session.engine.board, changes)):
             return None
         session.game.push(Turn(None, changes))
 
@@ -152,10 +152,8 @@ class Rearranger(Game):
 
     def __init__(self, minefield: Minefield, random: Random) -> None:
         safe = [s for s in range(len(minefield.position.status)) if s not in minefield.mine_ids]
-        self._unknowns = {
-            True: sorted(minefield.mine_ids),
-            False: safe,
-        }  # True for those with a mine
+        # The unknown squares: those with a mine are under True, and the safe ones under False.
+        self._unknowns = {True: sorted(minefield.mine_ids), False: safe}
         self._flagged: set[int] = set()  # includes every flag that touches an unknown
         super().__init__(minefield)
         assert self.opened

@@ -55,7 +55,7 @@ def _figures(score: Score) -> str:
 
 def score(game: Replay) -> Score:
     status, units = game.status, _units(game.given)
-    own = {s for step in game.turns if step.click for s, new in step.changes.items() if new >= 0}
+    own = {s for turn in game.turns if turn.click for s, new in turn.changes.items() if new >= 0}
     solved = [unit for unit in units if all(status[square] >= 0 for square in unit)]
     earned = sum(not own.isdisjoint(unit) for unit in solved)
     return Score(len(units), len(solved), earned, game.spent, game.seconds)

@@ -28,10 +28,10 @@ UNJUDGED = "unjudged"  # counting was over its budget
 GUESSES = (FORCED, NEEDLESS)
 KINDS = (FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER, UNJUDGED)
 
-_ORDER = list(TECHNIQUES)
-_EASIEST = _ORDER[:1]
-_LOCAL = _ORDER[: _ORDER.index(MineCount.technique)]
-_ALL = _ORDER[: _ORDER.index(Guess.technique)]
+_TECHNIQUES = list(TECHNIQUES)  # from the easiest to the hardest
+_EASIEST_TECHNIQUE = _TECHNIQUES[:1]
+_LOCAL_TECHNIQUES = _TECHNIQUES[: _TECHNIQUES.index(MineCount.technique)]
+_CERTAIN_TECHNIQUES = _TECHNIQUES[: _TECHNIQUES.index(Guess.technique)]
 
 
 class Lesson(NamedTuple):
@@ -43,7 +43,7 @@ class Lesson(NamedTuple):
     @property
     def technique(self) -> str:
         """The hardest technique that it needs."""
-        return max((TECHNIQUE_OF[reason.rule] for reason in self.reasons), key=_ORDER.index)
+        return max((TECHNIQUE_OF[reason.rule] for reason in self.reasons), key=_TECHNIQUES.index)
 
     @property
     def numbers(self) -> list[int]:
@@ -61,7 +61,7 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class JudgedClick:
-    """One square that was revealed in step number `step`. A figure that is not known is None.
+    """One square that was revealed in turn number `step`. A figure that is not known is None.
 
     `best` is the simplest safe square, or else the safest. For a click that was not certain, `safe`
     lists the squares that were; there may be more unless `complete` is true. `survival` is the
@@ -134,7 +134,7 @@ class LessonFinder:
     """
 
     def __init__(self, budget: int) -> None:
-        self._setup = Options(budget=budget)
+        self._options = Options(budget=budget)
         self._last: tuple[Position, Lesson] | None = None
 
     def simplest(self, position: Position, squares: Collection[int], near: int) -> Lesson | None:
@@ -161,7 +161,7 @@ class LessonFinder:
         self, seen: Position, techniques: Sequence[str], squares: Collection[int], near: int
     ) -> Lesson | None:
         rules = [rule for name in techniques for rule in TECHNIQUES[name].rule_names]
-        engine = self._setup.only(rules).start(seen)
+        engine = self._options.only(rules).start(seen)
         reasons, grid = Reasoner(engine, seen, ()).reasons(), seen.grid
         lessons = []
         for square in sorted(squares):
@@ -171,24 +171,24 @@ class LessonFinder:
         return min(
             lessons,
             key=lambda each: (
-                _ORDER.index(each.technique),
+                _TECHNIQUES.index(each.technique),
                 len(each.numbers),
-                distance(grid, each.square, near),
+                _distance(grid, each.square, near),
             ),
             default=None,
         )
 
 
-def distance(grid: Grid, first: int, second: int) -> int:
-    """Return the square of the distance between two squares."""
+def _distance(grid: Grid, first: int, second: int) -> int:
+    """Return the squared distance between two squares of the board."""
     return sum((a - b) ** 2 for a, b in zip(grid.pair(first), grid.pair(second)))
 
 
 def _searches(position: Position, squares: Collection[int]) -> Iterator[tuple[list[str], Position]]:
     """Yield the techniques to try and the position to show them, from the cheapest search up."""
-    yield _EASIEST, _showing(position, _linked(position, squares, 2))
-    yield _LOCAL, _showing(position, _linked(position, squares, len(position.status)))
-    yield _ALL, position
+    yield _EASIEST_TECHNIQUE, _showing(position, _linked(position, squares, 2))
+    yield _LOCAL_TECHNIQUES, _showing(position, _linked(position, squares, len(position.status)))
+    yield _CERTAIN_TECHNIQUES, position
 
 
 def _linked(position: Position, squares: Collection[int], links: int) -> set[int]:
@@ -218,8 +218,8 @@ def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
     start, mines = game.given.position.without_flags(), game.given.mine_ids
     certain, lessons, status = GameOdds(start, budget), LessonFinder(budget), list(start.status)
     begun = max(status) >= 0
-    for index, step in enumerate(game.turns):
-        aimed = sorted(step.aimed, key=mines.__contains__)
+    for index, turn in enumerate(game.turns):
+        aimed = sorted(turn.aimed, key=mines.__contains__)
         if not begun:
             risk = start.mines / len(status)
             found = [JudgedClick(index, square, FIRST, risk, square) for square in aimed]
@@ -229,8 +229,8 @@ def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
             position = replace(start, status=tuple(status))
             found = list(_judge_by_counting(index, aimed, position, certain, lessons))
         yield from (replace(each, hit=True) if each.square in mines else each for each in found)
-        certain.show(step.changes)
-        for square, shown in step.changes.items():
+        certain.show(turn.changes)
+        for square, shown in turn.changes.items():
             if shown >= 0:
                 status[square], begun = shown, True
 
@@ -252,21 +252,31 @@ def _judge_by_counting(
             kind = (NEEDLESS if safe else FORCED) if complete else UNJUDGED
         missed = lessons.simplest(position, safe, square) if safe and kind != UNJUDGED else None
         best = missed.square if missed else _safest(position, risks, square)
-        judged = JudgedClick(step, square, kind, risks.get(square), best, missed=missed)
-        judged = replace(judged, safe=safe, complete=complete)
-        if kind == BLUNDER:
-            judged = replace(judged, refuted=lessons.simplest(position, [square], square))
-        elif judged.risk is not None:
-            judged = replace(judged, survival=_survival(certain, guesses, square, judged.risk))
+        refuted = lessons.simplest(position, [square], square) if kind == BLUNDER else None
+        risk, survival = risks.get(square), None
+        if kind != BLUNDER and risk is not None:
+            survival = _survival(certain, guesses, square, risk)
             guesses.append(square)
-        yield replace(judged, best_risk=None if best is None else risks[best])
+        yield JudgedClick(
+            step,
+            square,
+            kind,
+            risk,
+            best,
+            best_risk=None if best is None else risks[best],
+            survival=survival,
+            safe=safe,
+            complete=complete,
+            missed=missed,
+            refuted=refuted,
+        )
 
 
 def _safest(position: Position, risks: Mapping[int, float], near: int) -> int | None:
     """Return the safest square. Of equally safe ones, take the nearest to `near`."""
     least = min(risks.values(), default=1.0)
     equals = [square for square, risk in risks.items() if isclose(risk, least) and risk < 1]
-    return min(equals, key=lambda square: distance(position.grid, square, near), default=None)
+    return min(equals, key=lambda square: _distance(position.grid, square, near), default=None)
 
 
 def _survival(certain: GameOdds, before: Sequence[int], square: int, risk: float) -> float | None:

@@ -105,7 +105,7 @@ def test_past_the_budget_it_says_so(run, write, lost):
     ran = run("review", write("a.rawvf", lost.rawvf()), "--budget", 1)
     assert ran.status == 1
     assert "it is not known whether (2, 0) was a guess" in ran.out
-    assert "--budget raises it" in ran.err
+    assert "Try a larger --budget" in ran.err
 
 
 def test_a_saved_game_of_tathams_has_moves_to_review(run, write):

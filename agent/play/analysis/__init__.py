@@ -14,7 +14,7 @@ from agent.engine.loader import builtin_rules
 from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, Square, square_id
-from agent.play.analysis.flags import Flags, blame, judge_flags, lift_flags
+from agent.play.analysis.flags import Flags, blame, judge_flags
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
 from rules.kit.board import Board
@@ -147,8 +147,8 @@ def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
     Raises Impossible if no layout of mines fits.
     """
     if isinstance(board, Minefield):
-        referee = Game(board)
-        return replace(analyse(referee.position(), budget=budget), start=referee.opened)
+        game = Game(board)
+        return replace(analyse(game.position(), budget=budget), start=game.opened)
     try:
         return _analyse(board, budget, None, quick=False)
     except Contradiction as error:
@@ -162,7 +162,7 @@ def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = Fa
     dead or as a 50/50.
     """
     flags = judge_flags(position, budget)
-    position = lift_flags(position, flags.unproven + flags.wrong)
+    position = position.without_flags(flags.unproven + flags.wrong)
     try:
         return _analyse(position, budget, flags, quick)
     except Contradiction as error:
@@ -180,29 +180,33 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
         flags = judge_flags(position, budget)
         unproven = flags.unproven + flags.wrong
     if unproven:
-        board = Board.of(lift_flags(position, unproven), budget)
+        board = Board.of(position.without_flags(unproven), budget)
     engine = builtin_rules().start(board, (), "indexed")
     reasons = Reasoner(engine, position, unproven).reasons()
-    lack = why_no_odds(position)
-    candidates = _safe_candidates(reasons) or ([] if lack else _guess_candidates(board, quick))
-    best = candidates[0][:2] if candidates else None
-    if best is None:
-        no_odds = f"No square is certainly safe. There are no odds, because {lack}."
-        why = no_odds if lack else "Nothing is left to reveal."
-    else:
-        reasons = with_support(reasons, best) | reasons
-        assumes = reasons[best].assumes if best in reasons else map(position.grid.pair, unproven)
-        why = candidates[0].why + _caveat(list(assumes), reasons)
-    estimates = _rows(_estimates(board, reasons), board) if found.over_budget and not lack else None
-    return replace(
-        found,
-        reasons=reasons,
-        best=best,
-        why=why,
-        flags=flags,
-        candidates=candidates,
-        estimates=estimates,
-    )
+    no_odds = why_no_odds(position)
+    candidates = _safe_candidates(reasons) or ([] if no_odds else _guess_candidates(board, quick))
+    found = replace(found, reasons=reasons, flags=flags, candidates=candidates)
+    if found.over_budget and not no_odds:
+        found = replace(found, estimates=_rows(_estimates(board, reasons), board))
+    if candidates:
+        return _with_best(found, unproven)
+    if no_odds:
+        why = f"No square is certainly safe. There are no odds, because {no_odds}."
+        return replace(found, why=why)
+    return replace(found, why="Nothing is left to reveal.")
+
+
+def _with_best(found: Analysis, unproven: Sequence[int]) -> Analysis:
+    """Advise the first candidate, list its reasons first, and warn of any unproven flags."""
+    best, why = found.candidates[0][:2], found.candidates[0].why
+    reasons = with_support(found.reasons, best) | found.reasons
+    # A guess rests on all the flags, because they all count towards the odds.
+    flags = reasons[best].assumes if best in reasons else [*map(found.position.grid.pair, unproven)]
+    if flags:
+        why += f" This {resting_on(flags)}."
+    elif others := sorted({flag for reason in reasons.values() for flag in reason.assumes}):
+        why += f" Some other advice {resting_on(others)}."
+    return replace(found, reasons=reasons, best=best, why=why)
 
 
 def _count(board: Board, position: Position) -> Analysis:
@@ -267,11 +271,3 @@ def _estimates(board: Board, reasons: dict[Square, Reason]) -> dict[int, float]:
 def _rows(risks: dict[int, float], board: Board) -> Chances:
     starts = range(0, len(board.status), board.cols)
     return [[risks.get(start + col) for col in range(board.cols)] for start in starts]
-
-
-def _caveat(assumes: list[Square], reasons: dict[Square, Reason]) -> str:
-    """Return a sentence that warns of unproven flags, or "" if no advice rests on one."""
-    if assumes:
-        return f" This {resting_on(assumes)}."
-    others = sorted({flag for reason in reasons.values() for flag in reason.assumes})
-    return f" Some other advice {resting_on(others)}." if others else ""

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from agent.errors import Impossible, Remedy
 from agent.game.game import Turn, replay, rewound
 from agent.game.position import Position
-from agent.play.analysis.frame import own_id
 from agent.proofs import Proof
 from agent.proofs.certain import CertainSquares
 from rules.kit.board import Board
-from rules.kit.facts import FLAGGED_MINE, UNKNOWN
+from rules.kit.facts import FLAGGED_MINE
 from rules.kit.survey import Contradiction, survey
 from rules.kit.words import places
 from rules.odds.counting import DEFAULT_BUDGET
@@ -51,13 +49,6 @@ def judge_flags(position: Position, budget: int = DEFAULT_BUDGET) -> Flags:
     return Flags(proven, unproven, wrong)
 
 
-def lift_flags(position: Position, flags: Collection[int]) -> Position:
-    status = list(position.status)
-    for flag in flags:
-        status[flag] = UNKNOWN
-    return replace(position, status=tuple(status))
-
-
 def certain_without_flags(
     position: Position, budget: int, flags: Collection[int] | None = None
 ) -> dict[int, bool]:
@@ -65,7 +56,7 @@ def certain_without_flags(
 
     The other flags count as mines. By default all flags are lifted.
     """
-    bare = position.without_flags() if flags is None else lift_flags(position, flags)
+    bare = position.without_flags(flags)
     found = CertainSquares(Board.of(bare, budget))
     try:
         found.settle_by_counting()
@@ -74,8 +65,9 @@ def certain_without_flags(
     certain = dict.fromkeys(found.safe, False) | dict.fromkeys(found.mines, True)
     if not position.cut:
         return certain
-    own = {own_id(square, found.board, position): mine for square, mine in certain.items()}
-    return {square: mine for square, mine in own.items() if square is not None}
+    # Beyond a cut edge the board has a margin, so its ids differ from the position's.
+    own = {found.board.grid.pair(square): mine for square, mine in certain.items()}
+    return {position.grid.id(*at): mine for at, mine in own.items() if position.grid.holds(*at)}
 
 
 def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible:
@@ -90,7 +82,7 @@ def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible
 
 
 def blame(position: Position, budget: int, error: Contradiction) -> Impossible:
-    """Return the error for a position that no layout fits. It names flags if they are why."""
+    """Return the error for a position that no layout fits. It names any flags at fault."""
     if FLAGGED_MINE not in position.status:
         return _impossible(position, budget, error)
     flags = judge_flags(position, budget)
@@ -112,11 +104,11 @@ def blame(position: Position, budget: int, error: Contradiction) -> Impossible:
 
 
 def _conflicting_flags(position: Position, budget: int, unproven: tuple[int, ...]) -> list[int]:
-    """Return flags that cannot all be right. On a huge board, some may be needless for that."""
+    """Return flags that cannot all be right. On a huge board it may list too many."""
     at_fault, not_needed = list(unproven), list[int]()
     for flag in unproven[: _MOST_SQUARES_TRIED // len(position.status)]:
         try:
-            survey(Board.of(lift_flags(position, [*not_needed, flag]), budget))
+            survey(Board.of(position.without_flags([*not_needed, flag]), budget))
         except Contradiction:
             not_needed.append(flag)
             at_fault.remove(flag)
@@ -133,7 +125,7 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
     doubtful = {square for square, shown in enumerate(first) if shown == FLAGGED_MINE}
     for turn, before in replay(last, turns):
         certain: dict[int, bool] | None = None
-        for move, proof in turn.firing.proven if turn.firing else ():
+        for square, proof in turn.firing.proven if turn.firing else ():
             if doubtful and proof.among(doubtful):
                 if certain is None:
                     certain = {}
@@ -143,12 +135,9 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
             assumed = proof.among(doubtful) if doubtful else []
             yield proof, assumed
             if proof.mine and (assumed or not proof.holds):
-                doubtful.add(move)
+                doubtful.add(square)
         for square, shown in turn.changes.items():
             if shown != FLAGGED_MINE:
                 doubtful.discard(square)
             elif not turn.firing:
                 doubtful.add(square)
-
-
-from agent.play.analysis.flags import lift_flags as lifted  # noqa: F401, E402  # FORWARD

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from agent.engine.api import Engine
 from agent.game.firing import Firing
 from agent.game.position import Position, Square
-from agent.play.analysis.frame import own_id
 from agent.proofs import Proof, prove
 from rules.guess import Guess
 from rules.kit.conclusion import TOTAL
@@ -106,11 +105,10 @@ class Reasoner:
 
     def _new_squares(self, squares: Sequence[int]) -> tuple[int, ...]:
         """Leave out the squares that are known already, beyond a cut edge, or in doubt."""
-        position = self._position
         fresh = [s for s in squares if s not in self._found and s not in self._unproven]
-        if position.cut or position.doubt:
-            unseen = {None, *position.doubt}
-            fresh = [s for s in fresh if own_id(s, self._board, position) not in unseen]
+        grid, pair, doubt = self._position.grid, self._board.grid.pair, self._position.doubt
+        if self._position.cut or doubt:
+            fresh = [s for s in fresh if grid.holds(*pair(s)) and grid.id(*pair(s)) not in doubt]
         return tuple(fresh)
 
     def _reason(self, firing: Firing, proof: Proof, just_found: Collection[int]) -> Reason:
