@@ -10,7 +10,7 @@ from agent.game.firing import Firing, Move
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from agent.play.analysis import Analysis, analyse
-from agent.play.making import new
+from agent.play.generate import new
 from agent.play.session import Session
 from agent.play.solving import Result, solve
 

@@ -19,9 +19,8 @@ from agent.errors import BadInput
 from agent.files import refuse_overwrite, write_bytes
 from agent.game.minefield import Puzzle, position_of
 from agent.game.position import EDGES, Position, Square, square_id
-from agent.play.analysis import Analysis, Reason, analyse
+from agent.play.analysis import Analysis, Reason, analyse, resting_on, why_no_odds
 from agent.play.analysis.flags import WrongFlags
-from agent.play.analysis.report import resting_on, why_no_odds
 from agent.views.terminal import draw_odds
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.survey import limits

@@ -35,8 +35,8 @@ def run(args: Namespace) -> int:
     to_stream = args.target == STANDARD_STREAM
     target = args.to or ("mine" if to_stream else format_of(args.target))
     if target is None:
-        remedy = Remedy("to", "FORMAT", f"To choose one of {', '.join(writable())}")
-        raise BadInput.at(args.target, None, "the extension does not name a format", remedy)
+        cause = f"the extension does not name a format. The formats are {', '.join(writable())}"
+        raise BadInput.at(args.target, None, cause, Remedy("to", "FORMAT", "To choose one"))
     reading = inputs.reading(args.source, args)
     boards = reading.boards
     with inputs.naming(args.source):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agent.cli.arguments import Parser, whole
 from agent.cli.output import complain
 from agent.errors import BadInput, Impossible, MinesweeperError
-from agent.formats.options import Options, meanings
+from agent.formats.options import ReadOptions, meanings
 from agent.formats.reading import only, read_path
 from agent.formats.registry import Reading, readable
 from agent.formats.walk import walk
@@ -63,9 +63,9 @@ def _checked(read: Callable[[str], object]) -> Callable[[str], object]:
     return convert
 
 
-def options_of(args: Namespace) -> Options:
+def options_of(args: Namespace) -> ReadOptions:
     """Return what the flags for ambiguous files say. A command need not have them all."""
-    return Options.of(
+    return ReadOptions.of(
         *(getattr(args, name, None) for name in ("mines", "format", "symbols", "cut"))
     )
 

@@ -9,12 +9,11 @@ from agent.cli import arguments
 from agent.cli.output import DONE, progress, remark
 from agent.errors import BadInput
 from agent.files import make_directory, refuse_overwrite
-from agent.formats import mine
+from agent.formats import native
 from agent.formats.reading import load
 from agent.formats.writing import save
 from agent.game.minefield import Minefield, Size, position_of
-from agent.play.making import new, random_seed
-from agent.play.making.no_guess import NEEDS
+from agent.play.generate import NEEDS, new, random_seed
 from rules.kit.words import count
 
 EXAMPLES = """
@@ -63,7 +62,7 @@ def run(args: Namespace) -> int:
             if folder:
                 folder.save(field, seed)
             else:
-                sys.stdout.write("\n" * (seed != first) + mine.write([field]).decode())
+                sys.stdout.write("\n" * (seed != first) + native.write([field]).decode())
                 sys.stdout.flush()
             advance(1)
     if folder:

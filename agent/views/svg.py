@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from agent.formats import mine
+from agent.formats import native
 from agent.game.position import Backdrop, Position, Square
 from agent.views import NUMBERS, heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
@@ -72,7 +72,7 @@ def heat_map(position: Position, risks: Mapping[int, float], best: Square | None
 
 def _as_text(position: Position) -> str:
     """Return the position as text. The drawing holds it, so that it can be read back."""
-    return mine.write([replace(position, comments=())]).decode()
+    return native.write([replace(position, comments=())]).decode()
 
 
 def _picture(backdrop: Backdrop) -> tuple[_GridLines, str, float, float]:

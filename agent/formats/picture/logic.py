@@ -16,7 +16,7 @@ from agent.formats.picture.glyphs import FLAG, HIDDEN, UNREAD
 from agent.formats.picture.lattice import Floats, Indices
 from agent.formats.picture.tiles import Tiles
 from rules.kit.geometry import Grid
-from rules.odds.counting import Constraint, Counter, smallest_conflict
+from rules.odds.counting import Constraint, LayoutCounter, smallest_conflict
 
 _STEPS = 300_000
 
@@ -31,7 +31,7 @@ class BoardLogic:
     def __init__(self, grid: Grid, cut: Collection[str]) -> None:
         self.grid = grid
         self.cut = frozenset(cut)
-        self._counter = Counter(_STEPS)
+        self._counter = LayoutCounter(_STEPS)
         wide = grid.with_margin(cut)
         # For each square, its neighbours beyond a cut edge. They get ids below 0.
         self.unseen = [
