@@ -187,4 +187,6 @@ def _draw(found: Review, click: JudgedClick) -> None:
     show(draw(position, marks, used, window_around(position, [click.square])))
     legend = {"X": "X your click", "S": "S safe", "G": "G the safest guess"}
     keys = [text for mark, text in legend.items() if mark in marks.values()]
-    show((", ".join(keys + ["[ ] numbers used"] * bool(used)), "dim"))
+    if used:
+        keys.append("[ ] numbers used")
+    show((", ".join(keys), "dim"))

@@ -37,11 +37,11 @@ from rules.odds.counting import Budget, OverBudget, split
 Terms = dict[Clue, int]  # how many times each clue is added; negative if it is subtracted
 Supposed = tuple[tuple[int, bool], ...]  # the squares that a case assumes: True for a mine
 
-_MOST_TIMES = 3  # that a sum uses one clue
-_MOST_IN_A_CLASH = 5  # clues in a sum that ends a case
+_MOST_TIMES = 3  # how often a sum may use one clue
+_MOST_IN_A_CLASH = 5  # the most clues in a sum that ends a case
 _MOST_SUMMED = 7  # with more clues left in a case, no such sum is looked for
 _MOST_STEPS = 60  # nobody would read a longer proof by cases
-_MOST_TRIED = 8  # squares that are tried, to find the shortest proof by cases
+_MOST_TRIED = 8  # how many squares are tried, to find the shortest proof by cases
 
 
 def by_bounds(
@@ -56,9 +56,9 @@ def by_bounds(
             if step.settled and any((square, step.most > 0) in wanted for square in step.squares):
                 return _in_order(step)
         budget.spend(len(newest) * len(first))
-        further = (
-            [rest for step in newest for rest in _next_steps(step, first)] if link < links else []
-        )
+        if link == links:
+            break
+        further = [rest for step in newest for rest in _next_steps(step, first)]
         newest = []
         for step in further:
             if (claim := (step.squares, step.least, step.most)) not in seen:

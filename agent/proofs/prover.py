@@ -86,7 +86,7 @@ class Proof:
         if self.steps:
             also = writer.names(self.clues[len(self._named_clues) :])
             text = writer.argument(self.steps, set() if said is None else said)
-            return text + f" The rule also matched {also}." * bool(also)
+            return f"{text} The rule also matched {also}." if also else text
         if self.conclusion.why:
             return self.conclusion.why
         if not self.conclusion.certain:

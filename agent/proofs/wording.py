@@ -113,7 +113,8 @@ class ProofWriter:
             fact = f"{self.name(clue)} needs {_wants(clue)} among {self._list(step.squares)}"
         else:
             fact = f"{self.name(clue)} needs {_wants(clue)}"
-            fact += f" and has just {count(room, 'unknown')} left" * bool(step.most)
+            if step.most:
+                fact += f" and has just {count(room, 'unknown')} left"
         return f"{fact}, so {self.claim(step)}" if step.settled else fact
 
     def _part(self, step: BoundOnSubset) -> str:
@@ -121,7 +122,7 @@ class ProofWriter:
         elsewhere = count(whole.least - step.least, "other unknown")
         if not isinstance(whole, ClueNeeds):
             room = f", as there is room for only {whole.least - step.least} elsewhere"
-            return f"that puts {_bound(step)} on {where}" + room * bool(step.least)
+            return f"that puts {_bound(step)} on {where}" + (room if step.least else "")
         if not step.least:
             return f"{self.name(whole.clue)} allows {_bound(step)} on {where}"
         wants = _left(whole.clue) if whole.clue.square == TOTAL else self._wanting(whole.clue)

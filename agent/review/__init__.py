@@ -42,7 +42,7 @@ class Score(NamedTuple):
 
 
 def _figures(score: Score) -> str:
-    done = f"{score.solved:,} of " * (score.solved < score.bbbv)
+    done = f"{score.solved:,} of " if score.solved < score.bbbv else ""
     parts = [f"3BV {done}{score.bbbv:,}"]
     if score.seconds is not None:
         parts.insert(0, f"Time {score.seconds:,.2f} s")

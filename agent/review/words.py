@@ -22,7 +22,7 @@ from rules.kit.words import count, joined, listing, percent, places
 def about(game: Replay) -> str:
     position, player = game.given.position, " ".join(game.player.split())[:80]
     size = f"{position.rows} x {position.cols}, {count(position.mines, 'mine')}"
-    return f"{size}, {game.result}" + f", by {player}" * bool(player)
+    return f"{size}, {game.result}" + (f", by {player}" if player else "")
 
 
 def verdict(
@@ -132,7 +132,8 @@ def _shown_by(game: Replay, click: JudgedClick) -> str:
         return "the numbers show"
     status = game.position_after(click.step).status
     names = [f"the {status[number]} at {_place(game, number)}" for number in lesson.numbers]
-    names = ["the total of mines"] * lesson.total + names
+    if lesson.total:
+        names.insert(0, "the total of mines")
     return f"{listing(names)} {'shows' if len(names) == 1 else 'show'}"
 
 

@@ -19,14 +19,14 @@ from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import Swap, unavoidable, unavoidable_risks, unseen_swaps
 from rules.odds.view import EXTRA_STEPS, UNKNOWN, BoardView, SquareOdds, estimated_risks
 
-MOST_SQUARES = 150  # in an exact search, which recurses once for each square
+MOST_SQUARES = 150  # the limit of an exact search, which recurses once for each square
 _BOOK_SQUARES = 12  # with no more squares on show, a position is likely to come up again
 _BOOK_SIZE = 20_000
 
 # The settings of the look ahead.
 NEAR_SAFEST = 0.88  # a candidate is at least this share as safe as the safest square
-MOST_TRIED = 8  # in play; trying all candidates finds a score that is 0.02% better on average
-MOST_RANKED = 44  # when every guess is ranked
+MOST_TRIED = 8  # candidates in play; trying them all finds a score only 0.02% better on average
+MOST_RANKED = 44  # candidates, when every guess is ranked
 INTERIOR_COST = 0.02  # how much each neighbour in the interior lowers a candidate's promise
 PROGRESS_BONUS = 0.03  # for making a square certain
 UNAVOIDABLE_SHARE = 0.9  # how much of the risk of a likely 50/50 is forgiven
