@@ -1,113 +1,243 @@
-"""Runs a function over many items in local processes."""
+"""Run functions in child processes: one at a time with `Worker`, or many with `map_in_order`.
 
-import multiprocessing
+A worker is a new Python interpreter. It is not a fork, which would copy the hidden mines, and it
+does not import the parent's main script, so that script needs no `__main__` guard.
+"""
+
 import os
+import pickle
+import select
 import signal
+import subprocess
 import sys
+import traceback
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from itertools import islice
-from threading import Thread, current_thread, main_thread
-from typing import TypeVar
+from contextlib import ExitStack, suppress
+from itertools import chain, islice
+from math import inf
+from multiprocessing import connection
+from threading import Thread
+from time import monotonic
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from agent.errors import MinesweeperError
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
+Ending = Literal["stopped", "timeout", "crashed"]
 
-_MOST_ON_WINDOWS = 61  # it cannot wait on more processes at once
+START_SECONDS = 120  # A busy machine may need this long to start Python and import the package.
+_POLL_SECONDS = 0.25  # A waiting parent checks this often whether it has been told to stop.
+_GRACE_SECONDS = 1  # A worker that is told to end has this long to write its traceback.
+_MOST_ON_WINDOWS = 61  # Windows cannot wait for more pipes at once.
+_AHEAD = 4  # Each worker of `map_in_order` may be this many items ahead of the reader.
+_SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
+
+
+class WorkerEnded(MinesweeperError):
+    """The worker's process ended before it answered. `status` is its exit status, in words."""
+
+    how: Ending = "stopped"
+    status = ""
+
+
+class _Reply(NamedTuple):
+    value: Any = None
+    error: Exception | None = None
+
+    def result(self) -> Any:
+        if self.error:
+            raise self.error
+        return self.value
+
+
+class Worker:
+    """A child process that calls functions for its parent, and ends when the parent ends.
+
+    A function must be importable, and its arguments and result must pickle. What it prints goes
+    to standard error, or nowhere if `quiet`. Any thread may call `stop` and `close`, but only
+    one thread at a time may call the other methods.
+    """
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._pipe, childs_end = connection.Pipe()
+        with childs_end:
+            self._process = _start_process(childs_end.fileno(), quiet)
+        self._poll = _poller(self._pipe)
+        self._stopped = False
+        self._kill = weakref.finalize(self, _kill, self._process)
+
+    @property
+    def alive(self) -> bool:
+        return not self._stopped and self._process.poll() is None
+
+    def call(self, function: Callable[..., Out], *arguments: Any, timeout: float = inf) -> Out:
+        """Return `function(*arguments)`, or raise what it raises.
+
+        Raise WorkerEnded if the process crashes, is stopped or needs more than `timeout` seconds.
+        """
+        try:
+            self._send(function, *arguments)
+            reply = self._receive(monotonic() + timeout)
+        except KeyboardInterrupt:  # The late reply would be mistaken for that of the next call.
+            self.close()
+            raise
+        result: Out = reply.result()
+        return result
+
+    def stop(self) -> None:
+        """Tell the process to end. A call that is under way raises WorkerEnded."""
+        self._stopped = True
+        self._process.terminate()
+
+    def close(self) -> None:
+        """Kill the process, and wait until it has gone."""
+        self._stopped = True
+        self._kill()
+
+    def _send(self, function: Callable[..., Any], *arguments: Any) -> None:
+        request = pickle.dumps((function, arguments))
+        with suppress(OSError):  # If the process has ended, `_receive` says how.
+            self._pipe.send_bytes(request)
+
+    def _receive(self, deadline: float = inf) -> _Reply:
+        how: Ending = "timeout"
+        try:
+            while not self._stopped and (left := deadline - monotonic()) > 0:
+                if self._poll(min(left, _POLL_SECONDS)):
+                    reply: _Reply = self._pipe.recv()
+                    return reply
+            self._process.terminate()
+        except (EOFError, OSError):
+            how = "crashed"
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        status = _status_in_words(self._process.returncode)
+        error = WorkerEnded(f"a worker process ended with {status} before its work was done")
+        error.how, error.status = "stopped" if self._stopped else how, status
+        self.close()
+        raise error
 
 
 def map_in_order(
     function: Callable[[Item], Out], items: Iterable[Item], jobs: int
 ) -> Iterator[Out]:
-    """Like `map`. Items are taken only as workers near the need for them."""
+    """Do what `map` does, in up to `jobs` workers. Items are read only shortly before their use."""
     if jobs == 1:
         yield from map(function, items)
         return
     if sys.platform == "win32":
         jobs = min(jobs, _MOST_ON_WINDOWS)
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin)
-    source = iter(items)
-    pending: deque[Future[Out]] = deque()
+    rest = iter(items)
+    first = list(islice(rest, jobs))
+    numbered = enumerate(chain(first, rest))
+    with ExitStack() as stack:
+        idle = deque(Worker() for _ in first)
+        for worker in idle:
+            stack.callback(worker.close)
+        busy: dict[Any, tuple[int, Worker]] = {}  # by the worker's pipe
+        replies: dict[int, _Reply] = {}
+        due = 0
+        while True:
+            room = min(len(idle), _AHEAD * jobs - len(busy) - len(replies))
+            for number, item in islice(numbered, room):
+                worker = idle.popleft()
+                worker._send(function, item)
+                busy[worker._pipe] = number, worker
+            if due in replies:
+                yield replies.pop(due).result()
+                due += 1
+            elif busy:
+                for pipe in connection.wait(list(busy)):
+                    number, worker = busy.pop(pipe)
+                    replies[number] = worker._receive()
+                    idle.append(worker)
+            else:
+                return
 
-    def submit(count: int) -> None:
-        for item in islice(source, count):
-            with starting_a_worker():  # as `submit` may
-                pending.append(pool.submit(function, item))
 
+def _start_process(handle: int, quiet: bool) -> subprocess.Popen[bytes]:
+    """Start a worker in a process group of its own, so that Ctrl-C reaches only the parent."""
+    options: dict[str, Any]
+    if sys.platform == "win32":
+        os.set_handle_inheritable(handle, True)
+        startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
+        options = {"startupinfo": startup, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    else:
+        options = {"pass_fds": [handle], "start_new_session": True}
+    return subprocess.Popen(
+        [sys.executable, "-c", _SERVE, str(handle), *map(str, sys.path)],
+        stdin=subprocess.PIPE,  # Nothing is written to it. It closes when the parent ends.
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL if quiet else None,
+        **options,
+    )
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.communicate()
+
+
+def _poller(pipe: Any) -> Callable[[float], object]:
+    """Return a faster `pipe.poll`. The original builds a new selector on every call."""
+    if sys.platform == "win32":
+        return pipe.poll
+    poll = select.poll()
+    poll.register(pipe, select.POLLIN)
+    return lambda seconds: poll.poll(1000 * seconds)
+
+
+def _status_in_words(code: int | None) -> str:
+    if code and -code in list(signal.Signals):
+        return f"signal {signal.Signals(-code).name}"
+    return f"exit status {code}"
+
+
+def serve() -> None:
+    """Answer the parent's requests until it ends. This is the main function of a worker."""
+    if sys.platform == "win32":
+        parent = connection.PipeConnection(int(sys.argv[1]))
+    else:
+        parent = connection.Connection(int(sys.argv[1]))
+        os.set_inheritable(parent.fileno(), False)
+    del sys.argv[1:]
+    _end_with_parent()
+    sys.stdout = sys.stderr
+    with suppress(EOFError, OSError):
+        while True:
+            parent.send_bytes(_answer(parent.recv_bytes()))
+    os._exit(0)
+
+
+def _answer(request: bytes) -> bytes:
     try:
-        submit(4 * jobs)
-        while pending:
-            yield pending[0].result()
-            pending.popleft()
-            submit(1)
-    except BrokenProcessPool:
-        raise MinesweeperError("a worker process died, so the run stopped") from None
+        function, arguments = pickle.loads(request)
+        return pickle.dumps(_Reply(function(*arguments)))
+    except Exception as error:
+        if not isinstance(error, MinesweeperError):  # It is a bug, and a pickle has no traceback.
+            traceback.print_exc()
+        return pickle.dumps(_Reply(error=error))
     finally:
-        if pending:  # do not wait for work that nobody will read
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-        pool.shutdown()
+        if sys.__stderr__:  # The parent may kill this process at any time after the reply.
+            sys.__stderr__.flush()
 
 
-@contextmanager
-def starting_a_worker() -> Iterator[None]:
-    """A process started in here is deaf to Ctrl-C, so that it prints no traceback while it
-    imports. A Ctrl-C for this process waits until the worker is whole, and can be ended."""
-    handler = signal.getsignal(signal.SIGINT) if current_thread() is main_thread() else None
-    caught: list[int] = []
-    if handler is not None:
-        signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
-    try:
-        with _deaf():
-            yield
-    finally:
-        if handler is not None:
-            signal.signal(signal.SIGINT, handler)
-        if caught:
-            signal.raise_signal(signal.SIGINT)
+def _end_with_parent() -> None:
+    """Make this process end when its standard input closes, even if the parent was killed."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform == "linux":  # SIGIO also ends a process whose C code holds Python's lock.
+        import fcntl
 
-
-@contextmanager
-def _deaf() -> Iterator[None]:
-    """To Ctrl-C, in the way that a new process inherits."""
-    if os.name == "nt":
-        import ctypes
-
-        ignore = ctypes.WinDLL("kernel32").SetConsoleCtrlHandler  # type: ignore[attr-defined]
-        ignore(None, True)
-        try:
-            yield
-        finally:
-            ignore(None, False)
-        return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # now, since starting it lifts the mask
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def follow_parent() -> None:
-    """In a worker: leave Ctrl-C to the parent, and end when it does, even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        os.read(lifeline, 1)
+        os._exit(1)
 
     Thread(target=watch, daemon=True).start()
-
-
-def _begin() -> None:
-    follow_parent()
-    sys.stdout = sys.stderr  # what rules print must not cut into the parent's results

@@ -13,8 +13,8 @@ from agent.check.helpers import Helper, try_helpers
 from agent.check.ladder import played
 from agent.check.meter import lap, metered
 from agent.check.shrink import shrink, weight
-from agent.engine.apart import ApartRules, Interrupted
 from agent.engine.options import Options
+from agent.engine.worker import Interrupted, SubprocessRules
 from agent.errors import MinesweeperError, Remedy, RuleError
 from agent.game.firing import Move
 from agent.game.minefield import Minefield
@@ -98,7 +98,7 @@ def time_rules(rule_file: tuple[str, str], exam: Exam) -> list[float]:
 class _Sitting:
     def __init__(self, rule_file: tuple[str, str], exam: Exam) -> None:
         self._exam = exam
-        self.rules = ApartRules(rule_file, wait=False, compiler=metered)
+        self.rules = SubprocessRules(rule_file, wait=False, compiler=metered)
         with self._doing(""):
             self.rules.load()
         self.setup = Options(self.rules, course=exam.course)

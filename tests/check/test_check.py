@@ -119,9 +119,9 @@ def test_in_a_directory_a_hang_or_a_crash_costs_only_its_own_line(run, write, qu
         ["e/rules.clp", "UNSOUND"],
     ]
     for cause in (
-        "a.py, line 5: in rule planted: no end",
+        "a.py, line 5: in rule planted: it did not finish",
         "status 7",
-        "c.clp: in rule spin: no end",
+        "c.clp: in rule spin: it did not finish",
         "d.py, line 1",
     ):
         assert cause in ran.err

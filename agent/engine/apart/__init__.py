@@ -1,10 +1,5 @@
-"""Runs a user's rules in a child process that is told only the position.
-
-So a rule that hangs can be stopped, a crash costs only the child, and no mine is within a
-rule's reach. This is no sandbox: the rules run with the user's rights.
-"""
-
-from agent.engine.apart.process import Interrupted
-from agent.engine.apart.remote import ApartEngine, ApartRules, on_engine, on_rules
-
-__all__ = ["ApartEngine", "ApartRules", "Interrupted", "on_engine", "on_rules"]
+from agent.engine.worker import Interrupted as Interrupted  # FORWARD
+from agent.engine.worker import SubprocessEngine as ApartEngine  # noqa: F401  # FORWARD
+from agent.engine.worker import SubprocessRules as ApartRules  # noqa: F401  # FORWARD
+from agent.engine.worker import on_engine as on_engine  # FORWARD
+from agent.engine.worker import on_rules as on_rules  # FORWARD
