@@ -1,1 +1,1 @@
-"""The rule debugger: why a rule does not fire, breakpoints and a profile, in either language."""
+"""The rule debugger for both languages: why-not, warnings, traces, breakpoints and a profile."""

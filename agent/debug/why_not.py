@@ -1,52 +1,72 @@
-"""Says why a rule is not the one that fires."""
+"""Explains why a rule does not fire."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from agent.debug.names import rule_named
-from agent.engine.api import Activation, Condition, Engine, FactRecord, Miss
+from agent.debug import nearest
+from agent.debug.experta_probe import ExpertaProbe
+from agent.debug.nearest import MatchCount, Matching, Miss, Probe
+from agent.engine.apart import on_engine
+from agent.engine.api import Activation, Engine, FactRecord, RuleSet, did_you_mean
+from agent.engine.experta.engine import ExpertaEngine
 from agent.engine.options import Options
-from agent.errors import MinesweeperError
+from agent.errors import BadInput, MinesweeperError
 from agent.game.firing import Firing
-from agent.play.session import Session
 from rules.kit.facts import Group, MineSquare
 from rules.kit.geometry import Grid
 from rules.kit.words import count, listing, places
 
-_MOST_READ = 200_000  # activations, over all the firings before which the agenda is read
-_MOST_MATCHED = 30  # firings before which the rule is matched condition by condition
+_MOST_READ = 200_000  # activations that `run_watching` reads from the agenda, in all
+_MOST_MATCHED = 30  # firings before which `run_watching` matches the rule's conditions
+
+
+class Playable(Protocol):
+    """A game that the rules can play, such as a `Session`."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def outcome(self) -> str | None: ...
+
+    @property
+    def firings(self) -> Sequence[Firing]: ...
+
+    def step(self) -> Firing | None: ...
 
 
 class Past(NamedTuple):
-    """What is known of the game so far."""
+    """What one rule has done in the game so far."""
 
-    firings: Sequence[Firing] = ()  # of the rule
-    outcome: str | None = None
-    passed_over: tuple[int, str] | None = None  # a step at which it waited, and what fired
-    blocks: Sequence[int] = ()  # the condition that stopped it, after 0, 1, 2... firings
+    firings: Sequence[Firing] = ()  # of that rule
+    outcome: str | None = None  # of the game
+    passed_over: tuple[int, str] | None = None  # a step at which it matched, and what fired
+    blocks: Sequence[int] = ()  # the index of the condition that stopped it, after 0, 1... firings
 
     @property
     def nearest(self) -> int:
-        """After how many firings it came nearest to firing."""
-        if self.firings or self.passed_over:
-            return (self.passed_over or [self.firings[0].step])[0] - 1
+        """The number of firings after which the rule came nearest to firing."""
+        if self.passed_over:
+            return self.passed_over[0] - 1
+        if self.firings:
+            return self.firings[0].step - 1
         return self.blocks.index(max(self.blocks)) if self.blocks else 0
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`facts` are those of the nearest miss, or else of a whole match."""
+    """The answer to why-not. docs/debugging.md explains its fields."""
 
     rule: str
     file: str
     state: str  # blocked, off, fired, outranked, halted, over or next
     activations: int
-    conditions: tuple[Condition, ...]
+    conditions: tuple[MatchCount, ...]
     miss: Miss | None
-    facts: tuple[FactRecord, ...]
+    facts: tuple[FactRecord, ...]  # of the nearest miss, or else of a whole match
     why: str
 
     @property
@@ -55,9 +75,9 @@ class Verdict:
 
     @property
     def squares(self) -> list[int]:
-        """Those that its `MineSquare` facts stand for."""
-        ids = [fact.slots["id"] for fact in self.facts if fact.template == MineSquare.__name__]
-        return [square for square in dict.fromkeys(ids) if isinstance(square, int)]
+        """The ids of the squares among its facts."""
+        ids = map(_square_of, self.facts)
+        return [square for square in dict.fromkeys(ids) if square is not None]
 
     def to_json(self, grid: Grid) -> dict[str, object]:
         miss = self.miss and {
@@ -79,84 +99,124 @@ class Verdict:
         }
 
 
-def run_watching(session: Session, rule: str, firings: int | None = None) -> Past:
-    """Fire so many rules, or all that will, and see how near this one comes to firing."""
-    most_matched = min(_MOST_MATCHED, _MOST_READ // len(session.game.status))
+def rule_named(name: str, rules: RuleSet) -> str:
+    """Return the name of the rule that a user means. `all_safe` means `all-safe`."""
+    known = rules.descriptions
+    for spelling in (name, name.replace("_", "-"), name.removeprefix("MAIN::")):
+        if spelling in known:
+            return spelling
+    advice = did_you_mean(name, known) or f"the rules are {', '.join(known)}"
+    raise BadInput(f"there is no rule named {name} in {rules.source}; {advice}")
+
+
+def past_of(game: Playable, rule: str) -> Past:
+    return Past([firing for firing in game.firings if firing.rule == rule], game.outcome)
+
+
+def run_watching(game: Playable, rule: str, firings: int | None = None) -> Past:
+    """Play this many firings, or until the rules stop, and note how far the rule gets."""
+    most_matched = min(_MOST_MATCHED, _MOST_READ // len(game.engine.board.status))
     passed_over, blocks, fired, read = None, list[int](), False, 0
     for step in range(sys.maxsize if firings is None else firings):
-        follow = not (fired or passed_over or session.outcome) and read < _MOST_READ
-        agenda = session.engine.agenda() if follow else []
+        watching = not (fired or passed_over or game.outcome) and read < _MOST_READ
+        agenda = game.engine.agenda() if watching else []
         waits, read = any(each.rule == rule for each in agenda), read + len(agenda)
-        if follow and not waits and step == len(blocks) < most_matched:
+        if watching and not waits and step == len(blocks) < most_matched:
             with suppress(MinesweeperError):
-                blocks.append(_first_empty(session.engine.matching(rule).conditions) or 0)
-        if not (firing := session.step()):
+                blocks.append(on_engine(game.engine, _first_blocked, rule) or 0)
+        if not (firing := game.step()):
             break
         fired = fired or firing.rule == rule
         if waits and not fired:
             passed_over = firing.step, firing.rule
-    return past_of(session, rule)._replace(passed_over=passed_over, blocks=blocks)
+    return past_of(game, rule)._replace(passed_over=passed_over, blocks=blocks)
 
 
-def _first_empty(conditions: Sequence[Condition]) -> int | None:
-    return next((index for index, each in enumerate(conditions) if not each.matches), None)
-
-
-def past_of(session: Session, rule: str) -> Past:
-    return Past([firing for firing in session.firings if firing.rule == rule], session.outcome)
-
-
-def why_not_now(session: Session, name: str, square: int | None = None) -> Verdict:
+def why_not_now(session, name: str, square: int | None = None) -> Verdict:  # type: ignore[no-untyped-def]
     rule = rule_named(name, session.setup.rules)
     return why_not(session.engine, session.setup, rule, square, past_of(session, rule))
 
 
-def why_not(engine: Engine, setup: Options, rule: str, square: int | None, past: Past) -> Verdict:
-    """With a square, only matches count that hold its fact, or one that has it as an unknown."""
+def why_not(engine: Engine, options: Options, rule: str, square: int | None, past: Past) -> Verdict:
+    """Say why the rule does not fire now. The engine is not changed, and may be in any process.
+
+    With a square, a match counts only if it holds that square's fact, or a number or a group that
+    has the square as an unknown.
+    """
     grid, facts = engine.board.grid, {record.fact: record for record in engine.facts()}
     about = None if square is None else {n for n, fact in facts.items() if _is_about(fact, square)}
-    conditions, complete, miss, file = engine.matching(rule, about)
+    conditions, complete, miss, file = on_engine(engine, matching, rule, about)
     agenda, whole = engine.agenda(), set(map(_key, complete))
-    own = [w for w in agenda if w.rule == rule and (about is None or _key(w.facts) in whole)]
+    own = [a for a in agenda if a.rule == rule and (about is None or _key(a.facts) in whole)]
     shown = miss.facts if miss else own[0].facts if own else complete[0] if complete else ()
     records = tuple(facts[number] for number in dict.fromkeys(shown) if number and number in facts)
-    subject, where = _naming(records, grid), "" if square is None else f" on {grid.pair(square)}"
-    if miss and len(set(shown)) < len(shown):
-        subject += " (one fact, in two conditions)"
-    if not complete:
-        state, why = "blocked", _blocked(conditions, miss, subject, where)
+    subject, is_off = _name_facts(records, grid), rule in options.disabled
+    if miss:
+        if len(set(shown)) < len(shown):
+            subject += " (the same fact in two conditions)"
+        where = "" if square is None else f" on {grid.pair(square)}"
+        state, why = "off" if is_off else "blocked", _explain_miss(conditions, miss, subject, where)
+        if is_off:
+            why = f"{rule} is switched off, and it would not match if it were on. {why}"
     else:
-        matches = f"{rule} matches {subject or 'with no fact'}{_others(len(complete) - 1)}"
-        state, cause = _standing(engine, own, agenda, rule in setup.disabled, past)
-        why = f"{matches}, {cause}."
+        others = f", and in {count(len(complete) - 1, 'other way')}" if complete[1:] else ""
+        state, cause = _explain_wait(engine, own, agenda, is_off, past)
+        why = f"{rule} matches {subject or 'without any fact'}{others}. {cause}"
         if all(len(set(match)) < len(match) for match in complete):
-            why += " In each match, two patterns have the same fact."
-    if rule in setup.disabled and not complete:
-        state, why = "off", f"{rule} is switched off, and would not match anyway. {why}"
-    why = " ".join([why, *_history(past, conditions, square is not None)])
-    return Verdict(
-        rule, file or setup.rules.source, state, len(own), conditions, miss, records, why
-    )
+            why += " In every match, two patterns hold the same fact."
+    why = " ".join([why, *_explain_past(past, conditions, square is not None)])
+    file = file or options.rules.source
+    return Verdict(rule, file, state, len(own), conditions, miss, records, why)
+
+
+def matching(engine: Engine, rule: str, about: Collection[int] | None = None) -> Matching:
+    """Return how far a rule's conditions get. It must run in the engine's own process."""
+    with closing(_probe(engine, rule)) as probe:
+        return nearest.match(probe, {record.fact: record for record in engine.facts()}, about)
+
+
+def _first_blocked(engine: Engine, rule: str) -> int | None:
+    with closing(_probe(engine, rule)) as probe:
+        return nearest.first_blocked(probe)
+
+
+def _probe(engine: Engine, rule: str) -> Probe:
+    if isinstance(engine, ExpertaEngine):
+        return ExpertaProbe(engine, rule)
+    from agent.debug.clips_probe import ClipsProbe  # These two need the clips extra.
+    from agent.engine.clips.engine import ClipsEngine
+
+    assert isinstance(engine, ClipsEngine)
+    return ClipsProbe(engine, rule)
+
+
+def _first_empty(conditions: Sequence[MatchCount]) -> int | None:
+    return next((index for index, each in enumerate(conditions) if not each.matches), None)
 
 
 def _key(facts: Iterable[int]) -> frozenset[int]:
-    return frozenset(facts) - {0}  # the initial fact, which stands in for no pattern
+    return frozenset(facts) - {0}  # experta adds f-0 to some activations, though no pattern has it
+
+
+def _square_of(fact: FactRecord) -> int | None:
+    square = fact.slots.get("id") if fact.template == MineSquare.__name__ else None
+    return square if isinstance(square, int) else None
 
 
 def unknowns_of(fact: FactRecord) -> list[int]:
+    """Return the unknown squares of a number or a group."""
     slot = {MineSquare.__name__: "surroundingUnknowns", Group.__name__: "squares"}
     squares = fact.slots.get(slot.get(fact.template, ""))
     return [each for each in squares if type(each) is int] if isinstance(squares, tuple) else []
 
 
 def _is_about(fact: FactRecord, square: int) -> bool:
-    is_it = fact.template == MineSquare.__name__ and fact.slots["id"] == square
-    return is_it or square in unknowns_of(fact)
+    return square == _square_of(fact) or square in unknowns_of(fact)
 
 
-def _naming(facts: Sequence[FactRecord], grid: Grid) -> str:
+def _name_facts(facts: Sequence[FactRecord], grid: Grid) -> str:
     def name(fact: FactRecord) -> str:
-        if fact.template == MineSquare.__name__ and isinstance(square := fact.slots["id"], int):
+        if (square := _square_of(fact)) is not None:
             return f"square {square} at {grid.pair(square)}"
         if squares := unknowns_of(fact):
             return f"the group on {places(squares, grid)}"
@@ -165,58 +225,52 @@ def _naming(facts: Sequence[FactRecord], grid: Grid) -> str:
     return listing(list(map(name, facts)), len(facts)) if facts else ""
 
 
-def _others(number: int) -> str:
-    return f", and in {count(number, 'other way')}" if number else ""
-
-
-def _blocked(conditions: Sequence[Condition], miss: Miss | None, subject: str, where: str) -> str:
-    line = next((condition.line for condition in conditions if not condition.matches), 0)
+def _explain_miss(conditions: Sequence[MatchCount], miss: Miss, subject: str, where: str) -> str:
+    line = next(condition.line for condition in conditions if not condition.matches)
     why = f"No match{where} gets past {f'line {line}' if line else 'its conditions'}."
-    if not miss:
-        return why
     values = ", ".join(f"`{name}` is {value}" for name, value in miss.values)
-    cause = "; ".join(filter(None, [values, miss.remark]))
+    cause = ", and ".join(filter(None, [values, miss.remark]))
     fails = f"`{miss.part}`{f' on line {miss.line}' if miss.line not in (0, line) else ''} fails"
     if subject:
         return f"{why} The nearest miss is {subject}: {f'{cause}, so ' if cause else ''}{fails}."
-    return f"{why} {fails}{f': {cause}' if cause else ''}."
+    return f"{why} {fails}{f' because {cause}' if cause else ''}."
 
 
-def _standing(
+def _explain_wait(
     engine: Engine, own: Sequence[Activation], agenda: Sequence[Activation], off: bool, past: Past
 ) -> tuple[str, str]:
-    """The state of a rule that matches, and the rest of a sentence that says so."""
+    """Return the state of a rule that matches, and a sentence that explains it."""
     if off:
-        return "off", "but is switched off"
+        return "off", "It does not fire because it is switched off."
     if not own:
-        return "fired", "but has fired already: a rule fires once on the same facts"
+        return "fired", "It has fired already, and a rule fires only once on the same facts."
     if past.outcome:
-        return "over", f"but the game is {past.outcome}"
+        return "over", f"It does not fire because the game is {past.outcome}."
     if engine.halted:
-        return "halted", "but a rule has called halt"
+        return "halted", "It does not fire because a rule has called halt."
     first, mine = agenda[0], own[0]
     if first == mine:
-        return "next", "and fires next"
-    ahead = f"it waits behind {count(agenda.index(mine), 'activation')}"
-    cause = f"salience {first.salience} against its {mine.salience}"
+        return "next", "It fires next."
+    cause = f"its salience is {first.salience} and this rule's is {mine.salience}"
     if first.salience == mine.salience:
-        cause = "the same salience, but comes first among equals"
-    return "outranked", f"but is outranked: {ahead}, and {first.rule}, the next, has {cause}"
+        cause = "it has the same salience and the engine breaks the tie for it"
+    ahead = count(agenda.index(mine), "activation")
+    return "outranked", f"It waits behind {ahead}. {first.rule} fires next, because {cause}."
 
 
-def _history(past: Past, conditions: Sequence[Condition], narrowed: bool) -> Iterable[str]:
+def _explain_past(past: Past, conditions: Sequence[MatchCount], narrowed: bool) -> Iterator[str]:
     blocked_by = _first_empty(conditions)
     if past.outcome and blocked_by is not None:
         yield f"The game is {past.outcome}."
     if firings := past.firings:
         idle = not any(firing.squares or firing.derived for firing in firings)
         times = f"{count(len(firings), 'time')}{' and made no move' if idle else ''}"
-        yield f"It has fired {times}; the last was firing {firings[-1].step}."
+        yield f"It has fired {times}, most recently as firing {firings[-1].step}."
     elif blocked_by is None or narrowed:
         return
     elif past.passed_over:
         step, other = past.passed_over
-        yield f"It did match before firing {step}, but was outranked by {other}, and never fired."
+        yield f"It did match before firing {step}, but {other} fired instead, and it never fired."
     elif (furthest := max(past.blocks, default=0)) > blocked_by:
         when = f"after {count(past.nearest, 'firing')}" if past.nearest else "at the start"
         yield f"It got further {when}, as far as line {conditions[furthest].line}."

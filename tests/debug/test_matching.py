@@ -2,6 +2,7 @@
 
 from collections import Counter
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,9 +11,11 @@ from agent import BadInput, RuleError, Session
 # isort: split
 from experta.matchers import ReteMatcher
 
-from agent.debug.why_not import why_not_now
-from agent.engine.experta.nearest import matching
-from agent.engine.experta.written import Sources
+from agent.debug import nearest
+from agent.debug.experta_probe import ExpertaProbe
+from agent.debug.why_not import past_of, rule_named, why_not
+from agent.engine.experta.conditions import Sources
+from rules.kit.base import rule_name
 from tests.engine.test_matcher import Tally, change, engine_class, start
 from tests.support.fields import case
 
@@ -27,6 +30,17 @@ class Mine(Agent):
 """
 
 
+def why_not_now(session, name, square=None):
+    rule = rule_named(name, session.setup.rules)
+    return why_not(session.engine, session.setup, rule, square, past_of(session, rule))
+
+
+def matching(knowledge, rule):
+    rule_set = SimpleNamespace(source="", rules=[rule], sources=Sources())
+    probe = ExpertaProbe(SimpleNamespace(knowledge=knowledge, rule_set=rule_set), rule_name(rule))
+    return nearest.match(probe, {}, None)
+
+
 @pytest.mark.parametrize("block", range(2))
 def test_the_whole_matches_of_random_rules_are_those_of_rete(block):
     matched = missed = 0
@@ -36,7 +50,7 @@ def test_the_whole_matches_of_random_rules_are_those_of_rete(block):
             change(engine, random)
             engine.strategy.update_agenda(engine.agenda, *engine.get_activations())
         for rule in engine.get_rules():
-            found = matching(Sources().written(rule), engine.facts.values(), None)
+            found = matching(engine, rule)
             expected = Counter()
             for (name, facts, _), times in engine.strategy.live.items():
                 expected[facts - {0}] += times * (name == rule.__name__)
@@ -79,23 +93,28 @@ def ask(write):
             11,
             "square 5 at (1, 1): `length(a.unknowns)` is 3",
         ),
-        ("number(), ; NOT(Pair(4))", [4, 0], 10, "it forbids f-1, which is there"),
+        ("number(), ; NOT(Pair(4))", [4, 0], 10, "f-1 (Pair): a fact that it forbids exists"),
         ("Remaining(), ; Group()", [1, 0], 10, "there is no Group fact"),
         ("OR( ; Pair(9, 9), ; Pair(4, 6), ; )", [0], 11, "`slot 1` is 5, so `6` on line 11"),
-        ("AND(Remaining(), ; Pair(size=2))", [0], 10, "f-1 has no slot size"),
+        ("AND(Remaining(), ; Pair(size=2))", [0], 10, "`size` is missing"),
         ("(Pair(9, 9) | ; Pair(4, 6))", [0], 10, "so `6` on line 10"),
         ("Remaining(mines=MATCH.n), TEST(lambda n, k=3: n == k)", [1, 0], 9, "`k` is None"),
         ("AS.r << Remaining(), TEST(eval('lambda r: 0'))", [1, 0], 9, "`r` is {'mines': 2, 'sa"),
         ("EXISTS(MineSquare(status=8))", [0], 9, "`status` is 1"),
-        ("FORALL(Pair(MATCH.a), MineSquare(id=MATCH.a, row=0))", [0], 9, "it is not so of f-1"),
+        (
+            "FORALL(Pair(MATCH.a), MineSquare(id=MATCH.a, row=0))",
+            [0],
+            9,
+            "f-1 (Pair): one fact matches",
+        ),
         (
             'AS.a << MineSquare(id=4), AS.b << MineSquare(id=7), ; OVERLAP("a", "b")',
             [1, 1, 0],
             10,
             "`a` is [0, 1], `b` is [2, 3]",
         ),
-        ("AS.a << number(), ; TEST(lambda b: b)", [4, 0], 10, "no condition before it binds b"),
-        ("AS.a << Remaining(), ; AS.a << number()", [1, 0], 10, "a is f-11 already"),
+        ("AS.a << number(), ; TEST(lambda b: b)", [4, 0], 10, "no earlier condition binds b"),
+        ("AS.a << Remaining(), ; AS.a << number()", [1, 0], 10, "is also named a, and both"),
         ("*[Remaining(mines=MATCH.n), Pair(MATCH.n)]", [1, 0], 8, "`Pair(MATCH.n)` fails"),
     ],
 )
@@ -130,6 +149,6 @@ def test_a_test_that_raises_is_an_error_with_its_line(write):
 
 
 def test_too_many_partial_matches_are_refused(ask, monkeypatch):
-    monkeypatch.setattr("agent.engine.experta.partial.MOST_STEPS", 50)
+    monkeypatch.setattr("agent.debug.experta_probe.MOST_MATCHES", 50)
     with pytest.raises(BadInput, match="partial matches"):
         ask("AS.a << MineSquare(), AS.b << MineSquare()")

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from agent import RuleError
+from agent.debug import lint
 from agent.engine.loader import compile_rules
 from tests.support.fields import ROOT
 
@@ -17,13 +18,13 @@ def rule(conditions, name="my_rule", takes="self"):
 
 
 def warnings_of(text):
-    return list(map(str, compile_rules("mine.py", text).warnings))
+    return list(map(str, lint.warnings_of(compile_rules("mine.py", text))))
 
 
 @pytest.mark.parametrize(
     ("body", "warning"),
     [
-        (rule("number()") * 2, "7: .*two rules are named my-rule.* line 5 is dropped; rename"),
+        (rule("number()") * 2, "7: .*two rules are named my-rule.* line 5 is dropped; give"),
         (rule("number()") + "    def my_rule(self): pass\n", "6: .*a rule and a method"),
         (rule("Fact(status=0)"), "4: .*no rule matches MineSquare"),
         (rule("number(), Pair()"), "4: .*nothing declares a Pair"),
@@ -34,12 +35,15 @@ def warnings_of(text):
         (rule("MineSquare(status=lambda n: n > 0)"), r"4: .*inside P\("),
         (rule("MineSquare(surrounding_unknowns=0)"), "4: .*a tuple of ids"),
         (rule("AS.a << number(), AS.b << number(),\nOVERLAP('a', 'c')"), "5: .*c, .*you mean b"),
-        (rule("TEST(lambda a: 1), AS.a << number()"), "4: .*TEST names a, which no condition"),
+        (rule("TEST(lambda a: 1), AS.a << number()"), "4: .*TEST uses a, but no earlier"),
         (rule("AS.a << number()", takes="self, b"), "5: .*action takes b.*did you mean a"),
         (rule("number(),\nnumber()"), "5: .*written twice, so both must match the same fact"),
         (rule("AS.a << number(), AS.a << number()"), "4: .*a is bound twice"),
         (rule("number(), NOT(Group(), Remaining())"), "4: .*its first condition only"),
-        (rule("Remaining(mines=MATCH.n), EXISTS(Group(most=MATCH.n))"), "4: .*does not see the n"),
+        (
+            rule("Remaining(mines=MATCH.n), EXISTS(Group(most=MATCH.n))"),
+            "4: .*ignores the value that n has",
+        ),
         (rule("number()").replace("@", ""), "4: .*put @ before it"),
         ("    pass\n@Rule(number())\ndef lost(self): pass\n", "6: .*not a method of the class"),
     ],
@@ -50,7 +54,7 @@ def test_a_likely_mistake_is_named_with_its_line(body, warning):
 
 
 @pytest.mark.parametrize(
-    ("name", "advice"), [("MineSquare", "drop the class"), ("Minesquare", "you mean MineSquare")]
+    ("name", "advice"), [("MineSquare", "delete the class"), ("Minesquare", "you mean MineSquare")]
 )
 def test_a_template_of_ones_own_that_passes_for_the_boards(name, advice):
     said = warnings_of(HEAD.replace("Pair", name) + rule(f"{name}(status=0)"))

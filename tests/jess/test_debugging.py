@@ -3,6 +3,7 @@
 import pytest
 
 from agent import Session
+from agent.debug.why_not import matching
 from agent.engine.api import Asked
 from agent.engine.options import Options
 from tests.support.fields import CLP, case
@@ -55,11 +56,11 @@ def engine_for(write):
         ),
         ("?f <- (Remaining)\n (pair ?x)", [1, 0], (10,), "(pair ?x)", {}),
         ("(Remaining) (exists (MineSquare\n (row 2)))", [1, 0], (10, 6), "(row 2)", {"row": "1"}),
-        ("(Remaining)\n (or (x) (y))", [1, 0], (10,), "(or (x) (y))", {}),
+        ("(Remaining)\n (or (x) (y))", [1, 0], (10,), "(x)", {}),
     ],
 )
 def test_the_nearest_miss_names_the_part_that_fails(engine_for, left, counts, facts, part, values):
-    found = engine_for(f"(defrule a (declare (salience 1)) {left} =>)").matching("a")
+    found = matching(engine_for(f"(defrule a (declare (salience 1)) {left} =>)"), "a")
     assert [condition.matches for condition in found.conditions] == counts
     miss = found.miss
     assert (miss.facts, miss.part, miss.line, dict(miss.values)) == (facts, part, 2, values)
@@ -67,7 +68,7 @@ def test_the_nearest_miss_names_the_part_that_fails(engine_for, left, counts, fa
 
 def test_conditions_are_given_as_written(engine_for):
     text = "(defrule a\n ?f<-(Remaining ; both\n (mines ?m&~0))\n (test (> ?m 1)) =>)"
-    assert engine_for(text).matching("a").conditions == (
+    assert matching(engine_for(text), "a").conditions == (
         ("?f<-(Remaining (mines ?m&~0))", 2, 1),
         ("(test (> ?m 1))", 4, 1),
     )
@@ -76,13 +77,13 @@ def test_conditions_are_given_as_written(engine_for):
 def test_matching_sees_globals_and_facts_that_point_to_facts(engine_for):
     text = """(defglobal ?*n* = 0) (bind ?*n* 2) (assert (link (fact-id 3) "a b" 1.5))
     (defrule a ?s <- (MineSquare) (link ?s "a b" 1.5) (Remaining (mines ?*n*)) =>)"""
-    assert engine_for(text).matching("a").complete == ((3, 11, 10),)
+    assert matching(engine_for(text), "a").complete == ((3, 11, 10),)
 
 
 def test_it_can_be_asked_about_one_square(engine_for):
     engine = engine_for("(defrule a (MineSquare (status 1)) =>)")
-    assert engine.matching("a", about=[7]).complete == ((7,),)
-    assert engine.matching("a", about=[2]).miss[:2] == ((2,), "(status 1)")
+    assert matching(engine, "a", about=[7]).complete == ((7,),)
+    assert matching(engine, "a", about=[2]).miss[:2] == ((2,), "(status 1)")
 
 
 def test_whole_matches_are_the_activations_and_asking_changes_nothing():
@@ -90,8 +91,8 @@ def test_whole_matches_are_the_activations_and_asking_changes_nothing():
     asked, left_alone = Session.using(setup, case(7)), Session.using(setup, case(7))
     for rule in setup.enabled:
         waiting = [each.facts for each in asked.engine.agenda() if each.rule == rule]
-        assert sorted(asked.engine.matching(rule).complete) == sorted(waiting)
-    assert asked.engine.matching("guess").complete
+        assert sorted(matching(asked.engine, rule).complete) == sorted(waiting)
+    assert matching(asked.engine, "guess").complete
     assert list(asked.run()) == list(left_alone.run())
 
 

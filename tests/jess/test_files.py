@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent import RuleError, Session, load, new, solve
+from agent.debug.lint import warnings_of
 from agent.engine.clips.syntax import taken_in
 from agent.engine.loader import compile_rules, load_rules, read_rules
 from agent.engine.options import Options
@@ -29,7 +30,7 @@ FILES = Path(__file__).with_name("files")
         ("list-in-slot", [], 1, "0\n", ""),
         ("hidden-neighbours", [], 1, "square 0: ()\n", ""),
         ("hidden-neighbours", ["--course"], 1, "square 0: (1)\n", ""),
-        ("no-space-arrow", [], 2, "", "the board's facts follow the board"),
+        ("no-space-arrow", [], 2, "", "cannot change the board's facts"),
         ("bare-global", [], 1, "", "did you mean ?*UNKNOWN*?"),
         ("duplicate", [], 1, "second\n", "line 2: warning: two rules share the name a"),
         ("template-typo", [], 2, "", "line 2: there is no template named Minesquare; did you"),
@@ -53,7 +54,7 @@ def test_the_slot_of_the_course_stays_out_of_dumps():
 
 def test_the_released_file_still_solves_and_gets_no_warning():
     released = Options.of(FILES / "released.clp")
-    assert released.rules.warnings == load_rules(CLP).warnings == []
+    assert warnings_of(released.rules) == warnings_of(load_rules(CLP)) == []
     for number in range(1, 8):
         assert play_out(released, case(number))[0].outcome == "solved"
 
@@ -146,7 +147,7 @@ def split(write):
 
 def test_batch_takes_in_files_beside_the_rule_file(split):
     assert solve(case(6), rules=split).outcome == "solved"
-    assert load_rules(split).warnings == []
+    assert warnings_of(load_rules(split)) == []
 
 
 def test_an_error_in_a_batched_file_names_that_file(split):
@@ -159,8 +160,8 @@ def test_an_error_in_a_batched_file_names_that_file(split):
     ("text", "message"),
     [
         ("(batch none.clp)", "cannot batch .*none.clp: no such file"),
-        ("(batch main.clp)", "main.clp takes itself in"),
-        ('(batch (str-cat "a" ".clp"))', "anything but a file's name"),
+        ("(batch main.clp)", "main.clp includes itself"),
+        ('(batch (str-cat "a" ".clp"))', "batch needs a fixed file name"),
     ],
 )
 def test_a_batch_that_cannot_be_done_is_refused(split, text, message):

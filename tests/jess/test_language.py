@@ -5,6 +5,8 @@ import gc
 import pytest
 
 from agent import RuleError, Session, solve
+from agent.debug.lint import warnings_of
+from agent.engine.loader import compile_rules
 from tests.support.fields import case
 
 VALUES = [
@@ -157,20 +159,20 @@ def acting(action):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("(deftemplate t (declare (slot-specific TRUE)))", "not covered: Jess's slot-specific"),
+        ("(deftemplate t (declare (slot-specific TRUE)))", "not support Jess's slot-specific"),
         ("(deftemplate t (declare (backchain-reactive TRUE)))", "Jess's backchain-reactive"),
         ("(deftemplate t (declare (from-class Foo)))", "Java classes"),
-        ("(deftemplate t extends MineSquare)", "not covered: a template that extends MineSquare"),
+        ("(deftemplate t extends MineSquare)", "not support a template that extends MineSquare"),
         ("(deftemplate t extends t)", "t extends t, which is not defined above"),
-        ("(defrule a (name /a.*/) =>)", "not covered: Jess's /regex/"),
-        ("(defrule a (MineSquare (id ?i&/1 2/)) =>)", "not covered: Jess's /regex/"),
-        ("(defrule a (declare (no-loop TRUE)) =>)", "not covered: Jess's no-loop"),
-        ("(defrule a ?c <- (accumulate 1 2 3 (b)) =>)", "not covered: Jess's accumulate"),
+        ("(defrule a (name /a.*/) =>)", "not support Jess's /regex/"),
+        ("(defrule a (MineSquare (id ?i&/1 2/)) =>)", "not support Jess's /regex/"),
+        ("(defrule a (declare (no-loop TRUE)) =>)", "not support Jess's no-loop"),
+        ("(defrule a ?c <- (accumulate 1 2 3 (b)) =>)", "not support Jess's accumulate"),
         ("(defrule a ?f <- (MineSquare (id ?f.col)) =>)", r"\?f.col inside the pattern that binds"),
-        ("(defclass A (is-a USER))", "not covered: CLIPS's defclass$"),
-        (acting("(try (+ 1 1) catch 0)"), "not covered: Jess's try"),
-        (acting("(store a 1)"), "not covered: Jess's store$"),
-        (acting("(map f (list))"), "not covered: Jess's map$"),
+        ("(defclass A (is-a USER))", "not support CLIPS's defclass$"),
+        (acting("(try (+ 1 1) catch 0)"), "not support Jess's try"),
+        (acting("(store a 1)"), "not support Jess's store$"),
+        (acting("(map f (list))"), "not support Jess's map$"),
         (acting("(batch a.clp)"), "put it at the top level"),
         (acting("(reset)"), "a rule cannot reset the engine"),
         (acting("(= (list 1) (list 1))"), "use eq or neq"),
@@ -217,7 +219,7 @@ def test_what_cannot_run_is_refused_by_name(write, capfd, text, message):
     [
         ("(defrule a (MineSquare\n (status ?UNKNOWN)) =>)", 2, "did you mean ?*UNKNOWN*?"),
         ("(defrule a (MineSquare\n (status ~FLAGGED)) =>)", 2, "did you mean ?*FLAGGED_MINE*?"),
-        ("(defrule a (MineSquare\n (status -1)) =>)", 2, "no status is -1"),
+        ("(defrule a (MineSquare\n (status -1)) =>)", 2, "no square has the status -1"),
         ("(defrule a (MineSquare\n (id n)) =>)", 2, "did you mean ?n?"),
         ('(defrule a (MineSquare\n (row "1")) =>)', 2, "row is a whole number"),
         ("(defrule a (MineSquare (status ?s))\n (test (eq ?s UNKNOWN)) =>)", 2, "?*UNKNOWN*"),
@@ -225,21 +227,21 @@ def test_what_cannot_run_is_refused_by_name(write, capfd, text, message):
         ("(defrule a\n (salience 1) (Remaining) =>)", 2, "(declare (salience ...))"),
         ("(defrule a (Remaining (mines ?m))\n (> ?m 1) =>)", 2, "(test (> ...))"),
         ("(assert (phase 1))(defrule a (Remaining)\n (phaze 1) =>)", 2, "did you mean phase?"),
-        ("\n(defrule a => (printout t hi))", 2, "no rule uses any of the board's templates"),
+        ("\n(defrule a => (printout t hi))", 2, "no rule uses the board's templates"),
         (acting("(if 1 then (+ 1 1)\n esle (+ 2 2))"), 2, "did you mean else?"),
-        (acting("\nreveal-square 1"), 2, "a call goes in ( )"),
+        (acting("\nreveal-square 1"), 2, "put the call in ( )"),
         (acting("(printout t\n clrf)"), 2, "did you mean crlf?"),
         ("(deffunction f () 1)\n(deffunction f () 2)", 2, "two functions share the name f"),
         (acting("") + acting("(+ 1 1)"), 1, "two rules share the name a"),
         ("\n(deffunction flagAllSurroundingUnknowns ($?ids))", 2, "is empty"),
     ],
 )
-def test_a_likely_mistake_is_warned_of_at_its_line(write, text, line, words):
-    (warning,) = Session(case(1), rules=write("a.clp", text)).setup.rules.warnings
+def test_a_likely_mistake_is_warned_of_at_its_line(text, line, words):
+    (warning,) = warnings_of(compile_rules("a.clp", text))
     assert f"a.clp, line {line}: warning: " in str(warning) and words in str(warning)
 
 
-def test_a_word_of_the_files_own_is_no_mistake(write):
+def test_a_word_of_the_files_own_is_no_mistake():
     text = """(deffacts f (state UNKNOWN))
     (defrule a (Remaining) (state ?s) (test (eq ?s UNKNOWN)) => (if ?s then yes else no))"""
-    assert Session(case(1), rules=write("a.clp", text)).setup.rules.warnings == []
+    assert warnings_of(compile_rules("a.clp", text)) == []

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from agent import RuleError, Session, load, new, solve
-from agent.engine.clips.machine import Line, Machine
+from agent.engine.clips.machine import Callbacks, Machine
 from tests.support.fields import CLP, ROOT, case, case_path
 
 
@@ -101,7 +101,7 @@ def test_ctrl_c_ends_a_looping_rule_with_status_130(write):
 def test_no_engine_outlives_its_game():
     def alive():
         gc.collect()
-        return sum(isinstance(each, (Machine, Line)) for each in gc.get_objects())
+        return sum(isinstance(each, (Machine, Callbacks)) for each in gc.get_objects())
 
     before = alive()
     for _ in range(5):

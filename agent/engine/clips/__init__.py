@@ -1,6 +1,6 @@
 """Runs Jess rule files on CLIPS.
 
-`sources` and `syntax` read a file, `program` indexes it and `mistakes` warns of it. `translate`
-and `calls` rewrite it for CLIPS. `environment` loads that into a `machine`, `host` answers its
-calls, `engine` plays it, and `matching` says how far a rule gets.
+`syntax` reads a file, `program` indexes and checks it, and `translate` rewrites it for CLIPS.
+`machine` wraps CLIPS's C functions, `host` answers the calls that CLIPS makes to Python, and
+`engine` plays a game with all of these.
 """

@@ -1,4 +1,4 @@
-"""Runs a `.clp` rule set on a board."""
+"""Runs a Jess rule set on a board, and reports CLIPS's errors in terms of the user's file."""
 
 import re
 import tempfile
@@ -16,26 +16,27 @@ from agent.engine.api import (
     Matching,
     did_you_mean,
 )
-from agent.engine.clips.host import FUNCTIONS, GameHost, Host, Memory
+from agent.engine.clips.host import FUNCTIONS, GameHost, Host, WorkingMemory
 from agent.engine.clips.machine import Machine
 from agent.engine.clips.mistakes import warnings_of
 from agent.engine.clips.program import (
     GLOBALS,
     GROUPINGS,
     Program,
+    callable_names,
     conditions,
     declarations,
-    public,
     sides,
 )
-from agent.engine.clips.syntax import Form, Place, place, read_forms, unparse, unquoted
-from agent.engine.clips.translate import RENAMED, Calls, Translation, function_name
+from agent.engine.clips.syntax import Form, Location, place, read_forms, unparse, unquoted
+from agent.engine.clips.translate import RENAMED, Expressions, Translation, function_name
 from agent.errors import RuleError
 from agent.game.firing import Firing
 from rules.kit.board import Board
 
 
 def _supplied() -> Machine:
+    """Return a machine that has the functions and globals which every rule file is given."""
     machine = Machine(FUNCTIONS)
     machine.load(str(Path(__file__).with_name("prelude.clp")))
     for name, value in GLOBALS.items():
@@ -45,7 +46,7 @@ def _supplied() -> Machine:
 
 @cache
 def reserved_names() -> frozenset[str]:
-    """The functions that a rule file is given."""
+    """Return the names of the functions that every rule file is given."""
     names = list(map(str, _supplied().eval("(create$ (get-function-list) (get-deffunction-list))")))
     return frozenset(
         [*names, *(n.removeprefix("jess-") for n in names), *RENAMED, "++", "--", "for"]
@@ -53,79 +54,93 @@ def reserved_names() -> frozenset[str]:
 
 
 class Environment:
+    """A machine with a program loaded into it."""
+
     def __init__(self, translation: Translation, source: str, disabled: Collection[str]) -> None:
         self.machine = _supplied()
         self._translation, self._source = translation, source
-        self._line = self.machine.line
+        self._callbacks = self.machine.callbacks
         self.serve(Host(translation))
         self._load(translation.constructs)
         for rule in disabled:
             self.machine.undefine(rule)
 
     def serve(self, host: Host | None) -> None:
-        self._line.host = host or Host(self._translation)
+        self._callbacks.host = host or Host(self._translation)
 
     def _load(self, constructs: Iterable[Form]) -> None:
         text, places = unparse(constructs)
         with tempfile.TemporaryDirectory() as directory:
-            path = Path(directory, "rules.clp")  # only for a file does CLIPS count lines
+            path = Path(directory, "rules.clp")  # CLIPS gives line numbers only for a file.
             path.write_text(text, encoding="utf-8")
             self.machine.load(str(path))
-        said, program, at = "".join(self._line.said), self._translation.program, None
+        said, program, at = "".join(self._callbacks.errors), self._translation.program, None
         if line := re.search(r"rules\.clp, Line (\d+)", said):
             at = places[min(int(line[1]), len(places)) - 1]
-            at = place_in_loading(program, cause_in(said, program), at)
+            at = _place_in_loading(program, _first_message(said), at)
         self.check(at=at)
 
     def forget_errors(self) -> None:
-        """But not Ctrl-C."""
-        line = self._line
-        raised, line.raised = line.raised, None
-        line.said.clear()
-        line.warned.clear()
+        """Drop the errors that CLIPS has reported. A Ctrl-C is raised, not dropped."""
+        callbacks = self._callbacks
+        raised, callbacks.raised = callbacks.raised, None
+        callbacks.errors.clear()
+        callbacks.warnings.clear()
         if raised and not isinstance(raised, Exception):
             raise raised
 
-    def check(self, rule: str = "", at: Place | None = None) -> None:
-        """Raise what has gone wrong in CLIPS, if anything."""
-        line = self._line
-        if not line.said and not line.raised:
-            line.warned.clear()
+    def check(self, rule: str = "", at: Location | None = None) -> None:
+        """Raise RuleError if anything has gone wrong in CLIPS since the last check."""
+        callbacks = self._callbacks
+        if not callbacks.errors and not callbacks.raised:
+            callbacks.warnings.clear()
             return
-        raised, said, warned = line.raised, "".join(line.said), "".join(line.warned)
+        raised, said, warned = (
+            callbacks.raised,
+            "".join(callbacks.errors),
+            "".join(callbacks.warnings),
+        )
         self.forget_errors()
         if raised and not isinstance(raised, ValueError):
             raise raised
-        named = re.search(r"in rule '?([^\s']+)|rule\(s\):\s+(\S+)", said)  # a pattern's own
+        named = re.search(r"in rule '?([^\s']+)|rule\(s\):\s+(\S+)", said)  # if a pattern failed
         callers = re.findall(r"actions of deffunction '(\S+)'", said + warned)
-        cause = str(raised) if raised else cause_in(said, self._translation.program)
+        cause = str(raised) if raised else _cause_in(said, self._translation.program)
         raise self.fault(cause, named[1] or named[2] if named else rule, callers, at)
 
     def fault(
-        self, cause: str, rule: str = "", callers: Iterable[str] = (), at: Place | None = None
+        self, cause: str, rule: str = "", callers: Iterable[str] = (), at: Location | None = None
     ) -> RuleError:
-        at = at if at and at.file else Place(self._source)
-        return fault(self._translation.program, cause, rule, callers, at)
+        at = at if at and at.file else Location(self._source)
+        return _fault(self._translation.program, cause, rule, callers, at)
 
 
-_OURS = re.compile(r"(?<![\w-])(?:own|jess)-(?=\S)|--each\b")  # the marks of translation on names
+_ADDED = re.compile(r"(?<![\w-])(?:own|jess)-(?=\S)|--each\b")  # what translation adds to names
 _UNBOUND = re.compile(r"ariable '?\$?(\?[^\s']+?)'?\.?(?:\s|$)")
 _ARGUMENT = re.compile(r"'(\S+)' expected argument #\d+")
 
 
-def cause_in(said: str, program: Program) -> str:
-    """CLIPS's first message, without its code, its place and the echo of the source."""
+def _first_message(said: str) -> str:
+    """Return CLIPS's first message, without its code, its line and its echo of the source."""
     first = re.split(r"\n\s*(?:\n|ERROR:|\[)", said.strip(), maxsplit=1)[0]
-    cause = " ".join(re.sub(r"^\[\w+\] (.*rules\.clp, Line \d+: )?", "", first).split())
-    cause, hint = _OURS.sub("", cause), ""
+    message = " ".join(re.sub(r"^\[\w+\] (.*rules\.clp, Line \d+: )?", "", first).split())
+    return _ADDED.sub("", message)
+
+
+def _cause_in(said: str, program: Program) -> str:
+    """Return CLIPS's first message. The commonest are reworded, and get a suggestion."""
+    cause, hint = _first_message(said), ""
     if missing := re.match(r"Missing function declaration for '(.*)'", cause):
-        if missing[1] in public(program):  # one that only translation knows
+        if missing[1] in callable_names(program):  # a call that was not translated
             return f"syntax error: this {missing[1]} has the wrong number of arguments"
-        hint = did_you_mean(missing[1], public(program))
+        cause = f"there is no function named {missing[1]}"
+        hint = did_you_mean(missing[1], callable_names(program))
     elif (unbound := _UNBOUND.search(cause)) and re.search("efined|nbound", cause):
         atoms = {atom.removeprefix("$") for form in program.forms for atom in form.atoms()}
         names = {atom for atom in atoms if atom.startswith("?")} | {*GLOBALS}
-        hint = did_you_mean(unbound[1], names - {unbound[1]})
+        cause = f"the variable {unbound[1]} has no value here"
+        advice = "define it with defglobal" if "*" in unbound[1] else "bind it before you use it"
+        hint = did_you_mean(unbound[1], names - {unbound[1]}) or advice
     if "'difference$'" in cause and "difference$" not in program.heads:
         cause = _blamed_on("complement$", cause)
     return f"{cause.rstrip('.')}; {hint}" if hint else cause
@@ -135,8 +150,8 @@ def _blamed_on(function: str, cause: str) -> str:
     return _ARGUMENT.sub(f"'{function}' expected an argument", cause)
 
 
-def place_in_loading(program: Program, cause: str, at: Place) -> Place:
-    """CLIPS finds some faults only when it has read the whole construct, which ends `at`."""
+def _place_in_loading(program: Program, cause: str, at: Location) -> Location:
+    """Return where a loading error is. For some, CLIPS gives only the end of the construct."""
     around = (form for form in program.constructs if at in map(place, _items(form)))
     if not (construct := next(around, None)):
         return at
@@ -157,12 +172,17 @@ def _items(form: Form) -> Iterator[Form | str]:
     yield from form.atoms()
 
 
-def fault(program: Program, cause: str, rule: str, callers: Iterable[str], at: Place) -> RuleError:
-    """`callers` are the functions that were running, innermost first. `at` is a last resort."""
+def _fault(
+    program: Program, cause: str, rule: str, callers: Iterable[str], at: Location
+) -> RuleError:
+    """Return an error at the most exact line that is known, or else at `at`.
+
+    `callers` are the functions that were running, innermost first.
+    """
     failed = re.match(r"Function '(\S+)'|.*? in '(\S+)' function", cause)
     culprit = failed[1] or failed[2] if failed else ""
     for caller in callers:
-        name = _OURS.sub("", caller)
+        name = _ADDED.sub("", caller)
         if name in program.functions and not caller.startswith("jess-"):
             function = program.functions[name]
             calls = _calls(function, culprit)
@@ -180,7 +200,7 @@ def fault(program: Program, cause: str, rule: str, callers: Iterable[str], at: P
     return form.at.error(f"in rule {rule}: {cause}{where}")
 
 
-def _calls(construct: Form, function: str) -> set[Place]:
+def _calls(construct: Form, function: str) -> set[Location]:
     return {form.at for form in construct.walk() if function and form.head == function}
 
 
@@ -188,7 +208,7 @@ _ASKING = {"watch", "unwatch", "set-break", "remove-break", "eval", "build", "fu
 
 
 class ClipsRules:
-    """A rule set written in Jess. Loading is slow, so environments serve game after game."""
+    """A rule set written in Jess. Loading is slow, so an environment is used for many games."""
 
     def __init__(self, source: str, text: str) -> None:
         self.source = source
@@ -202,20 +222,20 @@ class ClipsRules:
         self.asks = not _ASKING.isdisjoint(program.heads)
 
     def _salience(self, rule: Form, environment: Environment) -> int:
-        calls = Calls(self.translation.program, rule)
+        calls = Expressions(self.translation.program, rule)
         values = [each[-1] for each in declarations(rule) if each.head == "salience"]
         value = environment.machine.eval(unparse(map(calls.value, values or ["0"]))[0])
         return value if isinstance(value, int) else 0
 
     def defines(self, function: str) -> bool:
-        """Whether the file has a function of this name, rather than the supplied one."""
+        """Return True if the file has its own function of this name."""
         return function in self.translation.program.functions
 
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> "ClipsEngine":
         idle = self._idle.setdefault(frozenset(disabled), [])
         environment = idle.pop() if idle else Environment(self.translation, self.source, disabled)
         engine = ClipsEngine(self, environment, board)
-        return engine.begin(None if self.translation.program.leaves_traces else idle)
+        return engine.begin(None if self.translation.program.outlasts_reset else idle)
 
 
 def _comment(rule: Form) -> str:
@@ -232,14 +252,14 @@ def _put_back(environment: Environment, idle: list[Environment] | None) -> None:
 class ClipsEngine(Engine):
     def __init__(self, rules: ClipsRules, environment: Environment, board: Board) -> None:
         self.board = board
-        self._source, self._translation = rules.source, rules.translation
-        self._environment, self._machine = environment, environment.machine
-        self._memory = Memory(self._machine, board)
+        self.rule_set, self._translation = rules, rules.translation
+        self._environment, self.machine = environment, environment.machine
+        self._memory = WorkingMemory(self.machine, board)
         self._host = GameHost(rules.translation, self._memory)
 
     def begin(self, idle: list[Environment] | None) -> "ClipsEngine":
-        """The environment joins `idle` when this engine is dropped."""
-        environment, machine = self._environment, self._machine
+        """Start the game. The environment is added to `idle` when this engine is freed."""
+        environment, machine = self._environment, self.machine
         weakref.finalize(self, _put_back, environment, idle).atexit = False
         environment.serve(self._host)
         environment.forget_errors()
@@ -273,11 +293,11 @@ class ClipsEngine(Engine):
         firing = Firing(rule, facts, self._memory.premises_of(facts), self.board.grid)
         self._host.begin(firing)
         try:
-            self._machine.fire()
+            self.machine.fire()
         finally:
             self._host.end()
         self._environment.check(rule)
-        if rule in self._translation.program.calm_rules:
+        if rule in self._translation.program.rules_that_change_no_fact:
             return firing
         try:
             firing.changed_facts, firing.derived = True, self._memory.derived(firing.premises)
@@ -290,7 +310,7 @@ class ClipsEngine(Engine):
         name = function_name(self._translation.program, function)
         self._host.begin(firing := Firing(function, (), (), self.board.grid))
         try:
-            self._machine.eval(f"({name} (create$ {' '.join(map(str, ids))}))")
+            self.machine.eval(f"({name} (create$ {' '.join(map(str, ids))}))")
         finally:
             self._host.end()
         own = self._translation.program.functions.get(function)
@@ -299,7 +319,7 @@ class ClipsEngine(Engine):
 
     def _waiting(self) -> Iterator[Activation]:
         written = self._translation.saliences
-        for salience, rule, facts in self._machine.activations():
+        for salience, rule, facts in self.machine.activations():
             yield Activation(written.get(salience, salience), rule, facts)
 
     def _upcoming(self) -> Activation | None:
@@ -321,5 +341,5 @@ class ClipsEngine(Engine):
         from agent.engine.clips.matching import matching
         from agent.engine.clips.probe import Probe
 
-        with Probe(self._translation, self._source, self._machine, self.board) as probe:
+        with Probe(self._translation, self.rule_set.source, self.machine, self.board) as probe:
             return matching(probe, self._translation.rules[rule], about)

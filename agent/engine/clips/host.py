@@ -1,4 +1,4 @@
-"""What the host does when CLIPS calls it. The method `host_move` is `(host-move ...)` there."""
+"""Python's side of a game in CLIPS: it keeps the board's facts, and answers calls from rules."""
 
 from collections.abc import Iterable, Sequence
 from random import Random
@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.engine.api import WATCHABLE, Asked, FactChange, FactRecord, did_you_mean
 from agent.engine.clips.machine import Address, Machine, Symbol
-from agent.engine.clips.program import COURSE_SLOT, FOLLOW_THE_BOARD
+from agent.engine.clips.program import BOARD_IS_READ_ONLY, COURSE_SLOT
 from agent.engine.clips.translate import Translation, function_name
 from agent.engine.slots import JESS_SLOTS
 from agent.errors import RuleError
@@ -18,24 +18,26 @@ from rules.kit.conclusion import TOTAL, Derived
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.hooks import Hooks, square_ids
 
-_SIZE = -2  # beside the square ids and TOTAL: the key of MinefieldVariables
+_SIZE = -2  # the key of MinefieldVariables; the other keys are square ids, and TOTAL for Remaining
 _SLOTS = {name.encode(): [s.encode() for s in slots.values()] for name, slots in JESS_SLOTS.items()}
 
 
-class Memory:
+class WorkingMemory:
+    """Keeps the board's facts up to date, and notices the facts that rules assert."""
+
     def __init__(self, machine: Machine, board: Board) -> None:
         self.board = board
-        self.square_of: dict[int, int] = {}  # by number, for each of the board's facts
+        self.square_of: dict[int, int] = {}  # the key of each of the board's facts, by its number
         self._machine = machine
         self._fact_of: dict[int, int] = {}
-        self._grounds: dict[int, tuple[int, ...]] = {}  # of each fact that a rule asserted
-        # CLIPS lists facts only forwards, so new ones are sought from the last of these that
-        # stands: the newest Remaining, and then the facts asserted since.
-        self._trail: list[int] = []
+        self._premises: dict[int, tuple[int, ...]] = {}  # of each fact that a rule asserted
+        # The newest Remaining, and the facts asserted since. CLIPS lists facts only forwards, so
+        # the search for new facts starts at the last of these that has not been retracted.
+        self._recent: list[int] = []
         self._newest = self._tidy_at = 0
         self._touched: set[int] = set()  # asserted or modified in this firing
-        self._changes: list[FactChange] | None = None  # of the board's facts, once asked for
-        self._own: dict[int, FactRecord] = {}  # as they were last reported
+        self._changes: list[FactChange] | None = None  # None until a trace asks for them
+        self._own: dict[int, FactRecord] = {}  # the rules' own facts, as last reported
 
     def fill(self) -> None:
         board = self.board
@@ -43,11 +45,11 @@ class Memory:
         self.renew(range(len(board.status)))
 
     def renew(self, outdated: Sequence[int]) -> None:
-        """Stops at an error in a pattern, which the machine then holds."""
+        """Replace the facts of these squares. Stop if a pattern raises an error in CLIPS."""
         machine, board, cols = self._machine, self.board, self.board.cols
-        line = machine.line
-        machine.release(*self._trail[1:])
-        self._trail = []
+        callbacks = machine.callbacks
+        machine.release(*self._recent[1:])
+        self._recent = []
         for key in [*outdated, TOTAL]:
             if number := self._fact_of.pop(key, 0):
                 if self._changes is not None:
@@ -55,13 +57,13 @@ class Memory:
                 del self.square_of[number]
                 machine.retract(number)
         for square, status, unknowns, flags in map(board.slots, outdated):
-            if line.said or line.raised:
+            if callbacks.errors or callbacks.raised:
                 return
             values = square, square // cols, square % cols, status, unknowns, flags
             self._add(square, b"MineSquare", values)
         safe = board.unknowns_left - board.mines_left
         if number := self._add(TOTAL, b"Remaining", (board.mines_left, safe)):
-            self._trail, self._newest, self._tidy_at = [number], number, 100
+            self._recent, self._newest, self._tidy_at = [number], number, 100
 
     def _add(self, key: int, template: bytes, values: Iterable[int | tuple[int, ...]]) -> int:
         if number := self._machine.add(template, zip(_SLOTS[template], values)):
@@ -75,25 +77,25 @@ class Memory:
             self._changes.append(FactChange(asserted, self._record(fact)))
 
     def premises_of(self, facts: Iterable[int]) -> tuple[int, ...]:
-        """The numbers among them or behind them, and TOTAL for `Remaining`."""
+        """Return the numbered squares that these facts are or rest on, and TOTAL for Remaining."""
         premises, status = set[int](), self.board.status
         for fact in facts:
             key = self.square_of.get(fact)
             if key is None:
-                premises.update(self._grounds.get(fact, ()))
+                premises.update(self._premises.get(fact, ()))
             elif key == TOTAL or (key >= 0 and status[key] >= 0):
                 premises.add(key)
         return tuple(sorted(premises))
 
     def newest(self) -> int:
-        """The highest number that a fact has been seen to have."""
-        machine, trail = self._machine, self._trail
-        while trail and not (last := machine.held(trail[-1])):
-            self._touched.discard(trail[-1])
-            machine.release(trail.pop())
-        for fact in machine.facts(after=last) if trail else ():
+        """Take note of any new facts, and return the highest fact number so far."""
+        machine, recent = self._machine, self._recent
+        while recent and not (last := machine.held(recent[-1])):
+            self._touched.discard(recent[-1])
+            machine.release(recent.pop())
+        for fact in machine.facts(after=last) if recent else ():
             if fact > self._newest:
-                trail.append(number := int(fact))
+                recent.append(number := int(fact))
                 self._newest = number
                 self.touch(fact)
         return self._newest
@@ -103,24 +105,26 @@ class Memory:
         self._touched.add(int(fact))
 
     def derived(self, premises: tuple[int, ...]) -> tuple[Derived, ...]:
-        """The facts asserted or modified since the last call, which rest on these premises."""
+        """Return the facts asserted or modified since the last call, and record their premises."""
         self.newest()
         if not self._touched:
             return ()
-        machine, trail = self._machine, self._trail
+        machine, recent = self._machine, self._recent
         records = [self._record(f) for f in map(machine.held, sorted(self._touched)) if f]
-        machine.release(*(number for number in self._touched if number < trail[0]))
+        machine.release(*(number for number in self._touched if number < recent[0]))
         self._touched.clear()
-        if len(trail) > self._tidy_at:
-            gone = {number for number in trail if not machine.held(number)}
+        if len(recent) > self._tidy_at:
+            gone = {number for number in recent if not machine.held(number)}
             machine.release(*gone)
-            trail[:] = [number for number in trail if number not in gone]
-            self._tidy_at = 100 + len(trail) * 5 // 4
+            recent[:] = [number for number in recent if number not in gone]
+            self._tidy_at = 100 + len(recent) * 5 // 4
         for record in records:
             if record.template in JESS_SLOTS:
-                raise ValueError(FOLLOW_THE_BOARD)
-            before = self._grounds.get(record.fact)  # it keeps its number when it is modified
-            self._grounds[record.fact] = tuple(sorted({*before, *premises})) if before else premises
+                raise ValueError(BOARD_IS_READ_ONLY)
+            before = self._premises.get(record.fact)  # it keeps its number when it is modified
+            self._premises[record.fact] = (
+                tuple(sorted({*before, *premises})) if before else premises
+            )
         clues = self.board.clues([square for square in premises if square != TOTAL])
         return tuple([Derived(*record, clues) for record in records])
 
@@ -139,7 +143,7 @@ class Memory:
         return [*changes[:at], *gone, *changes[at:], *new]
 
     def _record(self, fact: Address) -> FactRecord:
-        """As plain data."""
+        """Return a fact as plain data, which can be sent to another process."""
         record = self._machine.record(fact)
         if record.template in JESS_SLOTS:
             record.slots.pop(COURSE_SLOT, None)
@@ -158,7 +162,7 @@ _Values = tuple[Any, ...]
 
 
 class Host:
-    """The functions that need no game."""
+    """The functions that need no game. CLIPS calls the method `host_seed` as `(host-seed ...)`."""
 
     def __init__(self, translation: Translation) -> None:
         self._translation = translation
@@ -168,11 +172,11 @@ class Host:
 
     def __call__(self, name: str, arguments: list[Any]) -> object:
         if not (method := getattr(self, name.replace("-", "_"), None)):
-            raise ValueError("this can be done only during a game")
+            raise ValueError("this call works only during a game; move it into a rule's actions")
         return method(*arguments)
 
     def host_poll(self) -> None:
-        """Coming into Python is enough: it handles Ctrl-C, and the stack is measured."""
+        """Do nothing. The call itself lets Python handle Ctrl-C and measure the stack."""
 
     def host_refuse(self, cause: str) -> None:
         raise ValueError(cause)
@@ -189,7 +193,7 @@ class Host:
 
     def host_random(self, bounds: _Values) -> int:
         if len(bounds) not in (0, 2) or any(type(bound) is not int for bound in bounds):
-            raise ValueError("random takes no arguments, or the least and the most")
+            raise ValueError("random takes no arguments, or two whole numbers as in (random 1 6)")
         return self._random.randint(*sorted(bounds or (0, 65_535)))
 
     def host_seed(self, seed: object) -> None:
@@ -205,7 +209,7 @@ class Host:
             raise ValueError(error.note.cause) from None
 
     def host_row(self, *values: object) -> None:
-        """This and the next are for `matching`."""
+        """Collect one row of a trial rule. Only why-not uses this and `host_chosen`."""
         self.rows.append(values)
 
     def host_chosen(self, *facts: int) -> Symbol:
@@ -213,9 +217,9 @@ class Host:
 
 
 class GameHost(Host, Hooks):
-    """Those of one game too."""
+    """The functions of `Host`, and those that act on one game."""
 
-    def __init__(self, translation: Translation, memory: Memory) -> None:
+    def __init__(self, translation: Translation, memory: WorkingMemory) -> None:
         super().__init__(translation)
         self.board = memory.board
         self.halted = False
@@ -236,7 +240,7 @@ class GameHost(Host, Hooks):
 
     def host_own(self, fact: object) -> object:
         if fact in self._memory.square_of or fact == "*":
-            raise ValueError(FOLLOW_THE_BOARD)
+            raise ValueError(BOARD_IS_READ_ONLY)
         return fact
 
     def host_modifying(self, fact: object) -> object:
@@ -247,7 +251,7 @@ class GameHost(Host, Hooks):
 
     def _hooks(self) -> Hooks:
         if not self._acting:
-            raise ValueError("only a rule's actions, after its =>, can make a move or ask for one")
+            raise ValueError("only a rule's actions can make this call; move it after a rule's =>")
         return self
 
     def host_move(self, mine: str, why: str, ids: object) -> None:
@@ -283,11 +287,11 @@ class GameHost(Host, Hooks):
 
     def host_reset(self) -> None:
         if self._acting:
-            raise ValueError("a rule cannot reset the engine: that would drop the board's facts")
+            raise ValueError("a rule cannot reset the engine; remove (reset) or (clear)")
 
     def host_watch(self, on: str, kinds: _Values) -> None:
         if not kinds or kinds[0] not in ("all", *WATCHABLE):
-            raise ValueError(f"watch and unwatch take all, {', '.join(WATCHABLE)}")
+            raise ValueError(f"watch and unwatch need one of {', '.join(WATCHABLE)} or all")
         named = {*WATCHABLE} if "all" in kinds else {*WATCHABLE}.intersection(kinds)
         watch = self.asked.watch
         self.asked = self.asked._replace(watch=watch | named if on == "TRUE" else watch - named)
@@ -305,7 +309,7 @@ FUNCTIONS = [name.replace("_", "-") for name in dir(GameHost) if name.startswith
 
 
 def _ids(value: object) -> _Values:
-    """Jess takes 2.0, which is what its division gives, for 2."""
+    """Return a value as a tuple of square ids. Division in Jess gives 2.0, so that counts as 2."""
     values = value if isinstance(value, tuple) else (value,)
     for item in values:
         if type(item) is not int:

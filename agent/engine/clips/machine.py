@@ -1,7 +1,8 @@
 """One CLIPS engine, through the C functions that clipspy exposes.
 
-clipspy's classes will not do here. They never release a fact that they have handled, they
-free no engine that calls back into its owner, and they lose a Ctrl-C that falls in a callback.
+clipspy's own classes are not used, for three reasons. They never release a fact that they have
+handled. They never free an engine that calls back into its owner. And they lose a Ctrl-C that
+arrives during a callback.
 """
 
 import sys
@@ -21,11 +22,11 @@ _FLOAT, _INTEGER, _SYMBOL, _STRING, _MULTIFIELD, _, _FACT = range(7)
 
 
 class Symbol(str):
-    """As against a string."""
+    """A CLIPS symbol. A plain `str` is a CLIPS string."""
 
 
 class Address(int):
-    """A fact as a value: its number. `pointer` is good until CLIPS next runs."""
+    """The address of a fact, as its number. `pointer` is valid only until CLIPS next runs."""
 
     pointer: Any
 
@@ -46,6 +47,7 @@ def text_of(chars: Any) -> str:
 
 
 def read(value: Any, begin: int = 0, length: int | None = None) -> Any:
+    """Return a CLIPS value as a Python value. `begin` and `length` choose part of a list."""
     kind = value.header.type
     if kind == _INTEGER:
         return value.integerValue.contents
@@ -62,6 +64,7 @@ def read(value: Any, begin: int = 0, length: int | None = None) -> Any:
 
 
 def made_from(env: Any, value: object) -> Any:
+    """Return a Python value as a CLIPS value."""
     if isinstance(value, Address):
         return value.pointer
     if isinstance(value, (tuple, list)):
@@ -80,14 +83,14 @@ def made_from(env: Any, value: object) -> Any:
 
 _ANY = 2**16 - 1
 _PRINTED = {b"stdout": "stdout", b"WSTDOUT": "stdout", b"WSTDERR": "stderr"}
-_SAID = (b"stderr", b"stdwrn")
+_ERROR_ROUTERS = (b"stderr", b"stdwrn")
 ROUTER = b"host"
 _thread = threading.local()
 
 
 @cache
 def _stack_room() -> int:
-    """The bytes of stack that a recursion may take, in any thread."""
+    """Return how many bytes of stack a recursion may use, in any thread."""
     size = 2**20
     if sys.platform != "win32":
         import resource
@@ -97,20 +100,21 @@ def _stack_room() -> int:
     return size * 7 // 8
 
 
-class Line:
-    """It holds no reference to its machine, which is therefore freed as soon as it is dropped.
+class Callbacks:
+    """Receives what CLIPS prints, and its calls to Python.
 
-    An exception cannot pass through C. It halts CLIPS, and waits in `raised`.
+    An exception cannot pass through C, so it halts CLIPS and is kept in `raised`. This object has
+    no reference to its machine, so that the machine is freed as soon as nobody uses it.
     """
 
     def __init__(self, env: Any, functions: Iterable[str]) -> None:
         self.host: Callable[[str, list[Any]], object] = lambda name, arguments: None
         self.raised: BaseException | None = None
-        self.said: list[str] = []  # CLIPS's errors
-        self.warned: list[str] = []  # among them, which functions an error halted
+        self.errors: list[str] = []  # pieces of CLIPS's error messages
+        self.warnings: list[str] = []  # These name the functions that an error halted.
         self.quiet = False
         self._env, self._context = env, ffi.new("UDFContext *", {"environment": env})
-        self._kept: list[Any] = []  # for as long as CLIPS points to them
+        self._kept: list[Any] = []  # C objects that must live while CLIPS points to them
         query = self._callback("RouterQueryFunction *", self._query)
         write = self._callback("RouterWriteFunction *", self._write)
         lib.AddRouter(env, ROUTER, 50, query, write, *[ffi.NULL] * 4)
@@ -130,21 +134,21 @@ class Line:
 
     def _query(self, env: Any, name: Any, context: Any) -> bool:
         router = ffi.string(name)
-        return router in _PRINTED or router in _SAID
+        return router in _PRINTED or router in _ERROR_ROUTERS
 
     def _write(self, env: Any, name: Any, message: Any, context: Any) -> None:
         router = ffi.string(name)
-        if router in _SAID:
-            (self.said if router == b"stderr" else self.warned).append(text_of(message))
+        if router in _ERROR_ROUTERS:
+            (self.errors if router == b"stderr" else self.warnings).append(text_of(message))
         elif not self.quiet:
             getattr(sys, _PRINTED[router]).write(text_of(message))
 
     def _relay(self, name: str) -> Callable[[Any, Any, Any], None]:
         def call(env: Any, context: Any, result: Any) -> None:
-            here = int(ffi.cast("uintptr_t", context))  # which lies on C's stack
+            here = int(ffi.cast("uintptr_t", context))  # an address on C's stack
             top = _thread.top = max(getattr(_thread, "top", 0), here)
             if top - here > _stack_room():
-                raise ValueError("the calls go too deep: does this recursion ever end?")
+                raise ValueError("the calls go too deep; check that this recursion has an end")
             arguments, value = [], ffi.new("UDFValue *")
             while lib.UDFHasNextArgument(context):
                 if not lib.UDFNextArgument(context, _ANY, value):
@@ -168,18 +172,18 @@ _integer, _put = lib.CreateInteger, lib.FBPutSlot
 
 
 class Machine:
-    """Facts go by their numbers. A method that runs CLIPS leaves any error in `line`."""
+    """Facts are known by their numbers. An error in CLIPS is left in `callbacks`."""
 
     def __init__(self, functions: Iterable[str]) -> None:
         env = self._env = lib.CreateEnvironment()
-        self.line = Line(env, functions)
+        self.callbacks = Callbacks(env, functions)
         self._value = ffi.new("CLIPSValue *")
         self._string = lib.CreateStringBuilder(env, 0)
         self._items = lib.CreateMultifieldBuilder(env, 8)
         self._fact, self._template = lib.CreateFactBuilder(env, ffi.NULL), b""
         self._held: dict[int, Any] = {}  # the facts that CLIPS must not free yet
         builders = self._string, self._items, self._fact
-        weakref.finalize(self, _destroy, env, self.line, self._held, *builders).atexit = False
+        weakref.finalize(self, _destroy, env, self.callbacks, self._held, *builders).atexit = False
 
     def load(self, path: str) -> None:
         lib.Load(self._env, path.encode())
@@ -200,24 +204,18 @@ class Machine:
     def fire(self, most: int = 1) -> None:
         lib.Run(self._env, most)
 
-    def waiting(self) -> int:
-        count, activation = 0, ffi.NULL
-        while activation := lib.GetNextActivation(self._env, activation):
-            count += 1
-        return count
-
     def undefine(self, rule: str) -> None:
         if found := lib.FindDefrule(self._env, rule.encode()):
             lib.Undefrule(found, self._env)
 
     def activations(self) -> Iterator[tuple[int, str, tuple[int, ...]]]:
-        """The salience, rule and facts of each, the next to fire first."""
+        """Yield the salience, rule and facts of each activation, the next to fire first."""
         activation = ffi.NULL
         while activation := lib.GetNextActivation(self._env, activation):
             lib.SBReset(self._string)
-            try:  # or else CLIPS asks Python, piece by piece, whether it wants this text
+            try:  # With the router on, CLIPS would offer each piece of this text to Python.
                 lib.DeactivateRouter(self._env, ROUTER)
-                lib.ActivationPPForm(activation, self._string)  # the only way to its facts
+                lib.ActivationPPForm(activation, self._string)  # Only this gives its facts.
             finally:
                 lib.ActivateRouter(self._env, ROUTER)
             front, _, basis = text_of(self._string.contents).rpartition(":")
@@ -226,7 +224,7 @@ class Machine:
             yield int(salience), rule, tuple(facts)
 
     def add(self, template: bytes, slots: Iterable[tuple[bytes, int | tuple[int, ...]]]) -> int:
-        """Assert a fact and hold it. Returns 0 if that fails."""
+        """Assert a fact and hold it. Return its number, or 0 if that fails."""
         env, fact, items, cell = self._env, self._fact, self._items, self._value
         if template != self._template:
             lib.FBSetDeftemplate(fact, template)
@@ -248,7 +246,7 @@ class Machine:
         return number
 
     def retract(self, number: int) -> None:
-        """One that is held."""
+        """Retract a fact that is held."""
         lib.Retract(pointer := self._held.pop(number))
         lib.ReleaseFact(pointer)
 
@@ -258,24 +256,24 @@ class Machine:
             self._held[int(fact)] = fact.pointer
 
     def release(self, *numbers: int) -> None:
-        """A fact that is held after it is retracted slows every firing."""
+        """Stop holding these facts. One that is held after it is retracted slows every firing."""
         for number in numbers:
             if pointer := self._held.pop(number, None):
                 lib.ReleaseFact(pointer)
 
     def held(self, number: int) -> Address | None:
-        """None if it has been retracted."""
+        """Return a fact that is held, or None if it has been retracted."""
         pointer = self._held[number]
         return address_of(pointer) if lib.FactExistp(pointer) else None
 
     def facts(self, after: Address | None = None) -> Iterator[Address]:
-        """Oldest first."""
+        """Yield the facts, oldest first."""
         pointer = ffi.NULL if after is None else after.pointer
         while pointer := lib.GetNextFact(self._env, pointer):
             yield address_of(pointer)
 
     def facts_but(self, templates: Iterable[str]) -> Iterator[Address]:
-        """Those of all other templates, in a time that does not depend on the rest."""
+        """Yield the facts of all other templates, without visiting the facts of these."""
         template = ffi.NULL
         while template := lib.GetNextDeftemplate(self._env, template):
             if text_of(lib.DeftemplateName(template)) not in templates:
@@ -284,7 +282,7 @@ class Machine:
                     yield address_of(pointer)
 
     def record(self, fact: Address) -> FactRecord:
-        """An ordered fact's slots are named by their positions."""
+        """Return a fact's slots. Those of an ordered fact are named by their positions."""
         template, value = lib.FactDeftemplate(fact.pointer), self._value
         slots: dict[str, object] = {}
         if lib.ImpliedDeftemplate(template):
@@ -299,7 +297,7 @@ class Machine:
 
 
 def _destroy(
-    env: Any, line: Line, held: dict[int, Any], string: Any, items: Any, fact: Any
+    env: Any, callbacks: Callbacks, held: dict[int, Any], string: Any, items: Any, fact: Any
 ) -> None:
     for pointer in held.values():
         lib.ReleaseFact(pointer)
@@ -310,4 +308,4 @@ def _destroy(
     lib.Clear(env)
     lib.Eval(env, b"0", ffi.NULL)
     lib.DestroyEnvironment(env)
-    line.close()
+    callbacks.close()

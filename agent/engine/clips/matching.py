@@ -11,7 +11,7 @@ from agent.engine import api
 from agent.engine.api import Matching, Miss
 from agent.engine.clips.machine import Symbol
 from agent.engine.clips.probe import Probe, Row
-from agent.engine.clips.program import Condition, conditions, fields, sides, slots_of
+from agent.engine.clips.program import ConditionForm, conditions, fields, sides, slots_of
 from agent.engine.clips.syntax import Form, Item, head_of, place, quoted, variable, written
 
 _COMPARING = ("=", "<", ">", "<=", ">=", "eq", "eq*")
@@ -49,7 +49,7 @@ def _line(item: Item) -> int:
     return place(item).line if place(item).file else 0
 
 
-def _items(some: Sequence[Condition]) -> list[Item]:
+def _items(some: Sequence[ConditionForm]) -> list[Item]:
     return [item for condition in some for item in condition.items]
 
 
@@ -79,10 +79,10 @@ def _shown(value: Any) -> str:
 class _Search:
     """For the nearest miss of the condition at `index`."""
 
-    def __init__(self, probe: Probe, rule: Form, every: list[Condition], index: int) -> None:
+    def __init__(self, probe: Probe, rule: Form, every: list[ConditionForm], index: int) -> None:
         self._probe, self._rule, self._failed = probe, rule, every[index]
         self._before = [
-            Condition([f"?host-fact-{at}", "<-", each.form], each.form)
+            ConditionForm([f"?host-fact-{at}", "<-", each.form], each.form)
             if each.is_pattern and not each.address
             else each
             for at, each in enumerate(every[:index])
@@ -132,7 +132,7 @@ class _Search:
                 miss = Miss(row.facts, written(part), _line(part), values)
                 yield _Candidate((len(failing), *rank, gap or 0), miss)
 
-    def _of_pattern(self, pattern: Condition) -> Iterator[_Candidate]:
+    def _of_pattern(self, pattern: ConditionForm) -> Iterator[_Candidate]:
         form = pattern.form
         family = self._probe.translation.program.family(form.head)
         if not any(self._probe.counts[name] for name in family):
@@ -167,7 +167,7 @@ class _Search:
             bound |= _binds(pattern.like(pattern.head, slot))
         return pattern.like(pattern.head, *parts)
 
-    def _of_slot(self, pattern: Condition, dropped: Sequence[Form]) -> Iterator[_Candidate]:
+    def _of_slot(self, pattern: ConditionForm, dropped: Sequence[Form]) -> Iterator[_Candidate]:
         relaxed = self._relaxed(pattern.form, dropped)
         yield from self._of_part(dropped[0], [*pattern.items[:-1], relaxed], slot=dropped[0].head)
 

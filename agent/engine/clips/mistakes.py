@@ -105,10 +105,10 @@ def _board_values(program: Program) -> _Found:
 
 def _comparisons(program: Program) -> _Found:
     """A status's name without its stars, unless the file has that word as a value of its own."""
-    tests = [form for form in program.everything if form.head in _COMPARING]
+    tests = [form for form in program.all_forms if form.head in _COMPARING]
     board = [slot for p in _patterns(program) if p.head in JESS_SLOTS for slot in slots_of(p)]
     suspect = {id(form) for form in tests + board}
-    others = [form for form in program.everything if id(form) not in suspect]
+    others = [form for form in program.all_forms if id(form) not in suspect]
     for atom in (item for form in tests for item in form[1:] if isinstance(item, str)):
         meant = "" if atom.startswith(("?", "$?")) else _status_meant(atom)
         if meant and not any(atom in form for form in others):
@@ -123,7 +123,7 @@ def _unasserted(program: Program) -> _Found:
     """Any word can begin an ordered pattern, so a misspelt one loads."""
     if program.heads & {*INDIRECT - {"sort"}, "assert-string", "str-assert", "load-facts"}:
         return
-    makers = [form for form in program.everything if form.head in ("assert", "deffacts")]
+    makers = [form for form in program.all_forms if form.head in ("assert", "deffacts")]
     made = {fact.head for form in makers for fact in form.forms} | {*JESS_SLOTS, "initial-fact"}
     for pattern in _patterns(program):
         name = pattern.head
@@ -138,7 +138,7 @@ def _unasserted(program: Program) -> _Found:
 
 def _stray_words(program: Program) -> _Found:
     """A bare word among actions does nothing, and `printout` prints one as it is."""
-    for form in program.everything:
+    for form in program.all_forms:
         if form.head == "printout":
             for word in form[2:]:
                 if isinstance(word, str) and word != "crlf" and sorted(word.lower()) == [*"cflr"]:

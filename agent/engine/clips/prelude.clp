@@ -1,5 +1,5 @@
-; The functions that every .clp rule file is given. host.py has those named host-... that are
-; not here, and translate.py adds the templates.
+; The functions that every .clp rule file is given. A host-... function that is not defined here
+; is a method in host.py. translate.py adds the templates.
 
 (defglobal ?*host-ticks* = 0)
 
@@ -19,7 +19,7 @@
 (deffunction try-all-combinations ($?ignored) (host-combinations))
 (deffunction best-guess ($?ignored) (host-guess))
 
-; ---- What calls.py wraps arguments in
+; ---- Functions that translate.py wraps around arguments
 
 (deffunction host-tick () (host-poll) (bind ?*host-ticks* 0))
 (deffunction host-whole (?x) (if (floatp ?x) then (integer ?x) else ?x))
@@ -51,7 +51,7 @@
   (foreach ?c ?others (if (host-equal ?a ?c) then (return FALSE)))
   (if (and (numberp ?a) (numberp ?b)) then (<> ?a ?b) else (not (host-equal ?a ?b))))
 
-; CLIPS's own drop repeats, and take a time that grows as the square of the length.
+; CLIPS's own versions drop repeated members, and take quadratic time.
 (deffunction jess-complement$ (?first ?second)
   (if (and (< (length$ ?second) 100) (eq (union$ ?second) ?second))
     then (difference$ ?second ?first)
@@ -76,7 +76,7 @@
   (if (not ?fact) then (host-refuse (str-cat "there is no fact f-" ?x)))
   ?fact)
 
-; ---- Those that must go through the host
+; ---- Functions that must go through the host
 
 (deffunction jess-retract ($?facts) (foreach ?fact ?facts (retract (host-own ?fact))) TRUE)
 (deffunction jess-eval (?text) (eval (host-translate ?text)))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from agent.engine.api import FactRecord
 from agent.engine.clips.engine import Environment
-from agent.engine.clips.host import GameHost, Memory
+from agent.engine.clips.host import GameHost, WorkingMemory
 from agent.engine.clips.machine import Address, Machine, Symbol
 from agent.engine.clips.syntax import Form, Item, quoted, unparse
-from agent.engine.clips.translate import Calls, Translation
+from agent.engine.clips.translate import Expressions, Translation
 from rules.kit.board import Board
 
 _RULE = "host-probe"
@@ -27,8 +27,8 @@ class Probe:
         self.translation, self.source = translation, source
         self._environment = Environment(translation, source, translation.rules)
         machine = self._machine = self._environment.machine
-        machine.line.quiet = True
-        self._host = GameHost(translation, Memory(machine, board))
+        machine.callbacks.quiet = True
+        self._host = GameHost(translation, WorkingMemory(machine, board))
         machine.reset()
         machine.eval("(progn (retract *) (set-fact-duplication TRUE))")
         self.records: dict[int, FactRecord] = {}
@@ -100,7 +100,7 @@ class Probe:
         return None if value == "host-failed" else value
 
     def _define(self, rule: Form, left: Sequence[Item], values: Sequence[Item]) -> None:
-        calls = Calls(self.translation.program, rule)
+        calls = Expressions(self.translation.program, rule)
         names = [f"?host-value-{index}" for index in range(len(values))]
         actions = [
             f"(bind {name} host-failed) (try (bind {name} {unparse([calls.value(value)])[0]}))"

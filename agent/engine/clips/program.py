@@ -1,4 +1,4 @@
-"""A rule file as it is written, indexed: its constructs, and what each of them may call."""
+"""Indexes the constructs of a Jess file, and refuses what cannot run here."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -27,13 +27,13 @@ _CHANGING = INDIRECT | {
     *("assert", "assert-string", "str-assert", "modify", "duplicate", "retract"),
     *("refresh", "load-facts", "bload-facts"),
 }
-_DONE_BY_THE_HOST = ("reset", "run", "clear", "run-until-halt", "provide")
+_IGNORED_COMMANDS = ("reset", "run", "clear", "run-until-halt", "provide")
 _GROUP = {"squares": True, "least": False, "most": False}
 
-Slots = dict[str, bool]  # whether each is a multislot
+Slots = dict[str, bool]  # by slot name, True for a multislot
 
 
-class Condition(NamedTuple):
+class ConditionForm(NamedTuple):
     """A conditional element, with any `?f <-` before it."""
 
     items: Sequence[Item]
@@ -50,12 +50,12 @@ class Condition(NamedTuple):
         return not grouping and head not in ("test", "declare")
 
 
-def conditions(items: Sequence[Item], within: Collection[str] = ()) -> Iterator[Condition]:
-    """Those in a rule's left side. A grouping named in `within` gives way to its members."""
+def conditions(items: Sequence[Item], within: Collection[str] = ()) -> Iterator[ConditionForm]:
+    """Yield the conditions of a left side. A grouping in `within` is replaced by its members."""
     for index, item in enumerate(items):
         if isinstance(item, Form):
             bound = index > 1 and items[index - 1] == "<-"
-            condition = Condition(items[index - 2 * bound : index + 1], item)
+            condition = ConditionForm(items[index - 2 * bound : index + 1], item)
             if item.head in within and not condition.is_pattern:
                 yield from conditions(item, within)
             elif item.head != "declare":
@@ -63,17 +63,19 @@ def conditions(items: Sequence[Item], within: Collection[str] = ()) -> Iterator[
 
 
 def sides(rule: Form) -> tuple[list[Item], list[Item]]:
+    """Return the items before and after a rule's `=>`."""
     if "=>" not in rule:
-        raise rule.at.error("syntax error: this rule has no =>")
+        advice = "put it between the conditions and the actions, with spaces around it"
+        raise rule.at.error("syntax error: this rule has no =>", advice)
     return rule[: rule.index("=>")], rule[rule.index("=>") + 1 :]
 
 
-def patterns(left: Sequence[Item], within: Collection[str] = GROUPINGS) -> list[Condition]:
+def patterns(left: Sequence[Item], within: Collection[str] = GROUPINGS) -> list[ConditionForm]:
     return [each for each in conditions(left, within) if each.is_pattern]
 
 
 def fields(items: Sequence[Item]) -> list[list[Item]]:
-    """The constraints in a slot or an ordered pattern, a list for each field."""
+    """Split the constraints of a slot or an ordered pattern into one list for each field."""
     found: list[list[Item]] = []
     for item in items:
         last = found[-1][-1] if found else ""
@@ -99,17 +101,17 @@ def parent_of(template: Form) -> str:
 
 
 class Program:
-    """`reserved` are the functions that CLIPS and the host have."""
+    """The forms of a rule file. `reserved` names the functions that CLIPS and the host define."""
 
     def __init__(self, forms: list[Form], reserved: Collection[str]) -> None:
         self.forms, self.reserved = forms, reserved
         self.constructs = [form for form in forms if form.head in CONSTRUCTS]
         self.rules, self.functions = self._named("defrule"), self._named("deffunction")
         self.declared = self._named("deftemplate")
-        ignored = (*CONSTRUCTS, *(name for name in _DONE_BY_THE_HOST if name not in self.functions))
+        ignored = (*CONSTRUCTS, *(name for name in _IGNORED_COMMANDS if name not in self.functions))
         self.commands = [form for form in forms if form.head not in ignored]  # run before a game
-        self.everything = [inner for form in forms for inner in form.walk()]
-        self.heads = {form.head for form in self.everything}
+        self.all_forms = [inner for form in forms for inner in form.walk()]
+        self.heads = {form.head for form in self.all_forms}
         self._calls = {name: _heads(form) for name, form in self.functions.items()}
 
     def _named(self, kind: str) -> dict[str, Form]:
@@ -117,12 +119,12 @@ class Program:
 
     @cached_property
     def supplies_group(self) -> bool:
-        """Unless the file has a `Group` of its own, be it a template or an ordered fact."""
+        """True if the file uses `Group`, and not as its own template or ordered fact."""
         if "Group" in self.declared:
             return False
-        given = [item for form in self.everything if form.head == "Group" for item in form[1:]]
+        given = [item for form in self.all_forms if form.head == "Group" for item in form[1:]]
         if not given:
-            queries = [form for form in self.everything if form.head in QUERIES]
+            queries = [form for form in self.all_forms if form.head in QUERIES]
             return any("Group" in Form(query[1:2]).atoms() for query in queries)
         calls = {*self.reserved, *self.functions}
         return all(map(head_of, given)) and any(head_of(item) not in calls for item in given)
@@ -140,7 +142,7 @@ class Program:
         return known
 
     def family(self, template: str) -> list[str]:
-        """It, and the templates that extend it."""
+        """Return the template and those that extend it."""
         found = [template]
         for name, form in self.declared.items():
             if parent_of(form) in found and name not in found:
@@ -148,7 +150,7 @@ class Program:
         return found
 
     def reach(self, form: Form) -> set[str]:
-        """All that it may call, also through the file's functions."""
+        """Return every function that the form may call, also through the file's functions."""
         found, pending = set[str](), _heads(form)
         while pending:
             found.add(name := pending.pop())
@@ -156,21 +158,21 @@ class Program:
         return found
 
     def may_recur(self, function: Form) -> bool:
-        """True also of one that `build` makes, since the file does not show who calls it."""
+        """Return True if it may call itself. That is assumed of a function that `build` makes."""
         if self.functions.get(function.name) is not function:
             return True
         return function.name in self.reach(function) or not INDIRECT.isdisjoint(_heads(function))
 
     @cached_property
-    def calm_rules(self) -> set[str]:
-        """Those that change no fact, and so cannot go on firing without a move."""
+    def rules_that_change_no_fact(self) -> set[str]:
+        """These rules cannot keep firing without a move, so their facts need no tracking."""
         if self.heads & {"build", "eval"}:
             return set()
         return {name for name, rule in self.rules.items() if _CHANGING.isdisjoint(self.reach(rule))}
 
     @cached_property
-    def leaves_traces(self) -> bool:
-        """Whether a game may change CLIPS in ways that `reset` does not undo."""
+    def outlasts_reset(self) -> bool:
+        """True if a game may change CLIPS in a way that `reset` does not undo."""
         lasting = (head.startswith(("undef", "set-")) for head in self.heads & {*self.reserved})
         return any(lasting) or not self.heads.isdisjoint({"eval", "build", "funcall", "open"})
 
@@ -179,7 +181,10 @@ def _heads(construct: Form) -> set[str]:
     return {form.head for form in construct.walk()}
 
 
-FOLLOW_THE_BOARD = "the board's facts follow the board: use reveal-square or flag-square"
+BOARD_IS_READ_ONLY = (
+    "a rule cannot change the board's facts, because they follow the board; "
+    "to make a move, call reveal-square or flag-square"
+)
 
 _JAVA = {
     *("import", "new", "call", "defclass", "definstance", "undefinstance", "instanceof", "engine"),
@@ -197,12 +202,8 @@ _RULE_SETTINGS = ("salience", "auto-focus")
 _TEMPLATE_PARTS = ("slot", "multislot", "declare", "field", "multifield")
 
 
-def not_covered(item: Item, what: str, instead: str = "") -> NoReturn:
-    raise place(item).error(f"not covered: {what}", instead)
-
-
-def refuse_change(form: Form) -> NoReturn:
-    raise form.at.error(FOLLOW_THE_BOARD)
+def unsupported(item: Item, what: str, instead: str = "") -> NoReturn:
+    raise place(item).error(f"this program does not support {what}", instead)
 
 
 def check_construct(form: Form) -> None:
@@ -213,11 +214,13 @@ def check_construct(form: Form) -> None:
 
 
 def check_command(program: Program, form: Form) -> None:
-    """A call at the top level, which may be a construct with its keyword misspelt."""
+    """Check a call at the top level. It may be a construct whose keyword is misspelt."""
     known = {*program.reserved, *program.functions}
     if form.head not in known and "build" not in program.heads:
         check_call(form)
-        hint = did_you_mean(form.head, CONSTRUCTS) or did_you_mean(form.head, public(program))
+        hint = did_you_mean(form.head, CONSTRUCTS) or did_you_mean(
+            form.head, callable_names(program)
+        )
         raise form.at.error(f"there is no construct or function named {form.head}", hint)
 
 
@@ -228,22 +231,22 @@ def check_call(form: Form) -> None:
     if head.startswith("host-"):
         raise form.at.error(f"there is no function named {head}")
     if head in _CLIPS and (head != "defclass" or form.forms):
-        not_covered(form, f"CLIPS's {head}")
+        unsupported(form, f"CLIPS's {head}")
     is_method = head.startswith("?") and re.match(r"[a-z]", form.name)
     if head in _JAVA or is_method or re.match(r"[A-Za-z]\w*\.\w", head):
-        not_covered(form, f"Java calls, such as this ({head} ...)", "there is no Java here")
+        unsupported(form, f"Java calls such as ({head} ...)", "use a deffunction instead")
     if head in _JESS:
-        not_covered(form, f"Jess's {head}")
+        unsupported(form, f"Jess's {head}")
     if head == "try" and ("catch" in form or "finally" in form):
-        not_covered(form, "Jess's try, with catch or finally")
+        unsupported(form, "Jess's try with catch or finally")
     if head in JESS_INCLUDING:
-        not_covered(form, f"a {head} inside another form", "put it at the top level")
+        unsupported(form, f"a {head} inside another form", "put it at the top level of the file")
 
 
 def check_fact(program: Program, fact: Form) -> None:
-    """One that is asserted."""
+    """Check a fact that the file asserts."""
     if fact.head in JESS_SLOTS:
-        refuse_change(fact)
+        raise fact.at.error(BOARD_IS_READ_ONLY)
     if fact.head in program.templates:
         _check_slots(program, fact)
     elif hint := did_you_mean(fact.head, program.templates):
@@ -255,15 +258,15 @@ def check_fact(program: Program, fact: Form) -> None:
 def check_pattern(program: Program, pattern: Form) -> None:
     head = pattern.head
     if head == "accumulate":
-        not_covered(pattern, "Jess's accumulate")
+        unsupported(pattern, "Jess's accumulate")
     for part in [pattern, *slots_of(pattern)]:
         if "{" in part:
-            instead = "write (slot ?x&:(test ?x))"
-            not_covered(part[part.index("{")], "the { } form of patterns", instead)
+            instead = "write a test in this form: (status ?n&:(> ?n 0))"
+            unsupported(part[part.index("{")], "the { } form of patterns", instead)
         atoms = [item for item in part if isinstance(item, str) and len(item) > 1]
         opens = [at for at, atom in enumerate(atoms) if atom.startswith("/")]
         if opens and (any(atom.endswith("/") for atom in atoms[opens[0] :]) or "/" in part):
-            not_covered(atoms[opens[0]], "Jess's /regex/ fields", "test it with str-index")
+            unsupported(atoms[opens[0]], "Jess's /regex/ fields", "use str-index in a test instead")
     if head in program.templates:
         _check_slots(program, pattern)
     elif slots_of(pattern):
@@ -285,18 +288,19 @@ def check_slot(program: Program, template: str, slot: Item) -> None:
 
 
 def check_setting(setting: Form) -> None:
-    """One in a rule's `declare`."""
+    """Check one setting in a rule's `declare`."""
     if setting.head == "no-loop":
-        not_covered(setting, "Jess's no-loop")
+        unsupported(setting, "Jess's no-loop")
     if setting.head not in _RULE_SETTINGS:
         hint = did_you_mean(setting.head, _RULE_SETTINGS)
-        raise setting.at.error(f"a rule cannot declare {setting.head}", hint)
+        advice = hint or f"it can declare {' or '.join(_RULE_SETTINGS)}"
+        raise setting.at.error(f"a rule cannot declare {setting.head}", advice)
 
 
 def check_template(program: Program, form: Form) -> None:
     if parent := parent_of(form):
         if parent in JESS_SLOTS:
-            not_covered(form, f"a template that extends {parent}", "its facts follow the board")
+            unsupported(form, f"a template that extends {parent}", "define a separate template")
         if parent not in takewhile(form.name.__ne__, program.declared):
             hint = did_you_mean(parent, {*program.declared} - {form.name})
             raise form.at.error(f"{form.name} extends {parent}, which is not defined above", hint)
@@ -306,12 +310,14 @@ def check_template(program: Program, form: Form) -> None:
             raise part.at.error(f"a template holds slots and multislots, not {part.head}", hint)
         for setting in part.forms if part.head == "declare" else ():
             if setting.head in ("from-class", "include-variables"):
-                not_covered(setting, f"Java classes, as in {setting.head}", "there is no Java here")
+                unsupported(
+                    setting, f"Java classes, as in {setting.head}", "list the slots instead"
+                )
             if setting.head != "ordered" and setting[1:] != ["FALSE"]:
-                not_covered(setting, f"Jess's {setting.head}")
+                unsupported(setting, f"Jess's {setting.head}")
 
 
-def public(program: Program) -> set[str]:
-    """The functions that a file may call."""
+def callable_names(program: Program) -> set[str]:
+    """Return the names of the functions that a file may call."""
     names = {name.removeprefix("jess-") for name in program.reserved}
     return {name for name in names if not name.startswith(("host-", "("))} | {*program.functions}

@@ -1,4 +1,7 @@
-"""Reads and writes the parenthesised forms of a rule file. Each knows where it was written."""
+"""Reads a Jess file and the files that it includes, and writes forms as text again.
+
+Each form and atom remembers its file and line, so that a message can name them.
+"""
 
 import json
 import posixpath
@@ -17,11 +20,11 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_NOISE = re.compile(r"^(\$?\?\*)?MAIN::|^(-?\d+)L$")  # the one module, and the mark of a long
+_IGNORED = re.compile(r"^(\$?\?\*)?MAIN::|^(-?\d+)L$")  # the module prefix, and the L of a long
 _DEEPEST = 100
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     file: str = ""
     line: int = 0
 
@@ -30,12 +33,12 @@ class Place(NamedTuple):
 
 
 class Atom(str):
-    at = Place()
-    glued = False  # to what comes before it
+    at = Location()
+    glued = False  # True if no space comes before it
 
 
 class Form(list["Form | str"]):
-    at = Place()
+    at = Location()
     glued = False
 
     @property
@@ -44,7 +47,7 @@ class Form(list["Form | str"]):
 
     @property
     def name(self) -> str:
-        """Of a construct."""
+        """The second item, which is the name of a construct."""
         return self[1] if len(self) > 1 and isinstance(self[1], str) else ""
 
     @property
@@ -52,7 +55,7 @@ class Form(list["Form | str"]):
         return [item for item in self if isinstance(item, Form)]
 
     def like(self, *items: "Item") -> "Form":
-        """A new form in the same place."""
+        """Return a new form with this one's file and line."""
         form = Form(items)
         form.at = self.at
         return form
@@ -63,7 +66,7 @@ class Form(list["Form | str"]):
             yield from form.walk()
 
     def atoms(self) -> list[str]:
-        """At any depth, in order."""
+        """Return the atoms at any depth, in order."""
         return [a for item in self for a in (item.atoms() if isinstance(item, Form) else [item])]
 
 
@@ -74,12 +77,12 @@ def head_of(item: Item) -> str:
     return item.head if isinstance(item, Form) else ""
 
 
-def place(item: Item) -> Place:
-    return getattr(item, "at", Place())
+def place(item: Item) -> Location:
+    return getattr(item, "at", Location())
 
 
 def variable(item: Item) -> str:
-    """The name of a local variable, as `?x` even if it is written `$?x`; or else empty."""
+    """Return `?x` for the local variable `?x` or `$?x`, and "" for any other item."""
     name = item.removeprefix("$") if isinstance(item, str) else ""
     return name if len(name) > 1 and name[0] == "?" and name[1] != "*" else ""
 
@@ -93,35 +96,38 @@ def unquoted(atom: str) -> str:
 
 
 def parse(text: str, file: str) -> list[Form]:
-    stack, at, glued = [Form()], Place(file, 1), False
+    stack, at, glued = [Form()], Location(file, 1), False
     for token in _TOKEN.finditer(text):
         if token["atom"]:
             if len(stack) == 1:
-                raise at.error(f"syntax error: {token[0][:30]} is outside any ( )")
-            stack[-1].append(atom := Atom(_NOISE.sub(r"\1\2", token[0]) or token[0]))
+                cause = f"syntax error: {token[0][:30]} is outside any ( )"
+                raise at.error(cause, "if it is a comment, put a semicolon before it")
+            stack[-1].append(atom := Atom(_IGNORED.sub(r"\1\2", token[0]) or token[0]))
             atom.at, atom.glued = at, glued
         elif token["other"] == "(":
             if len(stack) > _DEEPEST:
-                raise at.error(f"forms are nested over {_DEEPEST} deep")
+                raise at.error(f"the brackets are nested more than {_DEEPEST} deep")
             stack[-1].append(form := Form())
             stack.append(form)
             form.at, form.glued = at, glued
         elif token["other"] == '"':
-            raise at.error("syntax error: a string is never closed")
+            raise at.error("syntax error: a string is never closed", 'add a " at its end')
         elif token["other"]:
             if len(stack) == 1:
-                raise at.error("syntax error: this ) closes nothing")
+                raise at.error(
+                    "syntax error: this ) closes nothing", "count the brackets before it"
+                )
             stack.pop()
         glued = not token["skip"]
         if "\n" in token[0]:
-            at = Place(file, at.line + token[0].count("\n"))
+            at = Location(file, at.line + token[0].count("\n"))
     if len(stack) > 1:
-        raise stack[1].at.error("syntax error: this ( is never closed")
+        raise stack[1].at.error("syntax error: this ( is never closed", "add the missing )")
     return stack[0].forms
 
 
 def written(*items: Item) -> str:
-    """As the user wrote them, on one line and without comments."""
+    """Return the items as the user wrote them, on one line and without comments."""
     return "".join(
         " " * (index > 0 and not getattr(item, "glued", False))
         + (f"({written(*item)})" if isinstance(item, Form) else item)
@@ -129,10 +135,10 @@ def written(*items: Item) -> str:
     )
 
 
-def unparse(forms: Iterable[Item]) -> tuple[str, list[Place]]:
-    """The text for CLIPS, and the place that each of its lines came from."""
+def unparse(forms: Iterable[Item]) -> tuple[str, list[Location]]:
+    """Return the text for CLIPS, and the location that each of its lines came from."""
     pieces: list[str] = []
-    places = [Place()]
+    places = [Location()]
 
     def write(item: Item) -> None:
         if place(item).line and place(item) != places[-1]:
@@ -152,22 +158,25 @@ def unparse(forms: Iterable[Item]) -> tuple[str, list[Place]]:
     return " ".join(pieces), places
 
 
-JESS_INCLUDING = ("batch", "require", "require*")
-# Inside another form, or of a computed name, these are left to CLIPS.
-INCLUDING = (*JESS_INCLUDING, "batch*", "load", "load*")
-_SEPARATOR = "\0"  # which no text file holds
-_MOST, _DEEPEST = 1000, 100
+# A bundle is the text of a rule file, followed by the files that it includes. It names them by
+# their paths from the rule file's folder, so it is the same on any machine.
 
-Read = Callable[[str], str]  # the text at such a path; raises BadInput
+JESS_INCLUDING = ("batch", "require", "require*")
+# The last three are left to CLIPS if they are inside another form, or if the name is computed.
+INCLUDING = (*JESS_INCLUDING, "batch*", "load", "load*")
+_SEPARATOR = "\0"  # no text file contains it
+_MOST_FILES = 1000
+
+Read = Callable[[str], str]  # returns the text at such a path, or raises BadInput
 
 
 def bundle(name: str, text: str) -> str:
-    """The text, followed by any files that it takes in."""
+    """Return the bundle for a rule file, reading the included files from disk."""
     return taken_in(name, text, partial(_from_disk, name))[0]
 
 
 def taken_in(name: str, text: str, read: Read) -> tuple[str, list[str]]:
-    """The bundle, and the paths of the files in it."""
+    """Return the bundle for a rule file, and the paths of the included files."""
     if not any(word in text for word in INCLUDING):
         return text, []
     reader = _Reader(name, read)
@@ -176,14 +185,14 @@ def taken_in(name: str, text: str, read: Read) -> tuple[str, list[str]]:
 
 
 def read_forms(name: str, text: str) -> list[Form]:
-    """The top-level forms of a text or a bundle, with each file in the place of its `batch`."""
+    """Return the top-level forms of a text or a bundle, with each `batch` replaced by its file."""
     text, _, bundled = text.partition(_SEPARATOR)
     read = partial(_from_bundle, json.loads(bundled)) if bundled else partial(_from_disk, name)
     return list(_Reader(name, read).forms(text))
 
 
 def _from_disk(name: str, path: str) -> str:
-    beside = Path(name).parent / path  # or else where Jess looks: in the current folder
+    beside = Path(name).parent / path  # If it is not there, look where Jess does.
     file = str((beside if beside.exists() else Path(path)).absolute())
     return decode(read_bytes(file), file)
 
@@ -197,7 +206,7 @@ def _from_bundle(texts: dict[str, str], path: str) -> str:
 class _Reader:
     def __init__(self, name: str, read: Read) -> None:
         self.texts: dict[str, str] = {}
-        self.asked = False  # for any file, even one that need not be there
+        self.asked = False  # True once any file is looked for, even if it is not found
         self._name, self._folder, self._read = name, Path(name).parent, read
         self._open = [Path(name).name]
         self._taken = self._open[:]
@@ -215,19 +224,20 @@ class _Reader:
             if path is None or (form.head.startswith("require") and path in self._taken):
                 continue
             if path in self._open:
-                raise form.at.error(f"{path} takes itself in, through this {form.head}")
-            if len(self._taken) > _MOST or len(self._open) > _DEEPEST:
-                raise form.at.error(f"too many files are taken in by {form.head}")
+                raise form.at.error(f"{path} includes itself", f"remove this {form.head}")
+            if len(self._taken) > _MOST_FILES or len(self._open) > _DEEPEST:
+                raise form.at.error(f"this {form.head} includes too many files")
             self._taken.append(path)
             self._open.append(path)
             yield from self.forms(self.texts[path])
             self._open.pop()
 
     def _find(self, form: Form) -> str | None:
-        """Beside the file that names it, or else beside the rule file."""
+        """Read the file that a form names. Look beside that form's file, then the rule file."""
         self.asked, last = True, form[-1]
         if len(form) < 2 or isinstance(last, Form) or last.startswith("?"):
-            raise form.at.error(f"not covered: a {form.head} of anything but a file's name")
+            advice = f'write it as ({form.head} "helpers.clp")'
+            raise form.at.error(f"{form.head} needs a fixed file name here", advice)
         name = unquoted(last).replace("\\", "/")
         if form.head.startswith("require") and len(form) == 2:
             name += ".clp"
@@ -239,6 +249,6 @@ class _Reader:
                 return path
             except BadInput as error:
                 cause = f"cannot {form.head} {self._folder / path}: {error.note.cause}"
-        if form.head == "require*":  # which asks for a file only if it is there
+        if form.head == "require*":  # Its file is optional.
             return None
-        raise form.at.error(cause, "it is looked for beside this file")
+        raise form.at.error(cause, "put it in the same folder as this file")

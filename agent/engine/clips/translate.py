@@ -1,4 +1,8 @@
-"""Rewrites Jess's constructs and patterns for CLIPS."""
+"""Rewrites a Jess file for CLIPS, so that each expression has the value that it has in Jess.
+
+Where a function differs, `prelude.clp` has Jess's version as `jess-NAME`. CLIPS's own version is
+several times faster, so it is kept wherever the arguments are known to make no difference.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +10,12 @@ from itertools import pairwise
 
 from agent.engine.api import WATCHABLE
 from agent.engine.clips.program import (
+    BOARD_IS_READ_ONLY,
     CONSTRUCTS,
     COURSE_SLOT,
     GLOBALS,
     QUERIES,
-    Condition,
+    ConditionForm,
     Program,
     check_call,
     check_command,
@@ -23,12 +28,11 @@ from agent.engine.clips.program import (
     conditions,
     declarations,
     fields,
-    not_covered,
     parent_of,
     patterns,
-    refuse_change,
     sides,
     slots_of,
+    unsupported,
 )
 from agent.engine.clips.syntax import Form, Item, head_of, parse, unparse, variable
 from agent.engine.slots import JESS_SLOTS
@@ -41,7 +45,7 @@ RENAMED = {
 }
 _ARITHMETIC = {"+", "-", "*", "/", "**", "div", "mod", "abs", "min", "max", "length$", "integer"}
 _NEUTRAL = {"and": "TRUE", "or": "FALSE", "+": "0", "*": "1"}  # CLIPS wants two arguments
-# The arguments that Jess cuts to whole numbers.
+# For each function, the positions of the arguments that Jess truncates to whole numbers.
 _WHOLE = {
     **dict.fromkeys(("nth$", "evenp", "oddp"), (1,)),
     **dict.fromkeys(("mod", "sub-string"), (1, 2)),
@@ -52,19 +56,19 @@ _LOOPS = ("foreach", "progn$", "loop-for-count", "while", "for")
 _BINDING = ("bind", "++", "--", "foreach")
 _DOTTED = re.compile(r"\$?(\?[\w-]+)\.([\w-]+)")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
-# CLIPS never returns to Python by itself, so a loop does it now and then, for Ctrl-C.
+# Python can handle Ctrl-C only while it runs, so every loop calls into Python now and then.
 _TICK = "(if (> (bind ?*host-ticks* (+ ?*host-ticks* 1)) 200) then (host-tick))"
 
 
 def function_name(program: Program, name: str) -> str:
-    """What CLIPS knows it as. A file's own function never takes the place of a supplied one."""
+    """Return a function's name in CLIPS. A file's own is renamed if a supplied one has its name."""
     if name in program.functions:
         return f"own-{name}" if name in program.reserved else name
     name = RENAMED.get(name, name)
     return f"jess-{name}" if f"jess-{name}" in program.reserved else name
 
 
-class Calls:
+class Expressions:
     """Translates the expressions of one construct or command."""
 
     def __init__(self, program: Program, whole: Form, left: Sequence[Item] = ()) -> None:
@@ -75,7 +79,7 @@ class Calls:
         self._board_facts = {p.address for p in patterns(left) if p.form.head in JESS_SLOTS}
         self._board_facts -= {"", *rebound}
         self._numbers: set[str] = set()
-        self._sets: set[str] = set()  # lists that hold nothing twice
+        self._sets: set[str] = set()  # variables for lists with no repeated member
         for each in conditions(left, ("and", "logical")):
             for slot in slots_of(each.form) if each.form.head in JESS_SLOTS else ():
                 many = program.templates[each.form.head].get(slot.head)
@@ -85,12 +89,12 @@ class Calls:
                         (self._sets if is_list else self._numbers).add(variable(first))
 
     def dotted(self, item: Item) -> tuple[str, str] | None:
-        """The variable and the slot in `?fact.slot`."""
+        """Return the variable and the slot of `?fact.slot`, or None for any other item."""
         found = _DOTTED.fullmatch(item) if isinstance(item, str) else None
         return (found[1], found[2]) if found and found[1] in self._plain else None
 
     def value(self, item: Item, used: bool = True) -> Item:
-        """`used` says whether anything reads its value."""
+        """Translate an expression. `used` is False if nothing reads its value."""
         if isinstance(item, Form):
             return self._call(item, used)
         if dotted := self.dotted(item):
@@ -98,12 +102,12 @@ class Calls:
         return item[1:] if item.startswith("$?") else item
 
     def body(self, items: Sequence[Item], used: bool = False) -> list[Item]:
-        """Actions, of which only the last, or the last before an `else`, can give a value."""
+        """Translate a list of actions. Only the last one of a branch can give a value."""
         ends = [after in ("else", "elif") for after in items[1:]] + [True]
         return [self.value(item, used and last) for item, last in zip(items, ends)]
 
     def fact(self, item: Item) -> Item:
-        """The forms in a template's fact are slots; in an ordered fact they are calls."""
+        """Translate a fact. Its forms are slots if it has a template, and otherwise calls."""
         if isinstance(item, Form):
             check_fact(self._program, item)
             if item.head in self._program.templates:
@@ -111,7 +115,7 @@ class Calls:
         return self._tagged(item)
 
     def _tagged(self, item: Item) -> Item:
-        """A form whose head is no function."""
+        """Translate a form whose first item is not a function, such as a slot."""
         if isinstance(item, str):
             return self.value(item)
         return item.like(*item[:1], *map(self.value, item[1:]))
@@ -144,7 +148,7 @@ class Calls:
     def _loop(self, form: Form, used: bool) -> Form:
         head, like = form.head, form.like
         if len(form) < (4 if head == "for" else 3 if head == "foreach" else 2):
-            return form  # for CLIPS to refuse
+            return form  # It is too short, and CLIPS will report that.
         first, rest = form[1], form[2:]
         if head == "for":
             loop = like("while", form[2], *form[4:], form[3])
@@ -167,7 +171,7 @@ class Calls:
         name, actions = variable(first), self.body(rest[1:], used)
         inside = [variable(atom).partition(".")[0] for atom in Form([first, *rest[1:]]).atoms()]
         if name and (self._names.count(name) > inside.count(name) or name in _rebound(Form(rest))):
-            # In Jess it is a variable like any other. In CLIPS it is fixed, and the loop's own.
+            # Jess lets a file rebind the loop's variable, or read it later. CLIPS does not.
             first = f"{name}--each"
             index = [like("bind", f"{name}-index", f"{first}-index")] * (f"{name}-index" in inside)
             actions = [like("bind", name, first), *index, *actions]
@@ -180,13 +184,13 @@ class Calls:
             return like("host-if-new", like("host-newest"), made) if used else made
         targets = form[1:] if head == "retract" else form[1:2]
         if any(target == "*" or variable(target) in self._board_facts for target in targets):
-            refuse_change(form)
+            raise form.at.error(BOARD_IS_READ_ONLY)
         if head == "retract":
             return like("jess-retract", *map(self.value, targets))
         guard = "host-modifying" if head == "modify" else "host-own"
         guarded = [like(guard, self.value(target)) for target in targets]
         if targets and variable(targets[0]) and not self.dotted(targets[0]):
-            # Left in place, a variable lets CLIPS check the slots on loading.
+            # CLIPS checks the slots while it loads, but only if the target is a bare variable.
             return like("progn", *guarded, like(head, *targets, *map(self._tagged, form[2:])))
         return like(head, *guarded, *map(self._tagged, form[2:]))
 
@@ -256,15 +260,15 @@ def _rebound(form: Form) -> set[str]:
 
 
 _HOOKS = ("reveal-square", "flag-square")
-_HINTS = ("node-index-hash", "combine-rules")  # to Jess's matcher, which change no result
-_LIMIT = 10_000  # of a salience in CLIPS, either way
+_HINTS = ("node-index-hash", "combine-rules")  # They tune Jess's matcher and change no result.
+_MOST_SALIENCE = 10_000  # CLIPS takes a salience from minus this to plus this.
 _GUESS = f"""(defrule {Guess.technique} "Reveal the square that gives the best chance to win."
     (declare (salience {Guess.salience})) (Remaining (safe ?safe&:(> ?safe 0)))
     => (best-guess))"""
 
 
 class Translation:
-    """A program as CLIPS takes it, with the `guess` rule if it has none."""
+    """A program rewritten for CLIPS. It is given the `guess` rule if it has none."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -279,28 +283,23 @@ class Translation:
         self.commands = list(map(self._command, program.commands))
 
     def of_text(self, text: str) -> str:
-        """For `eval` and `build`."""
+        """Translate the string that a file passes to `eval` or `build`."""
         (whole,) = parse(f"(progn {text}\n)", "")
         if len(whole) > 1 and isinstance(whole[1], Form) and whole[1].head in CONSTRUCTS:
             return unparse(self._construct(whole[1]))[0]
-        return unparse(Calls(self.program, whole).body(whole[1:2], used=True))[0]
+        return unparse(Expressions(self.program, whole).body(whole[1:2], used=True))[0]
 
     def _preamble(self) -> list[Form]:
-        """Jess finds a function or a global when it is used, and CLIPS when it is read."""
+        """Declare templates, globals and functions first, since CLIPS needs that before a use."""
         program, forms = self.program, list[Form]()
         templates = [*JESS_SLOTS, *["Group"] * program.supplies_group]
         for name in templates:
-            slots = [
-                Form(
-                    [
-                        "multislot" if many else "slot",
-                        slot,
-                        *["(default 0)"] * (slot == COURSE_SLOT),
-                    ]
-                )
-                for slot, many in program.templates[name].items()
-                if slot != COURSE_SLOT or slot in program.heads
-            ]
+            slots = []
+            for slot, many in program.templates[name].items():
+                if slot != COURSE_SLOT:
+                    slots.append(Form(["multislot" if many else "slot", slot]))
+                elif slot in program.heads:
+                    slots.append(Form(["slot", slot, "(default 0)"]))
             forms.append(Form(["deftemplate", name, *slots]))
         for form in program.constructs:
             names = [name for name, sign in pairwise(form) if sign == "="]
@@ -312,12 +311,12 @@ class Translation:
 
     def _command(self, form: Form) -> Form:
         check_command(self.program, form)
-        return form.like("progn", Calls(self.program, form).value(form, used=False), "TRUE")
+        return form.like("progn", Expressions(self.program, form).value(form, used=False), "TRUE")
 
     def _construct(self, form: Form) -> list[Form]:
         if form.head == "defrule":
             return [self._rule(form)]
-        calls = Calls(self.program, form)
+        calls = Expressions(self.program, form)
         if form.head == "deftemplate":
             return self._template(form, calls)
         if form.head == "deffacts":
@@ -325,18 +324,22 @@ class Translation:
         if form.head == "defglobal":
             for name, value in zip(map(str, form), form[2:]):
                 if name in GLOBALS and value != str(GLOBALS[name]):
-                    raise form.at.error(f"{name} is always {GLOBALS[name]}")
+                    cause = f"{name} is always {GLOBALS[name]}"
+                    raise form.at.error(cause, "give it that value, or remove this definition")
             return [form.like(*calls.body(form))]
         if form.name in _HOOKS:
-            raise form.at.error(f"{form.name} is supplied; remove this definition")
+            raise form.at.error(
+                f"{form.name} is supplied and cannot be replaced", "remove this definition"
+            )
         signature = self._signature(form)
         poll = ["(host-poll)"] * self.program.may_recur(form)
         return [form.like(*signature, *poll, *calls.body(form[len(signature) :] or ["nil"], True))]
 
     def _signature(self, function: Form) -> Form:
-        """Only the last parameter may gather arguments. An earlier `$?x` takes a list as it is."""
+        """Return a function without its body. In CLIPS, only the last parameter may be `$?x`."""
         if not function.name or not function.forms:
-            raise function.at.error("syntax error: a function needs a name and (its parameters)")
+            cause = "syntax error: a function needs a name and a list of parameters"
+            raise function.at.error(cause, "write it as (deffunction name (?x) ...)")
         names = function.forms[0]
         plain = names.like(*(variable(name) or name for name in names[:-1]), *names[-1:])
         name, comment = (
@@ -345,7 +348,7 @@ class Translation:
         )
         return function.like("deffunction", name, *comment, plain)
 
-    def _template(self, form: Form, calls: Calls) -> list[Form]:
+    def _template(self, form: Form, calls: Expressions) -> list[Form]:
         check_template(self.program, form)
         if form.name in JESS_SLOTS:
             for slot in form.forms:
@@ -371,10 +374,10 @@ class Translation:
 
     def _rule(self, form: Form) -> Form:
         left, right = sides(form)
-        calls = Calls(self.program, form, left)
+        calls = Expressions(self.program, form, left)
         return form.like(*self.left_side(left, calls), "=>", *calls.body(right))
 
-    def left_side(self, items: Sequence[Item], calls: Calls) -> list[Item]:
+    def left_side(self, items: Sequence[Item], calls: Expressions) -> list[Item]:
         found: list[Item] = []
         for index, item in enumerate(items):
             if isinstance(item, Form) and item.head == "declare":
@@ -387,9 +390,9 @@ class Translation:
                 found.append(item)
         return found
 
-    def _declare(self, form: Form, calls: Calls) -> list[Item]:
+    def _declare(self, form: Form, calls: Expressions) -> list[Item]:
         if len(form.forms) != len(form) - 1:
-            raise form.at.error("syntax error: write it as (declare (salience ...))")
+            raise form.at.error("syntax error in declare", "write it as (declare (salience 10))")
         settings = []
         for setting in form.forms:
             if setting.head not in _HINTS:
@@ -400,19 +403,19 @@ class Translation:
                 settings.append(setting.like(setting.head, *values))
         return [form.like("declare", *settings)] if settings else []
 
-    def _condition(self, condition: Condition, calls: Calls) -> list[Item]:
+    def _condition(self, condition: ConditionForm, calls: Expressions) -> list[Item]:
         form, address = condition.form, condition.items[:-1]
         if form.head == "test":
             return [*address, form.like("test", *map(calls.value, form[1:]))]
         if not condition.is_pattern:
-            if form.head == "unique":  # another hint
+            if form.head == "unique":  # It only tunes Jess's matcher.
                 return self.left_side([*address, *form[1:]], calls)
             return [*address, form.like(*self.left_side(form, calls))]
         check_pattern(self.program, form)
         for atom in form.atoms():
             if condition.address and condition.address == (calls.dotted(atom) or [atom])[0]:
                 what = f"{atom} inside the pattern that binds {condition.address}"
-                not_covered(atom, what, "use it in a (test ...) after the pattern")
+                unsupported(atom, what, "use it in a (test ...) after the pattern")
         if (slots := self.program.templates.get(form.head)) is None:
             return [*address, form.like(*_constraints(form, calls))]
         parts = [
@@ -425,7 +428,7 @@ class Translation:
         return [form.like("or", *(i for kind in kinds for i in kind))] if kinds[1:] else kinds[0]
 
     def _salience(self, setting: Form) -> int | None:
-        """Its value, if that is a number or a global that is set to one."""
+        """Return the salience if it is a number, or a global that is set to a number."""
         value = setting.name if len(setting) == 2 else ""
         for form in self.program.constructs:
             if form.head == "defglobal" and setting.name in form[:-2]:
@@ -433,24 +436,26 @@ class Translation:
         return int(value) if re.fullmatch(r"[-+]?\d+", value) else None
 
     def _rank_saliences(self) -> dict[int, int]:
-        """If one is past CLIPS's limit, each gets its rank instead, with 0 kept at 0."""
+        """If a salience is too large for CLIPS, map each salience to its rank. 0 stays 0."""
         settings = [each for rule in self.rules.values() for each in declarations(rule)]
         values = [self._salience(each) for each in settings if each.head == "salience"]
         known = sorted({0, *(value for value in values if value is not None)})
-        if None in values or max(map(abs, known)) <= _LIMIT:
+        if None in values or max(map(abs, known)) <= _MOST_SALIENCE:
             return {}
         return {value: index - known.index(0) for index, value in enumerate(known)}
 
 
-def _attribute(item: Item, calls: Calls) -> Item:
+def _attribute(item: Item, calls: Expressions) -> Item:
     if isinstance(item, Form) and item.head in ("default", "default-dynamic"):
         return item.like(item.head, *map(calls.value, item[1:]))
     return item
 
 
-def _constraints(items: Form, calls: Calls, single: bool = False) -> list[Item]:
-    """A slot, or an ordered pattern. Jess matches a field against a global or `?fact.slot`,
-    and CLIPS only against a literal, a variable or a call."""
+def _constraints(items: Form, calls: Expressions, single: bool = False) -> list[Item]:
+    """Translate a slot or an ordered pattern.
+
+    Jess can match a field against a global or `?fact.slot`. CLIPS needs a call for those.
+    """
     found: list[Item] = items[:1]
     for item in items[1:]:
         if isinstance(item, Form):
