@@ -168,7 +168,7 @@ class ExpertaProbe:
             patterns = [each for each in activation.rule if isinstance(each, Fact)]
             facts = [bindings[each.__bind__].__factid__ for each in patterns if each.__bind__]
             rows.append(Row(tuple(facts), tuple([_evaluate(each, bindings) for each in values])))
-        return sorted(rows, key=itemgetter(0))
+        return rows
 
     def _activations(self, elements: Sequence[Any]) -> list[Any]:
         class Trial(KnowledgeEngine):

@@ -123,7 +123,7 @@ def match(probe: Probe, facts: Mapping[int, FactRecord], about: Collection[int] 
         if not rows:
             miss = search.nearest(conditions, at, narrowed)
     listed = [MatchCount(each.text, each.line, n) for each, n in zip(conditions, counts)]
-    return Matching(tuple(listed), tuple([row.facts for row in rows]), miss, probe.file)
+    return Matching(tuple(listed), tuple(sorted(row.facts for row in rows)), miss, probe.file)
 
 
 class _Candidate(NamedTuple):
@@ -276,9 +276,8 @@ class _Search:
             size = len(self._try(whole))
         if size <= MOST_RANKED:
             return whole
-        partial.sort(
-            key=lambda row: (self._about.isdisjoint(row.facts), self._relevance_rank(row.facts))
-        )
+        about, rank = self._about, self._relevance_rank
+        partial.sort(key=lambda row: (about.isdisjoint(row.facts), rank(row.facts), row.facts))
         chosen = {row.values for row in partial[: max(1, len(partial) * MOST_RANKED // size)]}
         return [*before, *self._probe.restrict(patterns, chosen), *further]
 

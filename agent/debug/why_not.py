@@ -241,7 +241,7 @@ def _explain_wait(
 ) -> tuple[str, str]:
     """Return the state of a rule that matches, and a sentence that explains it."""
     if off:
-        return "off", "It does not fire because it is switched off."
+        return "off", "It could fire, but is switched off."
     if not own:
         return "fired", "It has fired already, and a rule fires only once on the same facts."
     if past.outcome:
@@ -270,7 +270,7 @@ def _explain_past(past: Past, conditions: Sequence[MatchCount], narrowed: bool) 
         return
     elif past.passed_over:
         step, other = past.passed_over
-        yield f"It did match before firing {step}, but {other} fired instead, and it never fired."
+        yield f"It did match before firing {step}, but was outranked by {other} and never fired."
     elif (furthest := max(past.blocks, default=0)) > blocked_by:
         when = f"after {count(past.nearest, 'firing')}" if past.nearest else "at the start"
         yield f"It got further {when}, as far as line {conditions[furthest].line}."
