@@ -104,6 +104,9 @@ class WorkingMemory(FactList):
     difference. Once the list is read as a whole, every fact is made and none is lazy again.
     """
 
+    # Every move reads these, and slots are quicker to read than other attributes.
+    __slots__ = ("_log", "added", "is_lazy", "last_index", "removed")
+
     def __init__(self) -> None:
         super().__init__()
         self.is_lazy = False

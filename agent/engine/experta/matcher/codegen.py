@@ -41,7 +41,7 @@ def compile_prefilter(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[
     out = _Source()
     shapes: dict[Any, dict[str, None]] = {}
     for pattern in (pattern for plan in plans for pattern in plan.patterns):
-        shapes.setdefault(pattern.template, {})[out.shape(pattern)] = None
+        shapes.setdefault(pattern.template, {})[out.shape(pattern, quick=True)] = None
     fits = [
         f"type(f) is {out.constant(template)} and ({' or '.join(each)})"
         for template, each in shapes.items()
@@ -50,7 +50,7 @@ def compile_prefilter(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[
         out.line("kept = []")
         with out.scope("for f in facts"):
             out.line(f"try: fits = {' or '.join(fits) or False}")
-            out.line("except Exception: fits = True  # Its own rule will report the error.")
+            out.line("except Exception: fits = True  # The joins will look at it more carefully.")
             out.line("if fits: kept.append(f['__factid__'])")
         out.line("return kept")
     prefilter: Callable[[Iterable[Fact]], list[int]] = out.define("prefilter")
@@ -190,13 +190,13 @@ class _JoinWriter:
 
     def _filter(self, plan: Plan, pattern: Pattern) -> str:
         values = {name: _value_of("f", slot) for name, slot in pattern.binds.items()}
-        calls = tuple(self._call(test, values) for test in plan.tests if _within(test, pattern))
+        calls = tuple(self._call_of(test, values) for test in plan.tests if _within(test, pattern))
         shapes = self.filters.setdefault(pattern.template, {})
         made = sum(len(tests) for known in self.filters.values() for tests in known.values())
         self.quick[shape := self.out.shape(pattern)] = self.out.shape(pattern, quick=True)
         return shapes.setdefault(shape, {}).setdefault(calls, f"a{made}")
 
-    def _call(self, test: Test, values: dict[str, str]) -> str:
+    def _call_of(self, test: Test, values: dict[str, str]) -> str:
         arguments = ", ".join(f"{name}=" * test.by_name + values[name] for name in test.names)
         return f"{self.out.constant(test.function)}({arguments})"
 
@@ -292,7 +292,9 @@ class _JoinWriter:
                 out.line(f"if {' or '.join(unfit)}: continue")
             ready = [test for test in tests if values.keys() >= set(test.names)]
             tests = [test for test in tests if test not in ready]
-            if calls := [self._call(test, values) for test in ready if test is not step.answered]:
+            if calls := [
+                self._call_of(test, values) for test in ready if test is not step.answered
+            ]:
                 self._write_test("passed", " and ".join(calls))
                 out.line("if not passed: continue")
         matched = "".join(f"{facts[index]}, " for index in sorted(facts))

@@ -278,18 +278,19 @@ class IndexedMatcher(Matcher):
         """Record a match that a join has found. `number` is given if it has only one fact."""
         if self._recheck_tests and not all(_passes(test, context) for test in plan.tests):
             return
+        match = object.__new__(Match)
         if number is None:
             by_id = {fact["__factid__"]: fact for fact in facts}
             facts, ids = by_id.values(), sorted(by_id, reverse=True)
+            for fact_id in ids:
+                self._matches[fact_id].append(match)
         else:
             ids = [number]
-        match = object.__new__(Match)
+            self._matches[number].append(match)
         match.rule = rule = plan.rule
         match.plan, match.facts, match.context = plan, facts, context
         match.key = rule.salience, ids, rule.rank  # This is `agenda_key`, without the call.
         match.active = not plan.later
-        for fact_id in ids:
-            self._matches[fact_id].append(match)
         found.append(match)
 
     def _test_raised(self) -> bool:
