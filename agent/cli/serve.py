@@ -2,31 +2,36 @@
 
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Thread, current_thread, main_thread
 
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import DONE, show
 from agent.files import make_directory
+
+EXAMPLES = """
+minesweeper serve
+minesweeper serve game.mine --rules my.py
+"""
 
 DEFAULT_PORT = 8481
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add("path", nargs="?", metavar="PATH", help="the minefield or position that a new tab opens")
     add(
         "--port",
-        type=options.whole(0, 65535),
+        type=arguments.whole(0, 65535),
         default=DEFAULT_PORT,
         metavar="N",
-        help="default %(default)s; 0 takes any free port",
+        help="the port to listen on (default %(default)s); 0 takes any free port",
     )
-    add("--no-browser", action="store_true", help="only print the address")
-    add("--keep", metavar="DIR", help="where games are kept, in place of the user's state folder")
-    options.add_engine(parser)
+    add("--no-browser", action="store_true", help="print the address, and do not open a browser")
+    add("--keep", metavar="DIR", help="keep the games in this folder, instead of your state folder")
+    arguments.add_engine(parser)
     inputs.add_reading(parser)
 
 
@@ -35,7 +40,8 @@ def run(args: Namespace) -> int:
 
     from platformdirs import user_state_path
 
-    from agent.web.server import listen  # here, so that other commands never load Flask
+    # These imports are here so that the other commands never load Flask.
+    from agent.web.server import listen
     from agent.web.workbench import Workbench
 
     first = None
@@ -45,7 +51,7 @@ def run(args: Namespace) -> int:
     workbench = Workbench(args.rules, args.matcher, args.budget, first, folder, args.course)
     with closing(workbench):
         server, address = listen(workbench, args.port)
-        if current_thread() is main_thread():  # to end as on Ctrl-C, with every game saved
+        if current_thread() is main_thread():  # SIGTERM then saves the games, as Ctrl-C does.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         show(f"The workbench is at {address} (Ctrl-C stops it)")
         sys.stdout.flush()

@@ -1,7 +1,7 @@
 """Let the rules play minefields."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from agent.bundled import TESTCASES
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch, show_profile
 from agent.cli.explain import replay, show_firings
 from agent.cli.output import (
@@ -35,35 +35,46 @@ from agent.views.terminal import MARKS, draw
 from agent.workers import map_in_order
 from rules.kit.words import count
 
+EXAMPLES = """
+minesweeper solve                          # the built-in test cases
+minesweeper solve game.mine --explain
+minesweeper solve fields/ --rules my.py
+"""
+
 _STYLE = {"solved": "green", "stalled": "yellow", "lost": "red", "error": "red"}
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add(
-        "paths", nargs="*", metavar="PATH", help="files, directories or - (default: the test cases)"
+        "paths", nargs="*", metavar="PATH", help="files, folders, or - for standard input (default: the test cases)"
     )
-    add("--engine", choices=["on", "off"], default="on", help="off asserts facts but fires no rule")
-    options.add_switches(parser)
+    arguments.add_switches(parser)
     add("--explain", action="store_true", help="show each step on the board")
-    add("--facts", action="store_true", help="dump working memory at the end")
-    add("--profile", action="store_true", help="show each rule's firings, moves and time")
+    more = parser.more.add_argument
+    more("--engine", choices=["on", "off"], default="on", help="with off, the facts are asserted but no rule fires")
+    more("--facts", action="store_true", help="list the facts in working memory at the end")
+    more("--profile", action="store_true", help="show each rule's firings, moves and time")
     add_watch(parser)
-    options.add_start(parser)
-    options.add_ignore_flags(parser)
-    options.add_engine(parser)
+    arguments.add_start(parser)
+    arguments.add_ignore_flags(parser)
+    arguments.add_engine(parser)
     inputs.add_reading(parser)
-    options.add_jobs(parser)
-    options.add_json(parser)
+    arguments.add_jobs(parser)
+    arguments.add_json(parser)
 
 
 class _Job(NamedTuple):
+    """One board to solve. `ends_file` is true for the last board of its file."""
+
     label: str
     board: Puzzle | BadInput
     ends_file: bool
 
 
-class _Done(NamedTuple):
+class _Report(NamedTuple):
+    """What came of one job."""
+
     label: str
     ends_file: bool
     result: Result | MinesweeperError
@@ -73,12 +84,12 @@ class _Done(NamedTuple):
 
 def run(args: Namespace) -> int:
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        recipe = options.recipe_of(args, args.guess, not args.no_combinations)
+        recipe = arguments.recipe_of(args, args.guess, not args.no_combinations)
     sources = inputs.sources(args.paths or [str(TESTCASES)])
     table = _Table(min(max(len(source.label) for source in sources), 48))
     outcomes: Counter[str] = Counter()
     seconds, profile = 0.0, Profile()
-    jobs = 1 if args.watch else args.jobs  # or the traces would be mixed
+    jobs = 1 if args.watch else args.jobs  # Several processes would mix their traces.
     with progress("Solving", len(sources)) as advance:
         for done in map_in_order(partial(_solve, recipe, args), _jobs(sources, args), jobs):
             if isinstance(done.result, Result):
@@ -117,9 +128,9 @@ def _jobs(sources: list[inputs.Source], args: Namespace) -> Iterator[_Job]:
             yield _Job(label, board, number == len(boards))
 
 
-def _solve(recipe: Options, args: Namespace, job: _Job) -> _Done:
+def _solve(recipe: Options, args: Namespace, job: _Job) -> _Report:
     if isinstance(job.board, BadInput):
-        return _Done(job.label, job.ends_file, job.board)
+        return _Report(job.label, job.ends_file, job.board)
     try:
         with inputs.naming(job.label), redirect_stdout(sys.stderr if args.json else sys.stdout):
             minefield, setup = playable(job.board), recipe
@@ -129,10 +140,10 @@ def _solve(recipe: Options, args: Namespace, job: _Job) -> _Done:
             result, session = play_out(setup, minefield, args.start, args.engine == "on", drive)
             facts = tuple(session.engine.facts()) if args.facts else ()
     except MinesweeperError as error:
-        return _Done(job.label, job.ends_file, error)
+        return _Report(job.label, job.ends_file, error)
     if profile:
         profile.count(result.fired)
-    return _Done(job.label, job.ends_file, result, facts, profile)
+    return _Report(job.label, job.ends_file, result, facts, profile)
 
 
 def _run_to_breakpoint(session: Session) -> str:
@@ -141,7 +152,7 @@ def _run_to_breakpoint(session: Session) -> str:
     return str(session.stop or "")
 
 
-def _record(done: _Done, with_facts: bool) -> dict[str, object]:
+def _record(done: _Report, with_facts: bool) -> dict[str, object]:
     if not isinstance(done.result, Result):
         return error_record(done.label, done.result)
     facts = {"facts": list(map(fact_json, done.facts))} if with_facts else {}
@@ -150,13 +161,13 @@ def _record(done: _Done, with_facts: bool) -> dict[str, object]:
 
 
 class _Table:
-    """Prints each line as it is ready, so the columns have fixed widths."""
+    """Prints each row as soon as it is ready, which is why the columns have fixed widths."""
 
     def __init__(self, width: int) -> None:
         self._width = max(width, len("file"))
         self._needs_heading = True
 
-    def add(self, done: _Done, explain: bool) -> None:
+    def add(self, done: _Report, explain: bool) -> None:
         result = done.result
         if isinstance(result, Result) and explain:
             self._explain(done.label, result)

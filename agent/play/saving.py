@@ -1,4 +1,4 @@
-"""A session's whole record as plain JSON, and back. Neither way runs a rule."""
+"""Converts a session's whole game to JSON and back, without running any rule."""
 
 from typing import Any
 
@@ -17,8 +17,8 @@ _VERSION = 1
 
 
 def to_json(session: Session) -> dict[str, Any]:
-    """It holds the mines, and the turns that were undone too."""
-    record, given = session.game, session.game.given
+    """Return the game as JSON. It includes the mines, and the turns that were undone."""
+    game, given = session.game, session.game.given
     return {
         "version": _VERSION,
         "board": given.position.to_rows(),
@@ -27,35 +27,35 @@ def to_json(session: Session) -> dict[str, Any]:
         "start": given.start,
         "lost_at": given.lost_at,
         "opened": session.starts,
-        "turns": [_turn_json(turn) for turn in [*record.turns, *reversed(record.undone)]],
-        "played": len(record.turns),
-        "restarts": record.restarts,
+        "turns": [_turn_json(turn) for turn in [*game.turns, *reversed(game.undone)]],
+        "played": len(game.turns),
+        "restarts": game.restarts,
     }
 
 
-def from_json(data: Any, setup: Options, listen: bool = False) -> Session:
-    """If `setup` does not fire as the record has it, the rules start afresh where it stands."""
+def from_json(data: Any, options: Options, listen: bool = False) -> Session:
+    """Restore a game. If the rules now fire differently, they restart from its position."""
     try:
         if data["version"] != _VERSION:
-            raise ValueError("another version wrote it")
+            raise ValueError("it was saved by another version of this program")
         position = Position.from_rows(data["board"], len(data["mines"]))
         start, lost_at = (data[key] and tuple(data[key]) for key in ("start", "lost_at"))
         given = Minefield(position, frozenset(data["mines"]), start, lost_at)
         opened = [tuple(square) for square in data["opened"]]
-        session = Session.using(setup, given.with_comments(*data["comments"]), opened, listen)
-        record = session.game
-        record.timed = False
+        session = Session.using(options, given.with_comments(*data["comments"]), opened, listen)
+        game = session.game
+        game.timed = False
         first = data["turns"][:1]
-        kept = len(record.turns) if first == list(map(_turn_json, record.turns)) else 0
-        record.go_to(kept)  # the loss that it was opened with, unless that was played over
-        record.course = False  # the turns may go on past a win by the course's rule
+        kept = len(game.turns) if first == list(map(_turn_json, game.turns)) else 0
+        game.go_to(kept)  # A game that opened as lost keeps that turn, unless it was undone.
+        game.course = False  # The turns may continue after the course's rule would call a win.
         for turn in data["turns"][kept:]:
-            _play(record, turn)
-        record.course = setup.course
-        record.go_to(data["played"])
-        record.restarts = sorted({0, *map(int, data["restarts"])})
+            _play(game, turn)
+        game.course = options.course
+        game.go_to(data["played"])
+        game.restarts = sorted({0, *map(int, data["restarts"])})
     except (MinesweeperError, LookupError, TypeError, ValueError, AttributeError) as error:
-        raise BadInput(f"the record of this game cannot be read: {error}") from None
+        raise BadInput(f"this saved game cannot be read: {error}") from None
     return session
 
 
@@ -78,12 +78,12 @@ def _turn_json(turn: Turn) -> dict[str, Any]:
     }
 
 
-def _play(record: Game, turn: dict[str, Any]) -> None:
+def _play(game: Game, turn: dict[str, Any]) -> None:
     if "click" in turn:
-        (record.flag if turn["click"] == "flag" else record.reveal)(*turn["square"])
+        (game.flag if turn["click"] == "flag" else game.reveal)(*turn["square"])
         return
     premises, certain, note, borrowed = turn["draft"]
-    firing = Firing(turn["rule"], tuple(turn["facts"]), tuple(premises), record.grid)
+    firing = Firing(turn["rule"], tuple(turn["facts"]), tuple(premises), game.grid)
     firing.certain, firing.note, firing.borrowed = certain, note, tuple(borrowed)
     firing.printed = turn["printed"]
     firing.conclusions = [
@@ -94,7 +94,7 @@ def _play(record: Game, turn: dict[str, Any]) -> None:
         Derived(fact, template, slots, _clues(clues))
         for fact, template, slots, clues in turn["derived"]
     )
-    record.play(firing, turn["aside"])
+    game.play(firing, turn["aside"])
 
 
 def _clues(clues: list[Any]) -> tuple[Clue, ...]:

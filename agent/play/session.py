@@ -1,17 +1,24 @@
 """One game and its engine. The terminal, the page and the API all play through a `Session`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from io import StringIO
+from itertools import islice
+from contextlib import redirect_stdout
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
 from agent.debug.names import rule_named
 from agent.debug.trace import Event, Trace
+from agent.debug.why_not import Verdict, past_of, run_watching, why_not
 from agent.engine.api import Engine
 from agent.engine.dump import activation_line, fact_line
 from agent.engine.options import Options
-from agent.errors import BadInput, Impossible
+from agent.errors import BadInput, Impossible, RuleError
+from agent.engine.worker import Interrupted
+import sys
+from rules.kit.words import count
 from agent.game.firing import Firing
 from agent.game.game import Game, Loss, Starts, Turn
 from agent.game.minefield import Minefield, playable
@@ -22,6 +29,8 @@ from agent.play.sync import EngineSync, all_combinations
 from agent.play.trust import Doubt, Trust
 
 Mode = Literal["step", "run", "combinations"]
+
+_WHY_NOT_FIRINGS = 30  # how far why-not plays a copy of the game
 
 
 @dataclass
@@ -45,9 +54,9 @@ class Session:
     def using(
         cls, setup: Options, game: Minefield | Game, start: Starts = None, listen: bool = False
     ) -> "Session":
-        """A session on rules that are loaded already.
+        """Return a session with these options.
 
-        `listen` records what rules in this process print, by standing in for `sys.stdout`.
+        With `listen`, what rules in this process print is also kept on their firings.
         """
         session = cls.__new__(cls)
         session._begin(
@@ -61,17 +70,17 @@ class Session:
         self.breakpoints = Breakpoints()
         self._progress = _Progress(None)
         self._listen = listen
-        self._take_up(setup)
+        self._use_options(setup)
 
-    def _take_up(self, setup: Options) -> None:
+    def _use_options(self, setup: Options) -> None:
         self.setup, self.game.course = setup, setup.course
         self._sync = EngineSync(self.game, setup, self.trace, self._listen)
-        self._scout: EngineSync | None = None
+        self._untraced: EngineSync | None = None
 
     def configure(self, setup: Options) -> None:
-        """Go on with other rules, in a fresh engine."""
+        """Continue the game with other options, in a fresh engine."""
         self.game.restart()
-        self._take_up(setup)
+        self._use_options(setup)
 
     @property
     def position(self) -> Position:
@@ -79,7 +88,7 @@ class Session:
 
     @property
     def minefield(self) -> Minefield:
-        """The game as it stands, to save."""
+        """The game as it stands now, in a form that can be saved."""
         return self.game.minefield()
 
     @property
@@ -114,15 +123,15 @@ class Session:
 
     @property
     def engine(self) -> Engine:
-        """To read, and only until the game next changes."""
+        """The engine, for reading only. It is valid until the game next changes."""
         return self._sync.engine()
 
     def facts(self) -> list[str]:
-        """Working memory, a line a fact."""
+        """Return working memory, with one line for each fact."""
         return [fact_line(record) for record in self.engine.facts()]
 
     def agenda(self) -> list[str]:
-        """The waiting activations, the next one first."""
+        """Return one line for each waiting activation, in the order that they would fire."""
         return [activation_line(waiting) for waiting in self.engine.agenda()]
 
     def advance(
@@ -171,32 +180,87 @@ class Session:
         """Fire the built-in `combinations` rule now, trusting every flag."""
         if self.outcome or not (fired := all_combinations(self.setup, self.position)):
             return None
-        return self._play_aside(fired)
+        return self.game.play(fired, aside=True).firing
 
     def hint(self) -> Firing | None:
-        """The next firing that would make a move, a guess if need be, without playing it.
+        """Return the next firing that would make a move or a guess, without playing it.
 
-        It rests on no flag that the numbers do not prove, and points out a wrong one first.
+        It trusts no flag that is in doubt. If a flag is provably wrong, it points that out.
         """
         found = self.advice()
         return found.firing if found else None
 
     def advice(self) -> Advice | None:
-        """The hint, with what it builds on and the flags that it doubts."""
+        """Return the hint, with the derivations that it builds on and the flags in doubt."""
         if self.outcome:
             return None
-        return advice(self.game, self.setup, self._lookout(), self._trust)
+        return advice(self.game, self.setup, self._for_looking_ahead(), self._trust)
 
     def doubt(self) -> Doubt | None:
         """Return the flags in doubt that the next `step` depends on, unless they are accepted."""
         accepted = self._current().accepted
         if self.outcome or self._trust.suspects() <= accepted:
             return None
-        coming = self._lookout().look_ahead(1)
+        coming = self._for_looking_ahead().look_ahead(1)
         return self._trust.doubt(coming[0], accepted) if coming else None
 
+    def why_not(self, name: str, place: Square | None = None) -> Verdict:
+        """Say why a rule is not the next to fire, anywhere or on one square.
+
+        A rule that never fires may be blocked now only because its facts do not exist at this
+        moment. Then the answer is about the moment at which it gets furthest, since the
+        condition that fails there is the one at fault.
+        """
+        rule = rule_named(name, self.setup.rules)
+        square = None if place is None else square_id(place, self.game.grid)
+        past = past_of(self, rule)
+        now = why_not(self.engine, self.setup, rule, square, past)
+        if now.state != "blocked" or square is not None or past.firings:
+            return now
+        starts = {"from here": self.minefield, "from its start": self.before_firings()}
+        for origin, minefield in starts.items():
+            if found := self._furthest(rule, minefield, now.blocked_by or 0):
+                firings, then = found
+                line = now.conditions[now.blocked_by or 0].line
+                why = (
+                    f"At this moment no match gets past line {line}. The rule gets further when "
+                    f"the game is played {origin}, after {count(firings, 'firing')}. {then.why}"
+                )
+                return replace(then, why=why, facts=())
+        return now
+
+    def _furthest(
+        self, rule: str, minefield: Minefield, blocked_by: int
+    ) -> tuple[int, Verdict] | None:
+        """Play a copy, and say when the rule gets furthest past that condition without firing."""
+
+        def copy() -> Session:
+            session = Session.using(self.setup, minefield)
+            session.trace.sink = lambda event: None
+            return session
+
+        with redirect_stdout(StringIO() if self._listen else sys.stdout):
+            try:
+                past = run_watching(copy(), rule, _WHY_NOT_FIRINGS)
+            except (Impossible, RuleError) as error:
+                if isinstance(error, Interrupted) and error.how == "stopped":
+                    raise
+                return None  # A wrong flag or another rule spoils the copy, but not the answer.
+            if past.firings or past.passed_over or max(past.blocks, default=0) <= blocked_by:
+                return None
+            session = copy()
+            list(islice(session.run(), past.nearest))
+            verdict = why_not(session.engine, self.setup, rule, None, past_of(session, rule))
+        return past.nearest, verdict
+
+    def before_firings(self) -> Minefield:
+        """Return the game as it was before the first firing, after the player's opening moves."""
+        turns = self.turns
+        first = next((at for at, turn in enumerate(turns) if turn.firing or turn.loss), len(turns))
+        return replace(self.minefield, position=self.game.position_after(first), lost_at=None)
+
     def reveal(self, row: int, col: int) -> None:
-        """Reveal a hidden square. On a number with all its flags, reveal those around it."""
+        """Reveal a hidden square. On a number with all its flags, reveal its neighbours."""
         self.game.reveal(row, col)
 
     def flag(self, row: int, col: int) -> None:
@@ -204,15 +268,15 @@ class Session:
         self.game.flag(row, col)
 
     def undo(self) -> bool:
-        """Take back the last move or firing. False if there is none."""
+        """Take back the last move or firing. Return False if there is none."""
         return self.game.pop()
 
     def redo(self) -> bool:
-        """Play again what `undo` took back. False if there is none."""
+        """Play again what `undo` took back. Return False if there is none."""
         return self.game.redo()
 
     def go_to(self, turns: int) -> None:
-        """Undo or redo until the game has so many turns."""
+        """Undo or redo until the game has this many turns."""
         self.game.go_to(turns)
 
     def _current(self) -> _Progress:
@@ -237,12 +301,14 @@ class Session:
                 if not (conflict := self._conflict()):
                     raise
                 result = conflict
+            progress.last = self.turns[-1] if self.turns else None
+            self._progress = progress
             if isinstance(result, Stop):
-                progress.stop, self._progress = result, progress
+                progress.stop = result
                 if result.kind == "breakpoint":
                     progress.passed.add(result.cause)
                 return
-            self._progress = _Progress(self.turns[-1], accepted=progress.accepted)
+            progress.passed.clear()
             yield result
             if mode != "run":
                 return
@@ -268,10 +334,7 @@ class Session:
         coming = fired.preview(self.game.steps + 1, self.game.status)
         if doubt := self._trust.doubt(coming, self._current().accepted):
             return Stop("doubt", doubt.text, doubt=doubt)
-        return self._play_aside(fired) or self._stalled()
-
-    def _play_aside(self, fired: Firing) -> Firing | None:
-        return self.game.play(fired, aside=True).firing
+        return self.game.play(fired, aside=True).firing or self._stalled()
 
     def _step_unless_it_changes(self, until: int | None) -> Firing | Stop | None:
         """Make a step, and take it back if it changes `until` or a square with a breakpoint.
@@ -310,9 +373,9 @@ class Session:
     def _trust(self) -> Trust:
         return Trust(self.game, self.setup.budget)
 
-    def _lookout(self) -> EngineSync:
-        """A trace must show only what is played, so then a second engine looks ahead."""
+    def _for_looking_ahead(self) -> EngineSync:
+        """Return an engine that may fire ahead. A traced one may not, as it would report that."""
         if not self._sync.traced:
             return self._sync
-        self._scout = self._scout or EngineSync(self.game, self.setup, None, keep_printed=False)
-        return self._scout
+        self._untraced = self._untraced or EngineSync(self.game, self.setup, None, keep_printed=False)
+        return self._untraced

@@ -39,7 +39,7 @@ class Stop(NamedTuple):
 def _sentence(remedy: Remedy) -> str:
     """Word a remedy. The value "off" means that the user should leave the flag out."""
     if remedy.value == "off":
-        return f"{remedy[2]}, leave out --{remedy.option.replace('_', '-')}."
+        return f"{remedy.purpose}, leave out --{remedy.option.replace('_', '-')}."
     return str(remedy)
 
 
