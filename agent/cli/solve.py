@@ -47,12 +47,20 @@ _STYLE = {"solved": "green", "stalled": "yellow", "lost": "red", "error": "red"}
 def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add(
-        "paths", nargs="*", metavar="PATH", help="files, folders, or - for standard input (default: the test cases)"
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files, folders, or - for standard input (default: the test cases)",
     )
     arguments.add_switches(parser)
     add("--explain", action="store_true", help="show each step on the board")
     more = parser.more.add_argument
-    more("--engine", choices=["on", "off"], default="on", help="with off, the facts are asserted but no rule fires")
+    more(
+        "--engine",
+        choices=["on", "off"],
+        default="on",
+        help="with off, the facts are asserted but no rule fires",
+    )
     more("--facts", action="store_true", help="list the facts in working memory at the end")
     more("--profile", action="store_true", help="show each rule's firings, moves and time")
     add_watch(parser)

@@ -1,11 +1,12 @@
 """One game and its engine. The terminal, the page and the API all play through a `Session`."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from io import StringIO
 from itertools import islice
-from contextlib import redirect_stdout
-from functools import cached_property
 from typing import Any, Literal, get_args
 
 from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
@@ -15,10 +16,8 @@ from agent.debug.why_not import Verdict, past_of, run_watching, why_not
 from agent.engine.api import Engine
 from agent.engine.dump import activation_line, fact_line
 from agent.engine.options import Options
-from agent.errors import BadInput, Impossible, RuleError
 from agent.engine.worker import Interrupted
-import sys
-from rules.kit.words import count
+from agent.errors import BadInput, Impossible, RuleError
 from agent.game.firing import Firing
 from agent.game.game import Game, Loss, Starts, Turn
 from agent.game.minefield import Minefield, playable
@@ -27,6 +26,7 @@ from agent.play.hints import Advice, advice
 from agent.play.stalls import Stop, stall_cause
 from agent.play.sync import EngineSync, all_combinations
 from agent.play.trust import Doubt, Trust
+from rules.kit.words import count
 
 Mode = Literal["step", "run", "combinations"]
 
@@ -377,5 +377,7 @@ class Session:
         """Return an engine that may fire ahead. A traced one may not, as it would report that."""
         if not self._sync.traced:
             return self._sync
-        self._untraced = self._untraced or EngineSync(self.game, self.setup, None, keep_printed=False)
+        self._untraced = self._untraced or EngineSync(
+            self.game, self.setup, None, keep_printed=False
+        )
         return self._untraced

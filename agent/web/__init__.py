@@ -1,4 +1,5 @@
-"""The workbench. The page in `static/` only draws; every move is made here, on a Session.
+"""The workbench's server. The page in `static/` only draws; every move is made on a `Session`.
 
-A `workbench` holds a `tab` for each browser tab. What the page can ask of one comes in `parts`.
+`server` receives the requests, and `workbench` holds a `tab` for each browser tab. `playing`,
+`boards`, `debug`, `odds` and `review` answer the requests of the page's panels.
 """

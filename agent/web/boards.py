@@ -1,4 +1,10 @@
-"""Getting a board into a tab, and out of it."""
+"""The requests that deal, open, edit and save a board.
+
+The editor holds a board as a draft: a symbol for each square, and the fields beside the board.
+A position has `H`, `F`, digits, `~` for a safe square with no number, and `?` for one in doubt.
+A minefield has `H`, `F`, `m` and `M` as in a .mine file, and `R` for a revealed square. A digit
+in a minefield is also revealed, but it is only a guide: the real number follows from the mines.
+"""
 
 import json
 from typing import Any
@@ -8,14 +14,13 @@ from flask import Response, request
 from agent.bundled import testcases
 from agent.errors import BadInput, Impossible, Note, Remedy
 from agent.formats import writing
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import load, read
 from agent.formats.registry import Reading, largest_file, readable, writable
 from agent.game.minefield import PRESETS, Minefield, Puzzle, mine_counts, position_of
 from agent.game.position import Position, check_size, edges
 from agent.play.analysis.flags import certain_without_flags
-from agent.play.making import new
-from agent.play.making.no_guess import NEEDS
+from agent.play.generate import NEEDS, new
 from agent.web import params
 from agent.web.params import Json
 from agent.web.review import keep_replay
@@ -33,7 +38,7 @@ def symbols_of(position: Position) -> list[str]:
 
 
 def draft_of(name: str, board: Puzzle, kind: str | None = None) -> Json:
-    """A position can be drafted as a minefield: its flags are mines, and its numbers a guide."""
+    """Return a board as a draft. If a position is drafted as a minefield, flags become mines."""
     position = position_of(board)
     symbols = symbols_of(position)
     if isinstance(board, Minefield):
@@ -55,16 +60,16 @@ def draft_of(name: str, board: Puzzle, kind: str | None = None) -> Json:
     }
 
 
-def is_sent() -> bool:
+def has_draft() -> bool:
     return request.mimetype == "application/json"
 
 
-def sent() -> Puzzle:
-    """The board of the draft that came with this request."""
+def sent_board() -> Puzzle:
+    """Return the board of the draft that came with this request."""
     try:
         return _board(json.loads(request.get_data()))
     except (ValueError, TypeError, LookupError, AttributeError):
-        raise BadInput("that is not a draft from the editor") from None
+        raise BadInput("the request does not hold a board from the editor") from None
 
 
 def _board(draft: dict[str, Any]) -> Puzzle:
@@ -85,7 +90,7 @@ def _board(draft: dict[str, Any]) -> Puzzle:
 
 
 def choices() -> Json:
-    """What the dialogs offer."""
+    """Return the choices that the page's dialogs offer."""
     return {
         "presets": list(PRESETS.items()),
         "needs": NEEDS,
@@ -107,7 +112,7 @@ def choices() -> Json:
 def _new(tab: Tab) -> None:
     size = params.number("rows"), params.number("cols"), params.number("mines")
     wishes = params.optional("seed"), params.flag("noGuess"), params.text("needs") or None
-    field = tab.work.apart("Dealing", _deal, size, *wishes)
+    field = tab.work.in_worker("Dealing", _deal, size, *wishes)
     tab.open(next((name.title() for name in PRESETS if PRESETS[name] == size), "Custom"), field)
 
 
@@ -125,70 +130,69 @@ def _open_case(tab: Tab) -> None:
 
 
 def _name() -> str:
-    """It is only a label."""
+    """Return the name of an upload. It is only a label, and never used as a path."""
     return params.text("name")[:200] or "the upload"
 
 
 def _uploaded(tab: Tab) -> tuple[Reading, Json]:
-    """With what the page is told of it: what was assumed, and where it lies in a picture."""
+    """Read the uploaded file. Also return the notes on it, and its place in a picture."""
     tab.work.report(f"Reading {_name()}")
-    options = Options.of(params.optional("mines"), *map(params.text, ("format", "symbols", "cut")))
+    options = ReadOptions.of(
+        params.optional("mines"), *map(params.text, ("format", "symbols", "cut"))
+    )
     reading = read(request.get_data(), _name(), options)
     notes, position = list(reading.notes), position_of(reading.boards[0])
     if reading.boards[1:]:
-        notes.append(Note(f"{_name()} holds {len(reading.boards)} fields; this is the first."))
+        notes.append(Note(f"{_name()} holds {len(reading.boards)} fields. This is the first."))
     if position.mines is None and not position.cut:
-        lack = "With no total of mines there are no odds, only what the numbers prove."
-        notes.append(Note(lack, (Remedy("mines", "N", "gives it"),)))
+        lack = "The total of mines is not known, so the odds cannot be computed."
+        notes.append(Note(lack, (Remedy("mines", "N", "To give the total"),)))
     backdrop = position.backdrop and position.backdrop.to_json()
     return reading, {"notes": [note.to_json() for note in notes], "backdrop": backdrop}
 
 
 def _open(tab: Tab) -> Json:
-    """A position that cannot be is sent back as a draft, for the editor to show why."""
-    reading, told = _uploaded(tab)
+    """Open a file. An impossible position comes back as a draft, so the editor can show why."""
+    reading, about = _uploaded(tab)
     board = reading.boards[0]
     if params.flag("stray") and _is_empty(position_of(board)):
         raise BadInput(
-            f"{_name()}: it has no mine to find, so it was not opened; Open will take it"
+            f"{_name()} has no mine to find, so it was not opened. Use Open to open it anyway."
         )
     try:
         _check(tab, board)
     except Impossible as error:
         conflict = {"text": error.note.text, "squares": error.squares}
-        return {**told, "draft": draft_of(_name(), board), "conflict": conflict}
+        return {**about, "draft": draft_of(_name(), board), "conflict": conflict}
     tab.open(_name(), board)
     keep_replay(tab, reading)
-    return told
+    return about
 
 
 def _is_empty(position: Position) -> bool:
-    """Almost any scrap of text can be read as a board like this."""
+    """Say whether a board has nothing to find. Almost any stray text reads as such a board."""
     return position.mines == 0 or min(position.status) >= 0
 
 
 def _check(tab: Tab, board: Puzzle) -> None:
+    """Raise Impossible if no layout of mines fits the numbers of a position."""
     if isinstance(board, Position):
-        tab.work.apart("Checking the numbers", _fits, board, tab.setup.budget)
-
-
-def _fits(position: Position, budget: int) -> None:
-    certain_without_flags(position, budget)
+        tab.work.in_worker("Checking the numbers", certain_without_flags, board, tab.options.budget)
 
 
 def _draft(tab: Tab) -> Json:
-    """Of an upload, or else of the tab's own board."""
+    """Return a draft of the uploaded file, or else of the tab's own board."""
     if request.method == "POST":
-        reading, told = _uploaded(tab)
-        return {"draft": draft_of(_name(), reading.boards[0]), **told}
+        reading, about = _uploaded(tab)
+        return {"draft": draft_of(_name(), reading.boards[0]), **about}
     kind = "minefield" if params.text("kind") == "minefield" else "position"
     board = tab.board if kind == "minefield" else tab.position
     return {"draft": draft_of(tab.name, board, kind)}
 
 
 def _use(tab: Tab) -> Json:
-    """A draft that was not changed leaves the game as it is."""
-    board = sent()
+    """Open the editor's draft. If it was not changed, the game goes on as it is."""
+    board = sent_board()
     now = tab.board if isinstance(board, Minefield) else tab.position
     if draft_of(_name(), board) == draft_of(tab.name, now):
         return {"notes": [Note("The board is unchanged, so the game goes on.").to_json()]}
@@ -198,11 +202,9 @@ def _use(tab: Tab) -> Json:
 
 
 def _save(tab: Tab) -> Response:
-    """The editor's draft, if one is sent."""
-    boards, format = (
-        [sent() if is_sent() else tab.board],
-        params.text("format", "mine"),
-    )
+    """Return the editor's draft as a file if one was sent, or else the tab's board."""
+    boards = [sent_board() if has_draft() else tab.board]
+    format = params.text("format", "mine")
     data, lost = writing.encode(boards, format)
     notes = [f"That format cannot hold {', or '.join(lost)}."] * bool(lost)
     notes += writing.warnings(boards, format)

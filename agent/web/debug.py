@@ -1,25 +1,27 @@
-"""The debugger: why a rule does not fire, breakpoints, a trace, a profile and warnings."""
+"""The requests about the rules: switching and scoring them, and the debugger."""
 
 from collections import Counter, deque
 
 from agent.bundled import testcases
 from agent.debug.names import rule_named
 from agent.debug.trace import Event
-from agent.debug.why_not import Past, past_of, unknowns_of, why_not
-from agent.engine.apart import Interrupted, on_rules
+from agent.debug.why_not import Past, unknowns_of, why_not
 from agent.engine.api import WATCHABLE, RuleSet
 from agent.engine.options import Options
+from agent.engine.worker import Interrupted, on_rules
 from agent.errors import BadInput, MinesweeperError, RuleError
 from agent.formats.reading import load
 from agent.game.game import Game
 from agent.game.minefield import Minefield, playable
 from agent.game.position import square_id
 from agent.play.session import Session
-from agent.play.solving import before_firings, play_out, profile_of
+from agent.play.solving import play_out, profile_of
 from agent.web import params
 from agent.web.params import Json
 from agent.web.tab import Tab
 from rules import TECHNIQUE_OF
+
+_MOST_LINES = 1000
 
 
 def rules_state(tab: Tab) -> list[Json]:
@@ -29,45 +31,48 @@ def rules_state(tab: Tab) -> list[Json]:
             "name": rule,
             "about": about,
             "technique": TECHNIQUE_OF.get(rule),
-            "on": rule not in tab.setup.disabled,
+            "on": rule not in tab.options.disabled,
             "fired": fired[rule],
         }
-        for rule, about in tab.setup.rules.descriptions.items()
+        for rule, about in tab.options.rules.descriptions.items()
     ]
 
 
 def _switch_rule(tab: Tab) -> None:
-    """One rule, or all those of a technique."""
-    known, technique = tab.setup.rules.descriptions, params.text("technique", "?")
+    """Switch one rule on or off, or all the rules of a technique."""
+    known, technique = tab.options.rules.descriptions, params.text("technique", "?")
     named = {r for r in known if r == params.text("name") or TECHNIQUE_OF.get(r) == technique}
     if not named:
         raise BadInput(f"there is no rule {params.text('name')}")
-    disabled = tab.setup.disabled - named if params.flag("on") else tab.setup.disabled | named
-    tab.configure(tab.setup.changed(disabled=disabled))
+    disabled = tab.options.disabled - named if params.flag("on") else tab.options.disabled | named
+    tab.configure(tab.options.changed(disabled=disabled))
 
 
 def _score(tab: Tab) -> Json:
-    """A rule took over if it made more moves than it does with no rule unticked."""
-    setup, paths = tab.setup, testcases()
-    usual = setup.changed(disabled=tab.rulebook.recipe.disabled)
-    order = list(setup.rules.descriptions)
-    first = min(map(order.index, (setup.disabled ^ usual.disabled) & {*order}), default=None)
+    """Play every test case, and list the rules that made moves.
+
+    If some rules are switched off, list only the extra moves that the others made in their place.
+    """
+    options, paths = tab.options, testcases()
+    usual = options.changed(disabled=tab.rulebook.options.disabled)
+    order = list(options.rules.descriptions)
+    first = min(map(order.index, (options.disabled ^ usual.disabled) & {*order}), default=None)
     cases = []
     for done, path in enumerate(paths):
         tab.work.report(f"Playing {path.name}", done, len(paths))
         field = playable(load(path))
-        outcome, why, moves = _play(setup, field)
-        if first is not None:  # a rule that goes before all those switched is not standing in
+        outcome, why, moves = _play(options, field)
+        if first is not None:  # A rule that comes before all the switched ones replaces none.
             moves = Counter({rule: moves[rule] for rule in order[first:]}) - _play(usual, field)[2]
         rules = [(rule, moves[rule]) for rule in order if moves[rule]]
         cases.append({"name": path.name, "outcome": outcome, "why": why, "rules": rules})
     return {"cases": cases, "compared": first is not None}
 
 
-def _play(setup: Options, field: Minefield) -> tuple[str, str, Counter[str]]:
-    """The outcome, its reason, and the moves that each rule made."""
+def _play(options: Options, field: Minefield) -> tuple[str, str, Counter[str]]:
+    """Return the outcome, its reason, and the number of moves that each rule made."""
     try:
-        result, session = play_out(setup, field)
+        result, session = play_out(options, field)
     except MinesweeperError as error:
         if isinstance(error, Interrupted) and error.how == "stopped":
             raise
@@ -76,14 +81,11 @@ def _play(setup: Options, field: Minefield) -> tuple[str, str, Counter[str]]:
     return result.outcome, session.loss.cause if session.loss else "", moves
 
 
-_MOST_LINES = 1000
+class _TraceLog:
+    """Keeps the last lines of a game's trace, each with the turn that it belongs to."""
 
-
-class _Log:
-    """The end of a game's trace, each line with the count of turns that it belongs to."""
-
-    def __init__(self, record: Game) -> None:
-        self._game = record
+    def __init__(self, game: Game) -> None:
+        self._game = game
         self.lines: deque[tuple[int, str]] = deque(maxlen=_MOST_LINES)
 
     def __call__(self, event: Event) -> None:
@@ -105,10 +107,10 @@ def _switch(tab: Tab, what: str, name: str) -> None:
     tab.settings[what] = [*others, name] if params.flag("on") else others
 
 
-def _log_of(tab: Tab, session: Session) -> _Log:
+def _log_of(tab: Tab, session: Session) -> _TraceLog:
     trace = session.trace
-    if not isinstance(trace.sink, _Log):
-        trace.sink = _Log(session.game)
+    if not isinstance(trace.sink, _TraceLog):
+        trace.sink = _TraceLog(session.game)
     trace.kinds = frozenset(_chosen(tab, "watch"))
     trace.sink.drop_undone()
     return trace.sink
@@ -116,8 +118,8 @@ def _log_of(tab: Tab, session: Session) -> _Log:
 
 def debug_state(tab: Tab) -> Json:
     if tab.session:
-        _log_of(tab, tab.session)  # every board that comes on show passes here before it is played
-    rules = tab.setup.rules
+        _log_of(tab, tab.session)  # This attaches the log before a new board is played.
+    rules = tab.options.rules
     return {
         "warnings": list(map(str, rules.warnings)),
         "rules": list(rules.descriptions),
@@ -126,15 +128,14 @@ def debug_state(tab: Tab) -> Json:
     }
 
 
-def _square(tab: Tab) -> int:
-    return square_id((params.number("row"), params.number("col")), tab.position.grid)
-
-
 def _why_not(tab: Tab) -> Json:
-    rule, grid = rule_named(params.text("rule"), tab.setup.rules), tab.position.grid
-    past = past_of(tab.session, rule) if tab.session else Past()
-    square = _square(tab) if params.text("row") else None
-    verdict = why_not(tab.engine, tab.setup, rule, square, past)
+    name, grid = params.text("rule"), tab.position.grid
+    place = params.square() if params.text("row") else None
+    if tab.session:
+        verdict = tab.session.why_not(name, place)
+    else:
+        rule, square = rule_named(name, tab.options.rules), place and square_id(place, grid)
+        verdict = why_not(tab.engine, tab.options, rule, square, Past())
     drawn = [
         {"square": fact.slots.get("id") if is_square else None, "unknowns": unknowns_of(fact)}
         for fact in verdict.facts
@@ -150,25 +151,27 @@ def _watch(tab: Tab) -> None:
 
 
 def _trace(tab: Tab) -> Json:
-    log, trace = _log_of(tab, tab.game), tab.game.trace
-    if trace.kinds or tab.setup.rules.asks:
-        tab.engine.upcoming()  # a click is traced when the engine is next read
+    log, trace = _log_of(tab, tab.require_session()), tab.require_session().trace
+    if trace.kinds or tab.options.rules.asks:
+        tab.engine.upcoming()  # Reading the engine makes it trace a click now.
     return {"lines": [text for _, text in log.lines]}
 
 
 def _break(tab: Tab) -> None:
-    _switch(tab, "breaks", rule_named(params.text("rule"), tab.setup.rules))
+    _switch(tab, "breaks", rule_named(params.text("rule"), tab.options.rules))
 
 
 def _profile(tab: Tab) -> Json:
     tab.work.report("Profiling")
-    profile: Json = on_rules(tab.setup.rules, _profile_beside, tab.setup, before_firings(tab.game))
+    profile: Json = on_rules(
+        tab.options.rules, _profile_in_child, tab.options, tab.require_session().before_firings()
+    )
     return profile
 
 
-def _profile_beside(rules: RuleSet, recipe: Options, minefield: Minefield) -> Json:
-    """In the rules' own process, so that the pipe to it is not timed."""
-    return profile_of(recipe.changed(source=rules), minefield).to_json()
+def _profile_in_child(rules: RuleSet, options: Options, minefield: Minefield) -> Json:
+    """Profile in the rules' own process, so that the pipe to it is not timed."""
+    return profile_of(options.changed(source=rules), minefield).to_json()
 
 
 ACTIONS = {

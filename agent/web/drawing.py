@@ -1,18 +1,18 @@
-"""Firings and proofs as the page draws them: words, with the ids of the squares they are about."""
+"""Converts firings and proofs to what the page draws: words, and the ids of their squares."""
 
 from collections.abc import Iterable, Mapping
 
 from agent.engine.api import FactRecord
 from agent.game.firing import Firing
 from agent.proofs import Proof
-from agent.proofs.steps import Rest
+from agent.proofs.steps import BoundOnRest
 from agent.web.params import Json
 from rules.kit.conclusion import TOTAL, Clue, Derived
 from rules.kit.geometry import Grid
 
 
 def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None = None) -> Json:
-    """`changes` are the statuses that it set, and `lost_at` the square that it got wrong."""
+    """Describe a firing. `changes` are the statuses it set, and `lost_at` its wrong square."""
     why = firing.why
     clues = [clue for proof in firing.reasons for clue in proof.clues]
     clues = clues or [clue for derived in firing.derived for clue in derived.clues]
@@ -39,7 +39,7 @@ def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None
 
 
 def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
-    """`grid` is the one on show, where the proof's own has a margin beyond cut edges."""
+    """Describe a proof. Give `grid` if the proof's own grid has a margin beyond cut edges."""
     shown = grid or proof.grid
 
     def ids(squares: Iterable[int]) -> list[int]:
@@ -49,7 +49,7 @@ def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
         {
             "why": why,
             "squares": ids(step.squares),
-            "given": ids(step.part.squares if isinstance(step, Rest) else ()),
+            "given": ids(step.part.squares if isinstance(step, BoundOnRest) else ()),
             "numbers": ids(clue.square for clue in step.clues if clue.square != TOTAL),
             "mine": step.most > 0 if step.settled else None,
             "supposedMines": ids(square for square, mine in step.suppose if mine),
@@ -67,7 +67,7 @@ def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
 
 
 def _numbers(clues: Iterable[Clue], words: str, grid: Grid, shown: Grid) -> Json:
-    """The numbers in the order that the words name them, and the unknowns of each."""
+    """Return the numbers in the order that the words name them, and the unknowns of each."""
     sets: dict[int, tuple[int, ...]] = {}
     for clue in clues:
         if clue.square != TOTAL:
@@ -80,11 +80,12 @@ def _numbers(clues: Iterable[Clue], words: str, grid: Grid, shown: Grid) -> Json
 
 
 def _on(shown: Grid, grid: Grid, squares: Iterable[int]) -> list[int]:
+    """Convert ids on `grid` to ids on `shown`, leaving out the squares that it lacks."""
     return [shown.id(*pair) for pair in map(grid.pair, squares) if shown.holds(*pair)]
 
 
 def squares_of(fact: FactRecord | Derived) -> list[int]:
-    """A square's own id, or the `squares` of a Group or of any fact that has that slot."""
+    """Return the id of a MineSquare, or the `squares` slot of any other fact that has one."""
     slots = fact.slots
     named = [slots.get("id")] if fact.template == "MineSquare" else slots.get("squares")
     if not isinstance(named, (list, tuple, set, frozenset)):

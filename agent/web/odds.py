@@ -1,12 +1,11 @@
-"""Advice from the numbers: the odds, the reasons, and why one square is as it is."""
+"""The requests for the odds of a position, and for the reason behind one square."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 from agent.game.minefield import position_of
 from agent.game.position import Position, Square
-from agent.play.analysis import Analysis, Reason, advise, analyse
-from agent.play.analysis.report import resting_on, why_no_odds
+from agent.play.analysis import Analysis, Reason, advise, analyse, resting_on, why_no_odds
 from agent.play.trust import are_wrong
 from agent.web import boards, params
 from agent.web.drawing import proof_state
@@ -16,10 +15,13 @@ from rules.kit.words import count, percent
 
 
 def _odds(tab: Tab) -> Json:
-    """Of the editor's draft, if one is sent. With `square`, of that square alone."""
-    position = position_of(boards.sent()) if boards.is_sent() else tab.position
-    question = position, tab.setup.budget, params.flag("trust"), params.optional("square")
-    return tab.work.apart("Counting the layouts", _answer, *question)
+    """Analyse the editor's draft if one was sent, or else the tab's board.
+
+    With the parameter `square`, explain only that square.
+    """
+    position = position_of(boards.sent_board()) if boards.has_draft() else tab.position
+    question = position, tab.options.budget, params.flag("trust"), params.optional("square")
+    return tab.work.in_worker("Counting the layouts", _answer, *question)
 
 
 def _answer(position: Position, budget: int, trust: bool, square: int | None) -> Json:
@@ -27,7 +29,7 @@ def _answer(position: Position, budget: int, trust: bool, square: int | None) ->
     return _overview(analysis) if square is None else _explained(analysis, square)
 
 
-@lru_cache(maxsize=1)  # a question about one square follows the overview
+@lru_cache(maxsize=1)  # Questions about single squares follow the overview.
 def _analysis(position: Position, budget: int, trust: bool) -> Analysis:
     return (analyse if trust else advise)(position, budget=budget)
 
@@ -38,11 +40,11 @@ def _overview(analysis: Analysis) -> Json:
     if analysis.layouts is not None:
         layouts = count(analysis.layouts, "layout").capitalize()
     elif lack := why_no_odds(position):
-        layouts = f"There are no odds, as {lack}"
+        layouts = f"There are no odds, because {lack}"
     elif analysis.estimates:
-        layouts = "Counting is over its budget, so the figures are only estimates"
+        layouts = "There is too much to count, so the figures are only estimates"
     else:
-        layouts = "Counting is over its budget, so only some certain squares are shown"
+        layouts = "There is too much to count, so only some certain squares are shown"
     certain = f"{len(analysis.safe)} safe, {count(len(analysis.mines), 'mine')}"
     reasons = sorted(_grouped(analysis.reasons.items()), key=lambda each: each[0].mine)
     return {
@@ -69,7 +71,7 @@ def _overview(analysis: Analysis) -> Json:
 
 
 def _estimates(analysis: Analysis) -> dict[int, float]:
-    """Never 0 or 1, which are for what is proved."""
+    """Return the estimated risks. They are never 0 or 1, which would mean a proof."""
     flat = (risk for row in analysis.estimates or () for risk in row)
     return {s: min(max(risk, 0.001), 0.999) for s, risk in enumerate(flat) if risk is not None}
 
@@ -83,7 +85,7 @@ def _wrong_flags(analysis: Analysis) -> str:
 
 
 def _grouped(reasons: Iterable[tuple[Square, Reason]]) -> list[tuple[Reason, list[Square]]]:
-    """Each reason once, with the squares that it settles."""
+    """Return each reason once, with the squares that it settles."""
     groups: dict[int, tuple[Reason, list[Square]]] = {}
     for square, reason in reasons:
         groups.setdefault(id(reason), (reason, []))[1].append(square)
@@ -115,9 +117,9 @@ def _chances(analysis: Analysis, square: int) -> str:
     elif (risk := _estimates(analysis).get(square)) is not None:
         words = [f"Its chance of a mine is estimated at {percent(risk)}."]
     else:
-        words = ["Nothing on show settles it."]
+        words = ["The numbers do not show whether it is a mine."]
     words += [each.why for each in analysis.candidates if each[:2] == place]
-    words += ["It is dead: if it is safe, its number is known already."] * (place in analysis.dead)
+    words += ["It is dead: revealing it would tell you nothing new."] * (place in analysis.dead)
     words += ["It is part of a 50/50." for among in analysis.fifty_fifties if place in among][:1]
     return " ".join(words)
 

@@ -1,4 +1,4 @@
-"""The parameters of the request that is being served."""
+"""Reads the parameters of the current request."""
 
 from flask import request
 
@@ -21,12 +21,16 @@ def optional(name: str) -> int | None:
 
 def number(name: str) -> int:
     if (given := optional(name)) is None:
-        raise BadInput(f"{name} is missing")
+        raise BadInput(f"the request has no value for {name}")
     return given
 
 
+def square() -> tuple[int, int]:
+    return number("row"), number("col")
+
+
 def numbers(name: str) -> list[int]:
-    """From a list with commas."""
+    """Return the numbers in a list that is separated by commas."""
     return [_whole(name, given) for given in text(name).split(",") if given]
 
 

@@ -1,4 +1,7 @@
-"""Moves, firings and going back. A hidden mine reaches the page at one place only: `_ending`."""
+"""The requests for moves, firings and undo, and the lists of turns, facts and activations.
+
+Hidden mines reach the page only through `_ending`, when the game is over.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -23,11 +26,16 @@ from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
 from rules.kit.words import places
 
-_BURST_SECONDS = 0.1  # of firing at full speed, before the page is given a turn to draw
+_BURST_SECONDS = 0.1  # how long the rules fire at full speed before the page draws
+HISTORY_PAGE = 100
+LINES_PAGE = 600
+Item = TypeVar("Item")
+Lines = Sequence[tuple[str, list[int]]]  # each with the squares that it is about
 
 
 def tab_state(tab: Tab) -> Json:
-    position, session, turn = tab.position, tab.session, tab.sheet.turn
+    """Return what the page needs to draw the board and its last turn."""
+    position, session, turn = tab.position, tab.session, tab.current.turn
     turns = turn + len(session.undone if session else ())
     state: Json = {
         "name": tab.name,
@@ -42,16 +50,16 @@ def tab_state(tab: Tab) -> Json:
         "turns": turns,
         "canUndo": bool(turn or tab.earlier),
         "canRedo": bool(turn < turns or tab.later),
-        "sheet": tab.sheet.id,
-        "sheets": [{"id": each.id, "name": each.name, "turn": each.turn} for each in tab.sheets],
+        "sheet": tab.current.id,
+        "sheets": [{"id": each.id, "name": each.name, "turn": each.turn} for each in tab.boards],
         "ruleFile": tab.rulebook.path,
         "ruleError": tab.rulebook.error,
-        "printed": tab.work.rules.take_printed(),  # by an action that failed, or outside any
+        "printed": tab.work.rules.take_printed(),  # only what was printed outside a firing
     }
     if session:
         state.update(_ending(session), start=session.start)
         if turn:
-            state.update(_last(session.turns[-1], position.grid))
+            state.update(_last_turn(session.turns[-1], position.grid))
     return state
 
 
@@ -62,7 +70,7 @@ def _ending(session: Session) -> Json:
     return {"outcome": session.outcome, "loss": loss, "mineIds": sorted(session.minefield.mine_ids)}
 
 
-def _last(turn: Turn, grid: Grid) -> Json:
+def _last_turn(turn: Turn, grid: Grid) -> Json:
     if turn.firing:
         firing = firing_state(turn.firing, turn.changes, turn.loss.square if turn.loss else None)
         return {"firing": {**firing, "printed": turn.printed, "derivation": is_folded(turn)}}
@@ -73,25 +81,26 @@ def _last(turn: Turn, grid: Grid) -> Json:
 
 
 def is_folded(turn: Turn) -> bool:
-    """Whether it is a derivation with nothing to show, which Step passes unless asked not to."""
+    """Say whether a turn only derived facts and printed nothing."""
     return bool(turn.firing and turn.firing.is_derivation and not turn.printed)
 
 
-def _passes(turn: Turn) -> bool:
+def _is_skipped(turn: Turn) -> bool:
+    """Say whether Step, Undo and Redo skip this turn."""
     return is_folded(turn) and not params.flag("derivations")
 
 
 def _advance(tab: Tab, mode: Mode, until: Square | None = None) -> Iterator[Turn]:
     """Yield each turn that the rules play. The page's Stop button can end this between turns."""
-    game = tab.game
-    game.breakpoints.rules = set(tab.settings.get("breaks", ()))
-    for _ in game.advance(mode, until=until, anyway=params.flag("anyway")):
-        yield game.turns[-1]
+    session = tab.require_session()
+    session.breakpoints.rules = set(tab.settings.get("breaks", ()))
+    for _ in session.advance(mode, until=until, anyway=params.flag("anyway")):
+        yield session.turns[-1]
         tab.work.report("")
 
 
-def _stop_state(game: Session) -> Json:
-    if not (stop := game.stop):
+def _stop_state(session: Session) -> Json:
+    if not (stop := session.stop):
         return {}
     if stop.doubt:
         return {"doubt": {**stop.doubt._asdict(), "canGoOn": stop.kind == "doubt"}}
@@ -106,27 +115,27 @@ def _step(tab: Tab) -> Json:
     end = monotonic() + params.flag("burst") * _BURST_SECONDS
     if params.flag("running"):
         for turn in _advance(tab, "run"):
-            if monotonic() >= end and not _passes(turn):
+            if monotonic() >= end and not _is_skipped(turn):
                 break
     else:
-        while (turns := list(_advance(tab, "step"))) and _passes(turns[0]):
+        while (turns := list(_advance(tab, "step"))) and _is_skipped(turns[0]):
             pass
-    return _stop_state(tab.game)
+    return _stop_state(tab.require_session())
 
 
 def _combinations(tab: Tab) -> Json:
     list(_advance(tab, "combinations"))
-    return _stop_state(tab.game)
+    return _stop_state(tab.require_session())
 
 
 def _run_until(tab: Tab) -> Json:
-    list(_advance(tab, "run", _square()))
-    return _stop_state(tab.game)
+    list(_advance(tab, "run", params.square()))
+    return _stop_state(tab.require_session())
 
 
 def _hint(tab: Tab) -> Json:
-    if not (advice := tab.game.advice()):
-        raise BadInput("There is no move to hint at.")
+    if not (advice := tab.require_session().advice()):
+        raise BadInput("There is no hint, because the rules find no move.")
     return {
         "hint": firing_state(advice.firing, {}),
         "doubt": advice.doubt and advice.doubt._asdict(),
@@ -135,26 +144,26 @@ def _hint(tab: Tab) -> Json:
 
 def _undo(tab: Tab) -> None:
     if earlier := tab.earlier:
-        tab.sheet, earlier.left_at = earlier, earlier.turn
-    elif game := tab.session:
-        turn = len(game.turns) - 1
-        while turn > 0 and _passes(game.turns[turn - 1]):
+        tab.current, earlier.left_at = earlier, earlier.turn
+    elif session := tab.session:
+        turn = len(session.turns) - 1
+        while turn > 0 and _is_skipped(session.turns[turn - 1]):
             turn -= 1
-        game.go_to(turn)
+        session.go_to(turn)
 
 
 def _redo(tab: Tab) -> None:
     if later := tab.later:
-        tab.sheet = later
-    elif game := tab.session:
-        while game.redo() and _passes(game.turns[-1]):
+        tab.current = later
+    elif session := tab.session:
+        while session.redo() and _is_skipped(session.turns[-1]):
             pass
 
 
 def _go_to(tab: Tab) -> None:
-    """A turn, or another of the tab's boards."""
+    """Go to a turn, or to another of the tab's boards."""
     if wanted := params.text("sheet"):
-        tab.sheet = next((sheet for sheet in tab.sheets if sheet.id == wanted), tab.sheet)
+        tab.current = next((each for each in tab.boards if each.id == wanted), tab.current)
     elif tab.session:
         tab.session.go_to(params.number("turn"))
 
@@ -163,16 +172,12 @@ def _lift(tab: Tab) -> None:
     position = tab.position
     for square in params.numbers("squares"):
         if position.status[square : square + 1] == (FLAGGED_MINE,):
-            tab.game.flag(*position.grid.pair(square))
-
-
-def _square() -> tuple[int, int]:
-    return params.number("row"), params.number("col")
+            tab.require_session().flag(*position.grid.pair(square))
 
 
 ACTIONS = {
-    "reveal": lambda tab: tab.game.reveal(*_square()),
-    "flag": lambda tab: tab.game.flag(*_square()),
+    "reveal": lambda tab: tab.require_session().reveal(*params.square()),
+    "flag": lambda tab: tab.require_session().flag(*params.square()),
     "lift": _lift,
     "step": _step,
     "combinations": _combinations,
@@ -184,15 +189,11 @@ ACTIONS = {
 }
 
 
-HISTORY_PAGE = 100
-LINES_PAGE = 600
-
-Item = TypeVar("Item")
-Lines = Sequence[tuple[str, list[int]]]  # each with the squares that it is about
-
-
 class _Row(NamedTuple):
-    """Of turns, from 1. Derivations that led to no move are `idle`, and share a row."""
+    """A row of the history. Turns count from 1, and `idle` derivations share one row.
+
+    A derivation is idle if it led to no move.
+    """
 
     first: int
     last: int
@@ -200,14 +201,14 @@ class _Row(NamedTuple):
 
 
 def _paged(items: Sequence[Item], index: int, size: int) -> tuple[Sequence[Item], Json]:
-    """The page that is asked for, or else the one with `index`."""
+    """Return the page that was asked for, or else the page that holds `index`."""
     wanted, pages = params.optional("page"), -(-len(items) // size)
     page = max(min(index // size if wanted is None else wanted, pages - 1), 0)
     return items[page * size : (page + 1) * size], {"page": page, "pages": pages}
 
 
 def _history(tab: Tab) -> Json:
-    """Turns that were undone are listed too."""
+    """Return a page of the turns, including those that were undone."""
     session = tab.session
     turns = [*session.turns, *reversed(session.undone)] if session else []
     rows = list(_rows(turns, params.flag("derivations")))
@@ -236,13 +237,13 @@ def _entry(row: _Row, turns: list[Turn], grid: Grid) -> Json:
     if firing := turn.firing:
         acted = [square for square, _ in firing.proven]
         asserted = ", ".join(f"f-{derived.fact}" for derived in firing.derived[:3])
-        told = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
-        return {**entry, **told, "squares": _few(acted, grid) or asserted}
+        fired = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
+        return {**entry, **fired, "squares": _short_list(acted, grid) or asserted}
     assert turn.click
     return {**entry, "rule": f"your {turn.action}", "squares": str(turn.click[2:])}
 
 
-def _few(squares: list[int], grid: Grid) -> str:
+def _short_list(squares: list[int], grid: Grid) -> str:
     if len(squares) <= 2:
         return places(squares, grid) if squares else ""
     return f"{grid.pair(squares[0])}, {grid.pair(squares[1])} +{len(squares) - 2}"
@@ -262,9 +263,9 @@ def _agenda_lines(tab: Tab) -> Lines:
 
 
 def _lines(find: Callable[[Tab], Lines], tab: Tab) -> Json | Response:
-    """By default, the page with the line about `square`."""
-    lines, wanted, square = find(tab), _bare(params.text("filter")), params.optional("square")
-    matching = [line for line in lines if wanted in _bare(line[0])] if wanted else lines
+    """Return a page of the lines that match the filter: by default, the page about `square`."""
+    lines, wanted, square = find(tab), _normalised(params.text("filter")), params.optional("square")
+    matching = [line for line in lines if wanted in _normalised(line[0])] if wanted else lines
     if params.flag("download"):
         text = "".join(f"{line}\n" for line, _ in matching)
         return Response(text.encode(errors="replace"), mimetype="text/plain")
@@ -273,8 +274,8 @@ def _lines(find: Callable[[Tab], Lines], tab: Tab) -> Json | Response:
     return {"lines": shown, "matching": len(matching), "total": len(lines), **paging}
 
 
-def _bare(text: str) -> str:
-    """A line is padded into columns, which the page does not show."""
+def _normalised(text: str) -> str:
+    """Return a text without capitals and without the padding that the page does not show."""
     return " ".join(text.lower().split())
 
 

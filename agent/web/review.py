@@ -1,4 +1,4 @@
-"""The review of a replay that was opened, or of the game just played."""
+"""The requests for the review of a replay, or of the game that was just played."""
 
 from typing import Any
 
@@ -8,10 +8,8 @@ from agent.game.game import Click
 from agent.game.minefield import Minefield
 from agent.game.position import SYMBOL
 from agent.game.replay import Replay
-from agent.review import Review, review, words
-from agent.review.judge import Judged
-from agent.review.lessons import Lesson, Tutor
-from agent.review.played import player_revealed, recorded
+from agent.review import Review, player_revealed, recorded, review, words
+from agent.review.judge import JudgedClick, Lesson, LessonFinder
 from agent.web import params
 from agent.web.drawing import proof_state
 from agent.web.params import Json
@@ -19,6 +17,7 @@ from agent.web.tab import Tab
 
 
 def keep_replay(tab: Tab, reading: Reading) -> None:
+    """Keep the game that a file held, if it held one, so that it can be reviewed."""
     if reading.games:
         game = reading.games[0]
         tab.kept["saved" if game.saved else "replay"] = _stored(game)
@@ -42,7 +41,7 @@ def _restored(field: list[Any], steps: list[Any], **rest: Any) -> Replay:
 
 
 def review_source(tab: Tab) -> str | None:
-    """What there is to review. A replay's field can be played too, and then that game leads."""
+    """Say what there is to review. A finished game comes before the replay that it was on."""
     if tab.session and tab.session.outcome and player_revealed(tab.session):
         return "played"
     return next((source for source in ("replay", "saved") if source in tab.kept), None)
@@ -50,12 +49,12 @@ def review_source(tab: Tab) -> str | None:
 
 def _game(tab: Tab) -> Replay:
     if not (source := review_source(tab)):
-        raise BadInput("there is nothing to review: open a replay, or play a game to its end")
-    return recorded(tab.game) if source == "played" else _restored(**tab.kept[source])
+        raise BadInput("There is nothing to review. Open a replay, or play a game to its end.")
+    return recorded(tab.require_session()) if source == "played" else _restored(**tab.kept[source])
 
 
 def _review(tab: Tab) -> Json:
-    return tab.work.apart("Reviewing the game", _drawn, _game(tab), tab.setup.budget)
+    return tab.work.in_worker("Reviewing the game", _drawn, _game(tab), tab.options.budget)
 
 
 def _drawn(game: Replay, budget: int) -> Json:
@@ -83,7 +82,7 @@ def _drawn(game: Replay, budget: int) -> Json:
     }
 
 
-def _click_state(found: Review, click: Judged) -> Json:
+def _click_state(found: Review, click: JudgedClick) -> Json:
     return {
         "square": click.square,
         "kind": click.kind,
@@ -109,23 +108,23 @@ def _step(tab: Tab) -> tuple[Replay, int]:
 
 
 def _play_from(tab: Tab) -> None:
-    """On a board of its own, so that Undo comes back to the review."""
+    """Play on from a click. It opens as a new board, so that Undo returns to the review."""
     game, step = _step(tab)
     position = game.position_after(step)
     tab.open(f"{tab.name}, at click {step + 1}", Minefield(position, game.given.mine_ids))
 
 
 def _proof(tab: Tab) -> Json:
-    """Why a step's squares were safe, which is worked out only when it is asked."""
+    """Say why a click's squares were safe. This is slow, so it is done only on request."""
     game, step = _step(tab)
-    return tab.work.apart("Finding the proof", _proved, game, step, tab.setup.budget)
+    return tab.work.in_worker("Finding the proof", _proved, game, step, tab.options.budget)
 
 
 def _proved(game: Replay, step: int, budget: int) -> Json:
-    position, tutor = game.seen_before(step), Tutor(budget)
+    position, finder = game.seen_before(step), LessonFinder(budget)
     proofs: list[Json] = []
     for square in game.turns[step].aimed:
-        lesson = tutor.simplest(position, [square], square)
+        lesson = finder.simplest(position, [square], square)
         proofs += [proof for proof in _proofs(lesson) if proof not in proofs]
     return {"proofs": proofs}
 

@@ -1,4 +1,9 @@
-"""Listens on loopback, and answers only its own page."""
+"""The web server and its routes. It listens on loopback, and answers only its own page.
+
+No request carries a path or any code. If a request has `Prefer: respond-async` and is slow, the
+reply is 202 with its progress and a job for the page to poll. That way a stuck tab holds none of
+the few connections that a browser allows.
+"""
 
 import logging
 import os
@@ -11,6 +16,7 @@ from flask import Blueprint, Flask, Response, abort, copy_current_request_contex
 from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from agent.engine.worker import FiringError
 from agent.errors import BadInput, Impossible, MinesweeperError
 from agent.formats.registry import largest_file
 from agent.web import boards, debug, odds, params, playing, review
@@ -27,6 +33,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_PATIENCE_SECONDS = 0.4  # after this long, a request is answered with its progress
+Answer = Json | Response | tuple[Json, int]
 
 
 def create_app(workbench: Workbench) -> Flask:
@@ -36,20 +44,20 @@ def create_app(workbench: Workbench) -> Flask:
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
     app.before_request(_refuse_strangers)
     app.after_request(_add_headers)
-    app.register_error_handler(MinesweeperError, _users_error)
+    app.register_error_handler(MinesweeperError, _user_error)
     app.register_error_handler(HTTPException, _http_error)
     return app
 
 
 def listen(workbench: Workbench, port: int) -> tuple[BaseWSGIServer, str]:
-    """The server, and its address."""
+    """Return a server that is bound to the port, and its address."""
     logging.getLogger("waitress").setLevel(logging.ERROR)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
-        raise BadInput(f"cannot listen on port {port}: {cause}; try another --port") from None
-    most = 2 * largest_file()  # waitress counts the framing of chunks too; Flask has the limit
+        raise BadInput(f"cannot listen on port {port}: {cause}. Try another --port") from None
+    most = 2 * largest_file()  # Waitress counts chunk headers too, so Flask sets the real limit.
     app = create_app(workbench)
     server = create_server(app, sockets=[listener], threads=_THREADS, max_request_body_size=most)
     assert isinstance(server, BaseWSGIServer)
@@ -57,7 +65,7 @@ def listen(workbench: Workbench, port: int) -> tuple[BaseWSGIServer, str]:
 
 
 def _refuse_strangers() -> None:
-    """Another site's page can send requests here, by this address or by a name of its own."""
+    """Refuse requests from another site's page, which may use this address or its own name."""
     host = request.headers.get("Host", "")
     name, _, port = host.partition(":")
     if name.lower() not in (_LOOPBACK, "localhost") or not (port or "0").isdigit():
@@ -72,13 +80,14 @@ def _refuse_strangers() -> None:
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     if request.path.endswith(".js") and response.status_code == 200:
-        response.mimetype = "text/javascript"  # some Windows registries say text/plain
+        response.mimetype = "text/javascript"  # Windows may be set up to say text/plain.
     return response
 
 
-def _users_error(error: MinesweeperError) -> tuple[Response, int]:
+def _user_error(error: MinesweeperError) -> tuple[Response, int]:
     squares = error.squares if isinstance(error, Impossible) else None
-    return jsonify(**error.note.to_json(), squares=squares), 400
+    rule, printed = (error.rule, error.printed) if isinstance(error, FiringError) else ("", "")
+    return jsonify(**error.note.to_json(), squares=squares, rule=rule, printed=printed), 400
 
 
 def _http_error(error: HTTPException) -> tuple[Response, int]:
@@ -87,21 +96,16 @@ def _http_error(error: HTTPException) -> tuple[Response, int]:
     return jsonify(text=text), error.code or 500
 
 
-_PATIENCE_SECONDS = 0.4
-
-Answer = Json | Response | tuple[Json, int]
-
-
 def routes(workbench: Workbench) -> Blueprint:
     api = Blueprint("api", __name__)
-    jobs: dict[str, tuple[str, Future[Json | Response]]] = {}  # the latest slow one of each tab
+    jobs: dict[str, tuple[str, Future[Json | Response]]] = {}  # each tab's latest slow job
 
     def tab_of(key: str) -> Tab:
         return workbench.tab(key) or abort(404, "the server no longer has this game")
 
     def serve(key: str, job: Callable[[Tab], Json | Response]) -> Answer:
         tab = tab_of(key)
-        request.get_data()  # the job may outlive the connection
+        request.get_data()  # Read it now, because the job may outlive the connection.
 
         def run() -> Json | Response:
             tab.follow_rulebook()
@@ -129,7 +133,7 @@ def routes(workbench: Workbench) -> Blueprint:
     def await_job(key: str, job: str) -> Answer:
         latest, future = jobs.get(key) or abort(410)
         if job != latest:
-            abort(410, "a later request has taken this one's place")
+            abort(410, "this request was replaced by a later one")
         if not wait([future], _PATIENCE_SECONDS).done:
             return {"job": job, **tab_of(key).work.progress()}, 202
         jobs.pop(key, None)
@@ -142,7 +146,7 @@ def routes(workbench: Workbench) -> Blueprint:
 
     @api.route("/games/<key>/<name>", methods=["GET", "POST"])
     def ask(key: str, name: str) -> Answer:
-        """A view may be posted to, with a draft or a file to look at."""
+        """Run an action or a view. A view is posted to when it needs a draft or a file."""
         if request.method == "GET" or name not in _ACTIONS:
             return serve(key, _VIEWS.get(name) or abort(404))
 
@@ -151,8 +155,8 @@ def routes(workbench: Workbench) -> Blueprint:
                 extra = _ACTIONS[name](tab) or {}
             finally:
                 workbench.keep(key, tab)
-            fault = workbench.store and workbench.store.fault
-            return {**_full_state(tab), "unkept": fault, **extra}
+            error = workbench.store and workbench.store.error
+            return {**_full_state(tab), "unkept": error, **extra}
 
         return serve(key, act)
 
@@ -168,6 +172,7 @@ def _full_state(tab: Tab) -> Json:
     }
 
 
+# These are all the requests of the panels.
 # An action may change the tab, and its result is added to the state. A view only looks.
 _ACTIONS: dict[str, Callable[[Tab], Json | None]] = {
     **playing.ACTIONS,

@@ -1,4 +1,4 @@
-"""What one browser tab has: its own rules, and the boards it has opened."""
+"""One browser tab: its rules, the boards that it has opened, and the job that it is running."""
 
 import secrets
 from collections import deque
@@ -9,22 +9,24 @@ from threading import Lock, Thread
 from time import monotonic
 from typing import Any, TypeVar
 
-from agent.engine.apart import ApartRules, Interrupted
-from agent.engine.api import Engine, RuleSet
+from agent.engine.api import Engine
 from agent.engine.loader import read_rules
 from agent.engine.options import Options
+from agent.engine.worker import SubprocessRules
 from agent.errors import BadInput, MinesweeperError
-from agent.formats import mine
+from agent.formats import native
 from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import Position
 from agent.play import saving
 from agent.play.session import Session
+from agent.workers import Worker, WorkerEnded
 
 Out = TypeVar("Out")
 
-_idle_workers: deque[ApartRules] = deque(maxlen=2)  # one that is dropped ends its process
+_idle_workers: deque[Worker] = deque(maxlen=2)  # A worker that is dropped ends its process.
+MOST_BOARDS = 12
 
 
 class Stopped(MinesweeperError):
@@ -32,23 +34,26 @@ class Stopped(MinesweeperError):
 
 
 class Work:
-    """`rules` are the tab's own, and `turn` is held for as long as a job runs."""
+    """Runs a tab's jobs one at a time, each in a thread, so that the page can watch and stop them.
 
-    def __init__(self, rules: ApartRules) -> None:
-        self.turn = Lock()
+    `rules` are the tab's own. `lock` is held while a job runs.
+    """
+
+    def __init__(self, rules: SubprocessRules) -> None:
+        self.lock = Lock()
         self.rules = rules
-        self._guest: ApartRules | None = None
+        self._child: SubprocessRules | Worker | None = None
         self._stopping = False
         self._began = monotonic()
         self._report: tuple[str, int | None, int | None] = ("", None, None)
 
     def begin(self, job: Callable[[], Out]) -> Future[Out]:
-        """It waits for the jobs before it."""
+        """Start a job. It runs when the jobs before it have finished."""
         future: Future[Out] = Future()
 
         def run() -> None:
             try:
-                with self.turn:
+                with self.lock:
                     self._stopping, self._began = False, monotonic()
                     self.report("")
                     result = job()
@@ -60,14 +65,14 @@ class Work:
         return future
 
     def report(self, doing: str, done: int | None = None, total: int | None = None) -> None:
-        """Say what is being done. Raises Stopped if it is no longer wanted."""
+        """Record what is being done, for the page to show. Raise Stopped if Stop was pressed."""
         self._report = doing, done, total
         if self._stopping:
             raise Stopped("Stopped.")
 
     def progress(self) -> dict[str, object]:
-        """From any thread."""
-        if self._stopping:  # it may have come between two calls on a child
+        """Return what the job is doing. Any thread may call this."""
+        if self._stopping:  # Stop may have been pressed between two calls to a child process.
             self.stop()
         doing, done, total = self._report
         rule = self.rules.firing
@@ -80,80 +85,76 @@ class Work:
         }
 
     def stop(self) -> None:
-        """From any thread."""
-        if self.turn.locked():
+        """Stop the job that is running. Any thread may call this."""
+        if self.lock.locked():
             self._stopping = True
-            (self._guest or self.rules).stop()
+            (self._child or self.rules).stop()
 
-    def waiting_on(self, child: ApartRules, call: Callable[[], Out]) -> Out:
-        """`call()`, during which it is `child` that Stop ends."""
-        self._guest = child
+    def waiting_on(self, child: SubprocessRules | Worker, call: Callable[[], Out]) -> Out:
+        """Return `call()`. While it runs, Stop ends `child` instead of the tab's rules."""
+        self._child = child
         try:
             return call()
         finally:
-            self._guest = None
+            self._child = None
 
-    def apart(self, doing: str, function: Callable[..., Out], *arguments: Any) -> Out:
-        """`function(*arguments)`, in a process that runs no user's rule. All of it must pickle."""
+    def in_worker(self, doing: str, function: Callable[..., Out], *arguments: Any) -> Out:
+        """Return `function(*arguments)`, computed in a worker process that Stop can end."""
         self.report(doing)
         try:
             worker = _idle_workers.pop()
         except IndexError:
-            worker = ApartRules(None, wait=False)
+            worker = Worker(quiet=True)
         try:
-            result: Out = self.waiting_on(worker, lambda: worker.call(_run, function, arguments))
-        except Interrupted as error:
+            return self.waiting_on(worker, lambda: worker.call(function, *arguments))
+        except WorkerEnded as error:
             if error.how == "stopped":
                 raise Stopped("Stopped.") from None
-            raise MinesweeperError(f"{doing} failed, perhaps for lack of memory.") from None
+            raise MinesweeperError(f"{doing} failed. The computer may be out of memory.") from None
         finally:
-            _idle_workers.append(worker)
-        return result
-
-
-def _run(_: RuleSet, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    return function(*arguments)
+            if worker.alive:
+                _idle_workers.append(worker)
 
 
 class Rulebook:
-    """`path` comes from the command line. `recipe` has the last text of it that loaded."""
+    """The rule file that all tabs share. `options` has the last version of it that loaded."""
 
     def __init__(self, path: str | None, matcher: str, budget: int, course: bool) -> None:
         self.path = path
         self.error: str | None = None
-        self._loaded = [ApartRules.of(path)]
-        self.recipe = Options(
+        self._loaded = [SubprocessRules.of(path)]
+        self.options = Options(
             self._loaded[0].rule_file, matcher=matcher, budget=budget, course=course
         )
 
-    def rules(self) -> ApartRules:
-        """For one tab to have. They may not be loaded yet."""
+    def rules(self) -> SubprocessRules:
+        """Return a copy of the rules for one tab. It may not be loaded yet."""
         try:
             return self._loaded.pop()
         except IndexError:
-            return ApartRules(self.recipe.rule_file, wait=False)
+            return SubprocessRules(self.options.rule_file, wait=False)
 
     def reload(self, work: Work) -> None:
-        """If the file no longer loads, the rules from before stay in play."""
+        """Read the file again. If it no longer loads, the earlier rules stay in use."""
         if self.path is None:
-            raise BadInput("there is no rule file to reload; start with `serve --rules FILE`")
+            raise BadInput("there is no rule file to reload. Start with `serve --rules FILE`")
         work.report(f"Loading {self.path}")
         try:
-            rules = ApartRules((self.path, read_rules(self.path)), wait=False)
+            rules = SubprocessRules((self.path, read_rules(self.path)), wait=False)
             work.waiting_on(rules, rules.load)
         except MinesweeperError as error:
             self.error = error.note.text
             raise
         self.error, self._loaded = None, [rules]
-        self.recipe = self.recipe.changed(source=rules.rule_file)
+        self.options = self.options.changed(source=rules.rule_file)
 
 
 @dataclass(eq=False)
-class Sheet:
-    """With no session it is a bare position, which can be analysed but not played.
+class OpenBoard:
+    """A board that a tab has opened, with its game. A position has no session, as it has no mines.
 
-    `kept` is for the parts, and holds JSON. `left_at` is the turn at which the next board was
-    opened, for as long as Redo leads on to that.
+    `kept` holds JSON for the review. `left_at` is the turn at which the next board was opened, so
+    Redo at that turn goes on to the next board.
     """
 
     name: str
@@ -164,9 +165,9 @@ class Sheet:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @classmethod
-    def of(cls, name: str, board: Puzzle, setup: Options) -> "Sheet":
+    def of(cls, name: str, board: Puzzle, options: Options) -> "OpenBoard":
         return cls(
-            name, board, Session.using(setup, board) if isinstance(board, Minefield) else None
+            name, board, Session.using(options, board) if isinstance(board, Minefield) else None
         )
 
     @property
@@ -175,81 +176,82 @@ class Sheet:
 
     @property
     def board(self) -> Puzzle:
-        """As it was given until a move is made, though the referee may have opened a square."""
+        """The board to save. Until a move is made it is as given, without the opened start."""
         if self.session and (self.turn or self.session.game.given.lost_at):
             return self.session.minefield
         return self.given
 
     def to_json(self) -> dict[str, Any]:
-        board = saving.to_json(self.session) if self.session else mine.write([self.given]).decode()
-        told = {"name": self.name, "kept": self.kept, "left_at": self.left_at, "id": self.id}
-        return {**told, "board": board}
+        board = (
+            saving.to_json(self.session) if self.session else native.write([self.given]).decode()
+        )
+        about = {"name": self.name, "kept": self.kept, "left_at": self.left_at, "id": self.id}
+        return {**about, "board": board}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], setup: Options) -> "Sheet":
+    def from_json(cls, data: dict[str, Any], options: Options) -> "OpenBoard":
         if isinstance(board := data["board"], str):
             (given,) = read(board.encode(), data["name"], ReadOptions(format="mine")).boards
             session = None
         else:
-            session = saving.from_json(board, setup)
+            session = saving.from_json(board, options)
             given = session.game.given
         return cls(data["name"], given, session, data["kept"], data["left_at"], data["id"])
 
 
-MOST_SHEETS = 12
-
-
 class Tab:
-    """`sheet` is the one of `sheets` on show. `settings` is for the parts, and holds JSON."""
+    """`current` is the one of `boards` that is shown. `settings` holds JSON for the debugger."""
 
-    sheet: Sheet
+    current: OpenBoard
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
         self.work = Work(rulebook.rules())
-        self.setup = rulebook.recipe.changed(source=self.work.rules)
+        self.options = rulebook.options.changed(source=self.work.rules)
         self.settings: dict[str, Any] = {}
-        self.sheets: list[Sheet] = []
+        self.boards: list[OpenBoard] = []
 
     def open(self, name: str, board: Puzzle) -> None:
-        """The board that was on show goes just before it, for Undo to find."""
-        opened = Sheet.of(name, board, self.setup)
-        if self.sheets:
-            self.sheet.left_at = self.sheet.turn
-            self.sheets.remove(self.sheet)
-            self.sheets.append(self.sheet)
-        if len(self.sheets) == MOST_SHEETS:  # one that was never played is missed least
-            self.sheets.remove(min(self.sheets[: MOST_SHEETS // 2], key=lambda s: s.turn > 0))
-        self.sheets.append(opened)
-        self.sheet = opened
+        """Show a new board. The one that was shown goes just before it, where Undo finds it."""
+        opened = OpenBoard.of(name, board, self.options)
+        if self.boards:
+            self.current.left_at = self.current.turn
+            self.boards.remove(self.current)
+            self.boards.append(self.current)
+        if (
+            len(self.boards) == MOST_BOARDS
+        ):  # Drop an old board, and prefer one that was never played.
+            self.boards.remove(min(self.boards[: MOST_BOARDS // 2], key=lambda s: s.turn > 0))
+        self.boards.append(opened)
+        self.current = opened
 
     @property
-    def earlier(self) -> Sheet | None:
-        """The board that Undo goes back to now."""
-        at = self.sheets.index(self.sheet)
-        return self.sheets[at - 1] if at and not self.sheet.turn else None
+    def earlier(self) -> OpenBoard | None:
+        """The board that Undo would go back to, if it would leave this one."""
+        at = self.boards.index(self.current)
+        return self.boards[at - 1] if at and not self.current.turn else None
 
     @property
-    def later(self) -> Sheet | None:
-        """The board that Redo goes on to now."""
-        after = self.sheets[self.sheets.index(self.sheet) + 1 :]
-        return after[0] if after and self.sheet.left_at == self.sheet.turn else None
+    def later(self) -> OpenBoard | None:
+        """The board that Redo would go on to, if it would leave this one."""
+        after = self.boards[self.boards.index(self.current) + 1 :]
+        return after[0] if after and self.current.left_at == self.current.turn else None
 
     @property
     def name(self) -> str:
-        return self.sheet.name
+        return self.current.name
 
     @property
     def kept(self) -> dict[str, Any]:
-        return self.sheet.kept
+        return self.current.kept
 
     @property
     def session(self) -> Session | None:
-        return self.sheet.session
+        return self.current.session
 
     @property
     def board(self) -> Puzzle:
-        return self.sheet.board
+        return self.current.board
 
     @property
     def position(self) -> Position:
@@ -260,27 +262,29 @@ class Tab:
         if self.session:
             return self.session.engine
         if self.position.cut or self.position.mines is None:
-            raise BadInput("the rules need a whole board with its total of mines; use Odds or Edit")
-        return self.setup.start(self.position)
+            raise BadInput("The rules need a whole board and its total of mines. Use Odds or Edit.")
+        return self.options.start(self.position)
 
-    @property
-    def game(self) -> Session:
+    def require_session(self) -> Session:
+        """Return the session, or refuse the request if the board is only a position."""
         if self.session is None:
-            raise BadInput("this is a position, with no mines to play against; use Odds or Edit")
+            raise BadInput(
+                "This board cannot be played, as its mines are not known. Use Odds or Edit."
+            )
         return self.session
 
-    def configure(self, setup: Options) -> None:
-        self.setup = setup
-        for sheet in self.sheets:
-            if sheet.session:
-                sheet.session.configure(setup)
+    def configure(self, options: Options) -> None:
+        self.options = options
+        for each in self.boards:
+            if each.session:
+                each.session.configure(options)
 
     def follow_rulebook(self) -> None:
-        """Take up the rule file as it was last reloaded, in whichever tab."""
-        if self.work.rules.rule_file is not self.rulebook.recipe.rule_file:
+        """Switch to the latest version of the rule file, which any tab may have reloaded."""
+        if self.work.rules.rule_file is not self.rulebook.options.rule_file:
             self.work.rules.close()
             self.work.rules = self.rulebook.rules()
-            self.configure(self.setup.changed(source=self.work.rules))
+            self.configure(self.options.changed(source=self.work.rules))
         if not self.work.rules.descriptions:
             self.work.rules.load()
 
@@ -290,17 +294,17 @@ class Tab:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "disabled": sorted(self.setup.disabled),
+            "disabled": sorted(self.options.disabled),
             "settings": self.settings,
-            "sheets": [sheet.to_json() for sheet in self.sheets],
-            "at": self.sheets.index(self.sheet),
+            "sheets": [each.to_json() for each in self.boards],
+            "at": self.boards.index(self.current),
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any], rulebook: Rulebook) -> "Tab":
         tab = cls(rulebook)
-        tab.setup = tab.setup.changed(disabled=frozenset(data["disabled"]))
+        tab.options = tab.options.changed(disabled=frozenset(data["disabled"]))
         tab.settings = data["settings"]
-        tab.sheets = [Sheet.from_json(each, tab.setup) for each in data["sheets"]]
-        tab.sheet = tab.sheets[data["at"]]
+        tab.boards = [OpenBoard.from_json(each, tab.options) for each in data["sheets"]]
+        tab.current = tab.boards[data["at"]]
         return tab

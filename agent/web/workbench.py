@@ -1,4 +1,4 @@
-"""What one server holds: the rule file, and a `Tab` for each browser tab."""
+"""Holds a `Tab` for each browser tab, and keeps them on disk for the next run of the server."""
 
 import json
 import logging
@@ -13,25 +13,27 @@ from time import monotonic
 from agent.errors import MinesweeperError
 from agent.files import write_bytes
 from agent.game.minefield import PRESETS, Puzzle
-from agent.play.making import new
+from agent.play.generate import new
 from agent.web.tab import Rulebook, Tab
 
-MOST_KEPT = 200  # past this, the files left alone longest are removed
+MOST_KEPT = 200  # files; beyond this number, the oldest are removed
 
 _KEY = re.compile(r"[0-9a-f]{24}")
 _FILES = "tab-" + "[0-9a-f]" * 24 + ".json"
-_FREE_SECONDS = 0.05  # a save that is quicker is made after every action
-_REST = 10  # after a slower one, the next waits this many times as long
+_QUICK_SECONDS = 0.05  # A tab that saves this quickly is saved after every action.
+_WAIT_FACTOR = 10  # After a slower save, the next one waits this many times as long.
+MOST_TABS = 50  # tabs in memory; older ones are read from their files when needed
+MOST_AWAKE = 8  # tabs with a process for their rules; the others start one when needed
 
 
 class Store:
-    """`fault` says why the last save failed, if it did."""
+    """Saves each tab in a file. `error` says why the last save failed, if it did."""
 
     def __init__(self, folder: Path) -> None:
-        self.fault: str | None = None
+        self.error: str | None = None
         self._folder = folder
         self._not_before: dict[str, float] = {}
-        self._owed: dict[str, Tab] = {}
+        self._unsaved: dict[str, Tab] = {}
         with suppress(OSError):
             newest = sorted(folder.glob(_FILES), key=lambda path: -path.stat().st_mtime)
             for path in newest[MOST_KEPT:]:
@@ -41,34 +43,34 @@ class Store:
         return self._folder / f"tab-{key}.json"
 
     def load(self, key: str, rulebook: Rulebook) -> Tab | None:
-        """A file that cannot be read is left as it is."""
-        if key in self._owed:
-            return self._owed.get(key)
+        """Return the tab with this key, or None. A file that cannot be read is left alone."""
+        if key in self._unsaved:
+            return self._unsaved.get(key)
         if not _KEY.fullmatch(key) or not self._path(key).is_file():
             return None
         try:
             return Tab.from_json(json.loads(self._path(key).read_bytes()), rulebook)
         except (OSError, ValueError, LookupError, TypeError, MinesweeperError) as error:
-            logging.getLogger("agent").warning("%s: cannot restore it: %s", self._path(key), error)
+            logging.getLogger("agent").warning("%s cannot be opened: %s", self._path(key), error)
             return None
 
     def keep(self, key: str, tab: Tab) -> None:
-        """Now, or soon if the game is large. The caller has the tab's turn."""
+        """Save the tab now, or soon if saving it is slow. The caller must hold the tab's lock."""
         if (wait := self._not_before.get(key, 0) - monotonic()) <= 0:
             self._write(key, tab)
-        elif key not in self._owed:
-            self._owed[key] = tab
-            timer = Timer(wait, self._settle, [key])
+        elif key not in self._unsaved:
+            self._unsaved[key] = tab
+            timer = Timer(wait, self._write_unsaved, [key])
             timer.daemon = True
             timer.start()
 
     def flush(self) -> None:
-        for key in list(self._owed):
-            self._settle(key)
+        for key in list(self._unsaved):
+            self._write_unsaved(key)
 
-    def _settle(self, key: str) -> None:
-        if tab := self._owed.get(key):
-            with tab.work.turn:
+    def _write_unsaved(self, key: str) -> None:
+        if tab := self._unsaved.get(key):
+            with tab.work.lock:
                 self._write(key, tab)
 
     def _write(self, key: str, tab: Tab) -> None:
@@ -76,20 +78,16 @@ class Store:
         try:
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             write_bytes(self._path(key), json.dumps(tab.to_json()).encode(), force=True)
-            self.fault = None
+            self.error = None
         except (OSError, MinesweeperError) as error:
-            self.fault = f"This game will not outlast the server: {error}"
-        self._owed.pop(key, None)
+            self.error = f"This game cannot be saved, so it ends when the server stops: {error}"
+        self._unsaved.pop(key, None)
         took = monotonic() - began
-        self._not_before[key] = monotonic() + _REST * took if took > _FREE_SECONDS else 0
-
-
-MOST_TABS = 50  # in memory; the one left alone longest is read from the store again
-MOST_AWAKE = 8  # with a process for their rules; the others start one when they need it
+        self._not_before[key] = monotonic() + _WAIT_FACTOR * took if took > _QUICK_SECONDS else 0
 
 
 class Workbench:
-    """A new tab opens `first`, which has a name. Games are kept in `folder`, if there is one."""
+    """A new tab opens `first`, which is a name and a board. Tabs are saved in `folder`."""
 
     def __init__(
         self,
@@ -104,37 +102,38 @@ class Workbench:
         self._rulebook = Rulebook(rule_file, matcher, budget, course)
         self._first = first
         self._tabs: OrderedDict[str, Tab] = OrderedDict()
-        self._listing = Lock()
+        self._tabs_lock = Lock()
 
     def add_tab(self, like: Tab | None = None) -> str:
-        """A duplicated browser tab goes on from the same board, as a game of its own."""
+        """Add a tab and return its key. With `like`, it is a new game on that tab's board."""
         tab = Tab(self._rulebook)
         if like:
-            tab.configure(tab.setup.changed(disabled=like.setup.disabled))
+            tab.configure(tab.options.changed(disabled=like.options.disabled))
             tab.open(like.name, like.board)
         else:
             tab.open(*self._first or ("Beginner", new(*PRESETS["beginner"], needs="subset")))
         self.keep(key := secrets.token_hex(12), tab)
-        with self._listing:
-            self._put_last(key, tab)
+        with self._tabs_lock:
+            self._mark_used(key, tab)
         return key
 
     def tab(self, key: str) -> Tab | None:
-        with self._listing:
+        with self._tabs_lock:
             tab = self._tabs.get(key)
             if not tab and self.store:
                 tab = self.store.load(key, self._rulebook)
             if tab:
-                self._put_last(key, tab)
+                self._mark_used(key, tab)
             return tab
 
-    def _put_last(self, key: str, tab: Tab) -> None:
+    def _mark_used(self, key: str, tab: Tab) -> None:
+        """Mark a tab as the latest used, and free what the least used tabs hold."""
         self._tabs[key] = tab
         self._tabs.move_to_end(key)
         for other_key, other in list(self._tabs.items())[:-MOST_AWAKE]:
-            if other.work.turn.acquire(blocking=False):
+            if other.work.lock.acquire(blocking=False):
                 other.work.rules.close()
-                other.work.turn.release()
+                other.work.lock.release()
                 if len(self._tabs) > MOST_TABS:
                     del self._tabs[other_key]
 

@@ -36,7 +36,7 @@ def test_a_damaged_file_is_left_alone_and_a_folder_that_cannot_be_written_is_tol
     path.write_text("{")
     assert "no longer has" in connect(folder=tmp_path, key=key).get("state")["text"]
     assert path.read_text() == "{"
-    assert "will not outlast" in connect(folder=write("file", "")).act("step")["unkept"]
+    assert "cannot be saved" in connect(folder=write("file", "")).act("step")["unkept"]
 
 
 def test_only_old_games_are_cleared_from_the_folder(tmp_path, write, monkeypatch):
