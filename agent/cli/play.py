@@ -9,9 +9,8 @@ from importlib import import_module
 
 from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch, show_profile, show_verdict, watchable
-from agent.cli.explain import show_firing
 from agent.cli.facts import show_agenda, show_facts
-from agent.cli.output import DONE, complain, opened, show
+from agent.cli.output import DONE, complain, opened, show, show_firing
 from agent.cli.review import show_played
 from agent.engine.api import WATCHABLE
 from agent.errors import BadInput, MinesweeperError
@@ -298,7 +297,7 @@ class _Narrator:
                 self._derived.update(each.fact for each in firing.derived)
         if self._unshown:
             unshown = count(len(self._unshown), "derivation")
-            show((f"Not shown: {unshown} that led to no move.", "dim"))
+            show((f"Folded away: {unshown} that led to no move.", "dim"))
 
 
 def _show_stop(stop: Stop) -> None:

@@ -1,6 +1,11 @@
 """The page's requests get the same guards and answers as the commands."""
 
+import re
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
+
+from tests.support.fields import case_path
 
 
 def deal(client, seed, *flags):
@@ -84,3 +89,63 @@ def test_a_breakpoint_on_the_very_first_rule_stops_the_engine_once(client, burst
     state = client.act("step", running=True, burst=burst)
     assert state["turn"] == 0 and "subset-safe is next" in state["paused"]
     assert run_engine(client)["outcome"] == "solved"
+
+
+SILENT = """from rules import *
+class Mine(BuiltinRules):
+    @Rule(
+        AS.group << Group(),
+        TEST(lambda group: group.least > length(group.unknowns)),
+    )
+    def full_group(self, group):
+        self.conclude_that(mines=group.unknowns)
+"""
+
+
+def test_why_not_names_the_faulty_test_of_a_silent_rule_at_any_moment(connect, run, write):
+    path, field = write("mine.py", SILENT), case_path(2)
+    question = "why-not", "full-group", field, "--rules", path, "--json", "--after", 1
+    (expected,) = run(*question).records
+    client = connect(rules=path)
+    client.act("case", name=field.name)
+    while True:
+        before = client.get("facts")
+        verdict = client.get("debug-why-not", rule="full-group")
+        assert (verdict["blocked_by"], verdict["miss"]["text"]) == (1, expected["miss"]["text"])
+        assert client.get("facts") == before
+        if client.get("state")["outcome"]:
+            break
+        client.act("step", derivations=True)
+    typed = run("play", field, "--rules", path, stdin="why-not full-group")
+    assert re.search(r"^> +5 +0 +TEST", typed.out, re.MULTILINE)
+
+
+PRINTS = """import os, time
+from rules import *
+class Mine(BuiltinRules):
+    @Rule(MinefieldVariables(), salience=9)
+    def first(self):
+        print("from the first")
+    @Rule(MinefieldVariables(), salience=8)
+    def second(self):
+        print("from the second")
+        open({started!r}, "w").close()
+        {ending}
+"""
+
+
+@pytest.mark.parametrize("ending", ["time.sleep(600)", "os._exit(3)", "exit()", "1 / 0"])
+def test_what_a_rule_printed_before_it_failed_is_shown_under_that_rule(
+    connect, write, tmp_path, ending
+):
+    started = tmp_path / "started"
+    client = connect(rules=write("prints.py", PRINTS.format(started=str(started), ending=ending)))
+    client.act("step")
+    with ThreadPoolExecutor(1) as pool:
+        reply = pool.submit(client.act, "step")
+        while "sleep" in ending and not wait([reply], 0.05).done:
+            if started.exists():
+                client.http.application.test_client().post(f"{client.url}/stop")
+    assert (reply.result()["rule"], reply.result()["printed"]) == ("second", "from the second\n")
+    state = client.get("state")
+    assert (state["firing"]["printed"], state["printed"]) == ("from the first\n", "")
