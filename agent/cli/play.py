@@ -15,10 +15,9 @@ from agent.cli.review import show_played
 from agent.engine.api import WATCHABLE
 from agent.errors import BadInput, MinesweeperError
 from agent.formats.writing import save
-from agent.game.dealing import PRESETS
 from agent.game.firing import Firing, chains
 from agent.game.game import Starts
-from agent.game.minefield import Minefield
+from agent.game.minefield import PRESETS, Minefield
 from agent.game.position import Position, Square
 from agent.play.generate import new
 from agent.play.session import Mode, Session

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from agent.bundled import TESTCASES
 from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch, show_profile
-from agent.cli.explain import replay, show_firings
 from agent.cli.output import (
     BAD_INPUT,
     DONE,
@@ -20,7 +19,9 @@ from agent.cli.output import (
     error_record,
     opened,
     progress,
+    replay,
     show,
+    show_firings,
     show_json,
 )
 from agent.debug.profile import Profile

@@ -10,9 +10,8 @@ from itertools import islice
 from typing import Any, Literal, get_args
 
 from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
-from agent.debug.names import rule_named
 from agent.debug.trace import Event, Trace
-from agent.debug.why_not import Verdict, past_of, run_watching, why_not
+from agent.debug.why_not import Verdict, past_of, rule_named, run_watching, why_not
 from agent.engine.api import Engine
 from agent.engine.dump import activation_line, fact_line
 from agent.engine.options import Options

@@ -3,9 +3,8 @@
 from collections import Counter, deque
 
 from agent.bundled import testcases
-from agent.debug.names import rule_named
 from agent.debug.trace import Event
-from agent.debug.why_not import Past, unknowns_of, why_not
+from agent.debug.why_not import Past, rule_named, unknowns_of, why_not
 from agent.engine.api import WATCHABLE, RuleSet
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, on_rules

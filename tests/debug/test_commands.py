@@ -91,7 +91,11 @@ def test_a_program_may_watch_the_rules_that_it_passes(capsys):
         (("all-safe", ONE, "--after", 0), "blocked", "The nearest miss is square"),
         (("all-safe", ONE), "blocked", "The game is solved. It has fired"),
         (("subset-safe", ONE, "--after", 0), "next", "fires next"),
-        (("combinations", ONE, "--after", 0), "outranked", "salience -200 against its -500"),
+        (
+            ("combinations", ONE, "--after", 0),
+            "outranked",
+            "is -200 and this rule's is -500",
+        ),
         (("combinations", ONE), "over", "the game is solved"),
         (("combinations", SIX, "--no-combinations"), "off", "but is switched off"),
         (("chain-start", SIX, "--no-combinations"), "fired", "has fired already"),
