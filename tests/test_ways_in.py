@@ -83,7 +83,7 @@ def check_play(run, actions, firings):
         if action.stop:
             assert action.stop.cause in said
         elif action.name != "hint":
-            assert not any(words in said for words in ("Stopped at", "Type `", "stalled"))
+            assert not any(words in said for words in ("Stopped at", "lift a flag", "stalled"))
 
 
 def check_page(minefield, actions, firings):

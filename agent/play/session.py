@@ -216,14 +216,14 @@ class Session:
         now = why_not(self.engine, self.setup, rule, square, past)
         if now.state != "blocked" or square is not None or past.firings:
             return now
-        starts = {"from here": self.minefield, "from its start": self.before_firings()}
+        starts = {"from here": self.minefield, "from the start": self.before_firings()}
         for origin, minefield in starts.items():
             if found := self._furthest(rule, minefield, now.blocked_by or 0):
                 firings, then = found
                 line = now.conditions[now.blocked_by or 0].line
                 why = (
-                    f"At this moment no match gets past line {line}. The rule gets further when "
-                    f"the game is played {origin}, after {count(firings, 'firing')}. {then.why}"
+                    f"Right now the rule is blocked at line {line}, but it gets further after "
+                    f"{count(firings, 'firing')} {origin}. This is about that moment. {then.why}"
                 )
                 return replace(then, why=why, facts=())
         return now

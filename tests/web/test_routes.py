@@ -99,6 +99,9 @@ class Mine(BuiltinRules):
     )
     def full_group(self, group):
         self.conclude_that(mines=group.unknowns)
+    @Rule(MineSquare(id=1, status=UNKNOWN))
+    def group_of_one(self):
+        self.declare_logical(Group(squares=(1,), least=1, most=1))
 """
 
 
