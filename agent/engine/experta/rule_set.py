@@ -21,12 +21,12 @@ from agent.engine.experta.compat import (
     may_be_watching,
     recording_watches,
 )
+from agent.engine.experta.conditions import Sources, check_rule
 from agent.engine.experta.engine import ExpertaEngine, WatchingEngine
 from agent.engine.experta.faults import fault
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.experta.strategy import OrderedStrategy
-from agent.engine.experta.written import Sources, Written
-from agent.errors import RuleError, place_of
+from agent.errors import RuleError
 from agent.game.firing import Firing
 from rules.guess import Guess
 from rules.kit.base import Agent, rule_name
@@ -55,7 +55,8 @@ class ExpertaRules:
         self.source = source
         self.sources, self._watches = sources or Sources(), watches
         self.given = _members(rules, Rule)
-        self._refuse_mistakes()
+        for rule in self.given:
+            check_rule(rule, self.sources, source)
         if not isinstance(getattr_static(rules, Guess.technique, None), Rule):
             bases = (Guess,) if issubclass(Guess, rules) else (rules, Guess)
             rules = type(rules.__name__, bases, {})
@@ -64,18 +65,6 @@ class ExpertaRules:
             rule_name(rule): (rule.__doc__ or "").strip().split("\n")[0] for rule in self.rules
         }
         self._class = _playing_class(rules)
-
-    def _refuse_mistakes(self) -> None:
-        for rule in self.given:
-            if action_of(rule) is None:
-                advice = "write it as @Rule(...) above a def"
-                raise RuleError(f"{self.source}: a Rule has no action; {advice}")
-            if any(lint.errors(Written(rule, None, 0, self.sources.own))):  # with no parsing
-                line, *said = next(lint.errors(self.sources.written(rule)))
-                cause = "; ".join(filter(None, said))
-                raise RuleError(
-                    f"{place_of(self.source, line)}: in rule {rule_name(rule)}: {cause}"
-                )
 
     @cached_property
     def _warnings(self) -> list[RuleWarning]:
