@@ -33,9 +33,9 @@ def action_of(rule: Rule | DefFacts) -> Any:
     return rule._wrapped
 
 
-def fields_of(template: type[Fact]) -> Mapping[str, Field]:
+def fields_of(template: type[Fact]) -> Mapping[Any, Field]:
     """Return the slots that a template declares, by name."""
-    fields: Mapping[str, Field] = template.__fields__
+    fields: Mapping[Any, Field] = template.__fields__
     return fields
 
 
@@ -105,7 +105,7 @@ class WorkingMemory(FactList):
     """
 
     # Every move reads these, and slots are quicker to read than other attributes.
-    __slots__ = ("_log", "added", "is_lazy", "last_index", "removed")
+    __slots__ = ("_log", "_make", "_make_all", "added", "is_lazy", "last_index", "removed")
 
     def __init__(self) -> None:
         super().__init__()
@@ -135,9 +135,8 @@ class WorkingMemory(FactList):
 
     def take_log(self) -> list[LoggedChange]:
         """Return the changes since the last call. The first call gives every fact as asserted."""
-        log = [(True, *item) for item in self.items()] if self._log is None else self._log
-        self._log = []
-        return log
+        log, self._log = self._log, []
+        return [(True, number, fact) for number, fact in self.items()] if log is None else log
 
     def become_lazy(self, make: FactMaker, make_all: Callable[[], object]) -> None:
         """Take the functions that put one lazy fact, or all of them, into this list."""

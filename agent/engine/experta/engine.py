@@ -7,12 +7,12 @@ from experta import Fact, KnowledgeEngine
 from experta.agenda import Agenda
 
 from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord, Matching
+from agent.engine.dump import JESS_SLOTS
 from agent.engine.experta import nearest
 from agent.engine.experta.board_facts import BoardFacts
 from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
 from agent.engine.experta.partial import MOST_STEPS, TooMany
-from agent.engine.slots import JESS_SLOTS
 from agent.errors import BadInput
 from agent.game.firing import Firing
 from rules.kit.base import rule_name
