@@ -193,6 +193,13 @@ def acting(action):
         ("(deffunction f () (assert (Remaining)))", "follow the board"),
         ("(assert (MineSquare (id 99)))", "follow the board"),
         # A slip gets a suggestion.
+        ("(defrule a (MineSquare (status > 0)) =>)", "a slot takes one value"),
+        ("(defrule a (MineSquare (status ?n&(> ?n 0))) =>)", r"as in \(status \?n&:"),
+        ("(defglobal ?*x* 3)", r"write it as \(defglobal"),
+        (acting("(if (> 1 0) (halt))"), r"\(if \(condition\) then"),
+        ("(defrule a (Remaining) (test 1 2) =>)", "write a call as"),
+        ("(defrule a (Group (squares $?s)) => (+ 1 ?s))", r"\?s has the wrong type for argument 2"),
+        (acting("(+ 1 ?zzz)"), r"\?zzz has no value here; bind it"),
         ("(defrul a (Remaining) =>)", "did you mean defrule"),
         ("(defrule a (declare (salence 1)) =>)", "did you mean salience"),
         ("(defrule a (declare salience 1) =>)", r"write it as \(declare \(salience"),

@@ -95,11 +95,8 @@ class Environment:
         if not callbacks.errors and not callbacks.raised:
             callbacks.warnings.clear()
             return
-        raised, said, warned = (
-            callbacks.raised,
-            "".join(callbacks.errors),
-            "".join(callbacks.warnings),
-        )
+        raised, said = callbacks.raised, "".join(callbacks.errors)
+        warned = "".join(callbacks.warnings)
         self.forget_errors()
         if raised and not isinstance(raised, ValueError):
             raise raised
@@ -118,6 +115,15 @@ class Environment:
 _ADDED = re.compile(r"(?<![\w-])(?:own|jess)-(?=\S)|--each\b")  # what translation adds to names
 _UNBOUND = re.compile(r"ariable '?\$?(\?[^\s']+?)'?\.?(?:\s|$)")
 _ARGUMENT = re.compile(r"'(\S+)' expected argument #\d+")
+_WRONG_TYPE = re.compile(r"Previous variable bindings of (\S+) .* argument #(\d+) of .*?\((\S+)")
+# CLIPS names only the kind of form that has a syntax error. This says how to write each kind.
+_SYNTAX = {
+    "deftemplate patterns": "a slot takes one value, or a test as in (status ?n&:(> ?n 0))",
+    "defrule": "a test in a slot is written as in (status ?n&:(> ?n 0))",
+    "defglobal": "write it as (defglobal ?*name* = value)",
+    "function calls": "write a call as (name arguments ...)",
+    "if function": "write it as (if (condition) then ... else ...)",
+}
 
 
 def _first_message(said: str) -> str:
@@ -141,6 +147,11 @@ def _cause_in(said: str, program: Program) -> str:
         cause = f"the variable {unbound[1]} has no value here"
         advice = "define it with defglobal" if "*" in unbound[1] else "bind it before you use it"
         hint = did_you_mean(unbound[1], names - {unbound[1]}) or advice
+    elif syntax := re.search(r"Check appropriate syntax for (.*)\.", cause):
+        cause, hint = f"syntax error ({syntax[1]})", _SYNTAX.get(syntax[1], "")
+    elif wrong := _WRONG_TYPE.match(cause):
+        cause = f"{wrong[1]} has the wrong type for argument {wrong[2]} of {wrong[3]}"
+        hint = "check whether it holds a list or a single value"
     if "'difference$'" in cause and "difference$" not in program.heads:
         cause = _blamed_on("complement$", cause)
     return f"{cause.rstrip('.')}; {hint}" if hint else cause
