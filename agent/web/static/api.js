@@ -1,6 +1,6 @@
 // Requests to the server, one at a time and in order.
 
-import { emit } from "./events.js";
+import { emit } from "./dom.js";
 
 let key = null;
 let queue = Promise.resolve();

@@ -3,8 +3,6 @@
 import { button, count, element, prose } from "./dom.js";
 import * as page from "./page.js";
 
-page.addStyles("debug.css");
-
 const STATES = {
   blocked: "does not match",
   off: "is switched off",

@@ -1,15 +1,76 @@
 // Edits a position or a minefield. The server checks and analyses the draft.
 
-import { explain, fetchOdds, listReasons, oddsScene, trust } from "./advice.js";
+import { explain, fetchOdds, listReasons, oddsScene, trust } from "./odds.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
 import { $, announce, button, capitalised, count, isEditing } from "./dom.js";
-import * as drafts from "./draft.js";
-import { draft, isMine, symbolAt } from "./draft.js";
-import { emit } from "./events.js";
+import { emit } from "./dom.js";
 import * as game from "./game.js";
-import { plain } from "./looks.js";
+import { plain } from "./board.js";
 import * as stage from "./stage.js";
+
+// The editor's draft, with its undo. It is kept in the browser, so it outlasts the server.
+//
+// Its symbols are those of drafts.py. `lines` may reach past `rows` and `cols`, so that
+// squares which are cut off come back.
+
+const MOST_UNDOS = 500;
+
+let draft = null;
+const past = [];
+const future = [];
+let lastField = null;
+
+const symbolAt = (row, col) =>
+  row >= 0 && col >= 0 && row < draft.rows && col < draft.cols ? (draft.lines[row]?.[col] ?? "H") : "";
+const isMine = (symbol) => symbol === "m" || symbol === "M";
+
+function keep(isOpen = true) {
+  try {
+    sessionStorage.setItem("draft", JSON.stringify({ draft, isOpen }));
+  } catch {
+    sessionStorage.removeItem("draft"); // it is too large, and an older one would mislead
+  }
+}
+
+// Returns whether the editor was open.
+export function restore() {
+  const kept = JSON.parse(sessionStorage.getItem("draft"));
+  draft = kept?.draft ?? null;
+  return Boolean(draft && kept.isOpen);
+}
+
+// Typing on in the same `field` is one change.
+function change(values, field = null) {
+  const next = { ...draft, ...values };
+  if (JSON.stringify(next) === JSON.stringify(draft)) return keep();
+  if (draft && (!field || field !== lastField)) past.push(draft);
+  if (past.length > MOST_UNDOS) past.shift();
+  [draft, lastField, future.length] = [next, field, 0];
+  keep();
+}
+
+// With one from the server.
+const replace = (given) => change({ ...given, rows: given.lines.length, cols: given.lines[0].length });
+
+function put(row, col, symbol) {
+  const lines = Array.from({ length: Math.max(draft.lines.length, row + 1) }, (_, at) => draft.lines[at] ?? "");
+  lines[row] = lines[row].slice(0, col).padEnd(col, "H") + symbol + lines[row].slice(col + 1);
+  change({ lines });
+}
+
+function moveInHistory(from, to) {
+  if (!from.length) return;
+  to.push(draft);
+  [draft, lastField] = [from.pop(), null];
+  keep();
+}
+
+// As the server takes it.
+export function cropped() {
+  const line = (_, row) => (draft.lines[row] ?? "").slice(0, draft.cols).padEnd(draft.cols, "H");
+  return { ...draft, lines: Array.from({ length: draft.rows }, line) };
+}
 
 const MAX_SQUARES = 250_000;
 
@@ -71,7 +132,7 @@ function sceneOf(unmet) {
 
 function draw() {
   const { rows, cols } = draft;
-  const symbols = drafts.cropped().lines.join("");
+  const symbols = cropped().lines.join("");
   const mines = kind === "position" ? draft.mines : symbols.replace(/[^mM]/g, "").length;
   const look = (square) => plain(symbols[square] === "R" ? touching(square) : symbols[square]);
   const cut = kind === "position" ? draft.cut : [];
@@ -94,8 +155,8 @@ function draw() {
     if ($(`edit-${name}`).value !== String(value)) $(`edit-${name}`).value = value;
   }
   for (const box of edges) box.checked = cut.includes(box.value);
-  $("edit-undo").disabled = !drafts.past.length;
-  $("edit-redo").disabled = !drafts.future.length;
+  $("edit-undo").disabled = !past.length;
+  $("edit-redo").disabled = !future.length;
   listReasons(odds, $("editor"));
   emit("odds", odds);
   emit("draft", { rows, cols, symbols });
@@ -135,7 +196,7 @@ function place(key, square) {
   }
   const was = symbolAt(...pair(square));
   const flag = { m: "M", M: "m", F: "H" }[was] ?? "F";
-  drafts.put(...pair(square), { h: "H", r: "R", s: "~", m: isMine(was) ? "H" : "m", f: flag }[key] ?? key);
+  put(...pair(square), { h: "H", r: "R", s: "~", m: isMine(was) ? "H" : "m", f: flag }[key] ?? key);
   changed();
   return true;
 }
@@ -155,7 +216,7 @@ const HANDLERS = {
 // With a draft from the server, or else the one that is there. The one before is an Undo away.
 export function edit(given, fault = null) {
   game.switchEngine(false);
-  if (given) drafts.replace(given);
+  if (given) replace(given);
   document.body.classList.add("editing");
   changed();
   if (fault) blame(fault);
@@ -172,7 +233,7 @@ export async function begin(wanted) {
 }
 
 function end() {
-  drafts.keep(false);
+  keep(false);
   document.body.classList.remove("editing");
   emit("draft", null);
   emit("odds", null);
@@ -188,7 +249,7 @@ function blame(error) {
 
 export async function analyse() {
   const asked = draft;
-  const found = await fetchOdds(drafts.cropped()).catch(blame);
+  const found = await fetchOdds(cropped()).catch(blame);
   if (!found || asked !== draft || !isEditing()) return;
   [odds, conflict] = [found, null];
   draw();
@@ -196,7 +257,7 @@ export async function analyse() {
 }
 
 async function use() {
-  const board = drafts.cropped();
+  const board = cropped();
   const unmet = unmetGuides(board.lines.join("")).length;
   const next = await game.request("use", { name: draft.name || `Edited ${kind}` }, board).catch(blame);
   if (!next) return;
@@ -208,7 +269,7 @@ async function use() {
 }
 
 function update(values, field) {
-  drafts.change(values, field);
+  change(values, field);
   changed();
 }
 
@@ -221,7 +282,7 @@ function resize() {
 }
 
 function travel(from, to) {
-  drafts.travel(from, to);
+  moveInHistory(from, to);
   changed();
 }
 
@@ -233,8 +294,8 @@ $("edit-cancel").onclick = () => {
   announce("");
   end();
 };
-$("edit-undo").onclick = () => travel(drafts.past, drafts.future);
-$("edit-redo").onclick = () => travel(drafts.future, drafts.past);
+$("edit-undo").onclick = () => travel(past, future);
+$("edit-redo").onclick = () => travel(future, past);
 $("edit-clear").onclick = () => update({ lines: [] });
 $("edit-rows").onchange = $("edit-cols").onchange = resize;
 $("edit-mines").oninput = ({ target }) => {

@@ -2,9 +2,9 @@
 
 import * as api from "./api.js";
 import { $, announce, button, capitalised, download, element, isEditing } from "./dom.js";
-import { cropped } from "./draft.js";
+import { cropped } from "./editor.js";
 import * as editor from "./editor.js";
-import { emit, on } from "./events.js";
+import { emit, on } from "./dom.js";
 import * as game from "./game.js";
 
 const PASTED = "Pasted text";

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import * as board from "./board.js";
 import { announce, button, count, download, element } from "./dom.js";
-import { on } from "./events.js";
+import { on } from "./dom.js";
 import * as game from "./game.js";
 import * as panels from "./panels.js";
 

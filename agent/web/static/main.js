@@ -2,9 +2,9 @@
 
 import * as api from "./api.js";
 import { $, announce, isEditing } from "./dom.js";
-import { restore } from "./draft.js";
+import { restore } from "./editor.js";
 import * as editor from "./editor.js";
-import { on } from "./events.js";
+import { on } from "./dom.js";
 import * as files from "./files.js";
 import * as game from "./game.js";
 import "./lists.js";

@@ -10,20 +10,16 @@ import * as game from "./game.js";
 export { get } from "./api.js";
 export { light, place } from "./board.js";
 export { analyse } from "./editor.js";
-export { on } from "./events.js";
+export { on } from "./dom.js";
 export { act, setOdds, state, travel } from "./game.js";
 export { add as addPanel, open as openPanel } from "./panels.js";
-export { proofMarks } from "./proofs.js";
+export { proofMarks } from "./stage.js";
 export { show } from "./stage.js"; // a scene, until the next state or another panel
 
 export const edit = () => editor.begin("position");
 
 // `make(state)` gives a label and what the button does, or null.
 export const addButton = (make) => game.buttonMakers.push(make);
-
-export function addStyles(file) {
-  document.head.append(Object.assign(element("link"), { rel: "stylesheet", href: `/static/${file}` }));
-}
 
 // A pane beside the board, or null for none.
 export function beside(node) {

@@ -2,7 +2,7 @@
 
 import * as board from "./board.js";
 import { $, button, element } from "./dom.js";
-import { on } from "./events.js";
+import { on } from "./dom.js";
 import * as stage from "./stage.js";
 
 export const derivations = Object.assign(element("input"), { type: "checkbox" });

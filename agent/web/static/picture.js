@@ -1,7 +1,7 @@
 // The picture that a board was read from, with the advice and the squares in doubt drawn over it.
 
 import { button, count, element } from "./dom.js";
-import { riskLook } from "./looks.js";
+import { riskLook } from "./board.js";
 import * as page from "./page.js";
 
 const MARGIN = 0.6; // of a square, shown around the board
@@ -100,8 +100,6 @@ function draw() {
   shown = picture;
   shown?.draw(draft ? draft.symbols : page.state.board);
 }
-
-page.addStyles("picture.css");
 
 page.addButton(() => {
   const picture = current();

@@ -169,5 +169,4 @@ page.on("state", (state) => {
   offered = game;
 });
 
-page.addStyles("review.css");
 page.addPanel({ id: "review", title: "Review", when: (state) => Boolean(state.review), draw });

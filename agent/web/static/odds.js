@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import * as board from "./board.js";
 import { $, announce, button, element, prose } from "./dom.js";
-import { proofMarks } from "./proofs.js";
+import { proofMarks } from "./stage.js";
 import * as stage from "./stage.js";
 
 const RANKS_DRAWN = 3;
