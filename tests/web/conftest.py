@@ -159,7 +159,7 @@ class Bench:
         dialog.get_by_label("Solvable without a guess").set_checked(not guessing)
         for label, value in fields.items():
             dialog.get_by_label(label, exact=True).fill(str(value))
-        self.press("Deal")
+        self.press("Start")
 
     def run(self, speed="Instant"):
         self.page.get_by_label("Speed").select_option(speed)

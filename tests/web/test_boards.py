@@ -14,14 +14,14 @@ def test_a_new_game_comes_from_a_preset_or_any_size(bench):
     bench.deal(guessing=True, Rows=5, Columns=7, Mines=35)
     assert "0 to 34 mines" in bench.text("#new-dialog .error")
     bench.page.get_by_role("dialog").get_by_label("Mines").fill("9")
-    bench.press("Deal")
+    bench.press("Start")
     assert bench.board() == "".join(new(5, 7, 9, seed=3).position.to_rows())
 
 
 def test_a_file_opens_by_dialog_drop_or_paste_and_saves(bench):
     bench.press("Open")
     bench.page.get_by_label("A file").set_input_files(case_path(5))
-    bench.press("Open it")
+    bench.press("Open board")
     assert bench.board() == "1HH2HHF21"
     bench.press("Save")
     saved = bench.download("Save file")
@@ -165,7 +165,7 @@ def test_the_dialogs_offer_every_format_and_a_link_goes_out_and_in(bench):
 def test_what_was_assumed_is_told_and_a_remedy_is_a_field_of_the_page(bench):
     bench.send("paste", None, "? 1 ?")
     assert bench.board() == "H1H" and "--" not in bench.text("#alert")
-    bench.press("Total of mines")
+    bench.press("Number of mines")
     bench.keys("1", "Enter")
     expect(bench.page.locator("#size")).to_have_text("1 × 3, 1 mine")
     bench.send("paste", None, "x1x\nxxx")
@@ -173,7 +173,7 @@ def test_what_was_assumed_is_told_and_a_remedy_is_a_field_of_the_page(bench):
     bench.send("paste", None, "? 1 q\n? 1 q")
     assert "--" not in bench.text("#alert") and bench.board() == "H1HHHH"
     bench.press("Symbols: q=hidden")
-    bench.press("Open it")
+    bench.press("Open board")
     assert bench.board() == "H1HH1H"
 
 

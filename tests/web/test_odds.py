@@ -101,7 +101,7 @@ def test_with_odds_on_a_firing_and_a_stall_are_still_shown(bench):
     assert bench.text("#card-title").startswith("1. ") and "Best move" in bench.text("#card-note")
     bench.send("paste", None, "2x2x1\nm1\nH1")
     bench.keys("s", "s")
-    assert "stalled" in bench.text("#card-title") and "50.0% mine" in bench.labels()[0]
+    assert "stalled" in bench.text("#card-title") and "50.0% chance of a mine" in bench.labels()[0]
 
 
 def test_the_editor_shows_its_own_odds_and_takes_part_of_a_board(bench):
@@ -121,7 +121,7 @@ def test_the_editor_shows_its_own_odds_and_takes_part_of_a_board(bench):
     page.locator(".reason").first.click()
     expect(page.locator("#card-title")).to_have_text("(0, 2) is safe")
     bench.press("Use this board")
-    assert bench.text("#size") == "2 × 4, no total of mines, cut at the right"
+    assert bench.text("#size") == "2 × 4, number of mines not known, cut off at the right"
     bench.press("Facts", "tab")
     assert "need a whole board" in bench.text("#panel-error") and not page.locator(".line").count()
 

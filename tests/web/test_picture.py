@@ -45,9 +45,11 @@ def test_squares_in_doubt_are_mended_in_the_editor_beside_the_picture(bench):
     image = window([smudged[start : start + 9] for start in range(0, 81, 9)])
     assert read_picture(saved(image))[0].doubt == {square}
     send(bench, image, "drop")
-    expect(bench.page.locator("body.editing .picture")).to_contain_text("1 square in doubt")
+    expect(bench.page.locator("body.editing .picture")).to_contain_text(
+        "1 square could not be read"
+    )
     assert marked(bench, ".over-doubt") == [square]
-    assert bench.labels()[square] == "in doubt"
+    assert bench.labels()[square] == "could not be read"
 
     bench.press("2")
     bench.click(square)

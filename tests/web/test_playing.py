@@ -106,7 +106,11 @@ def test_facts_and_agenda_are_live_filtered_downloaded_and_linked_to_the_board(b
 def test_odds_show_as_a_heat_map_with_the_best_move(bench):
     bench.case("6-combinations")
     bench.press("Odds")
-    assert bench.labels()[2:5] == ["10.0% mine", "90.0% mine", "certainly safe, best move"]
+    assert bench.labels()[2:5] == [
+        "10.0% chance of a mine",
+        "90.0% chance of a mine",
+        "certainly safe, best move",
+    ]
     assert (bench.text("#s3"), bench.text("#card-title")) == ("90", "Best move: (0, 4)")
     bench.click(4)
     assert bench.text("#card-title") == "(0, 4) is safe" and bench.board()[4] != "3"
@@ -149,7 +153,9 @@ def test_a_letter_is_a_shortcut_after_a_case_or_a_speed_is_picked(bench):
 def test_a_move_is_listed_and_drawn_as_what_it_was_and_a_chord_that_fails_is_quiet(bench):
     bench.case("1-subset")
     bench.click(4)
-    assert bench.text("#cue") == "The 1 at (1, 0) has 0 flags." and bench.page.is_hidden("#alert")
+    assert bench.text("#cue") == "The 1 at (1, 0) has 0 flags around it." and bench.page.is_hidden(
+        "#alert"
+    )
     bench.click(0, "right")
     bench.click(4)
     bench.click(3)

@@ -72,7 +72,11 @@ def test_a_proof_is_drawn_step_by_step_and_a_group_lights_its_squares(bench):
     assert bench.text("#card-text") == "The 1 at (0, 3) needs 1 mine among (1, 2) and (1, 3)."
     assert (marked("number A"), marked("this step"), bench.board()[4]) == ([3], [6, 7], "H")
     bench.keys("]", "]")
-    assert (marked("number C"), marked("from before"), marked("safe")) == ([0], [1, 5], [4])
+    assert (marked("number C"), marked("from an earlier step"), marked("safe")) == (
+        [0],
+        [1, 5],
+        [4],
+    )
     bench.press("Whole proof")
     assert bench.labels() == whole
     page.locator(".turn.derivation", has_text="chain-start").first.click()

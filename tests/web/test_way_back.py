@@ -122,7 +122,7 @@ def test_a_position_keeps_its_numbers_as_a_guide_to_a_minefield(bench):
     bench.press("Edit minefield")
     bench.click(0)
     assert bench.board() == "mHHH1111"
-    assert ["guide" in label for label in bench.labels()[4:]] == [False, False, True, True]
+    assert ["does not match" in label for label in bench.labels()[4:]] == [False, False, True, True]
     bench.click(3)
     bench.press("Use this board")
     bench.press("Save")
@@ -134,7 +134,7 @@ def test_a_finished_game_shows_its_result_and_the_next_board_waits(bench):
     bench.deal(Seed=1)
     bench.run()
     expect(bench.page.locator("#card-title")).to_have_text("Solved")
-    bench.press("Deal a new game")
+    bench.press("Start a new game")
     bench.page.wait_for_timeout(300)
     assert (bench.text("#card-title"), bench.text("#size")) == ("Your move", "9 × 9, 10 mines")
     bench.run("Slow")

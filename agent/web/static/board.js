@@ -1,10 +1,30 @@
-// The grid: draws looks, and reports clicks, keys and pointing by square id.
+// The grid of squares: how each square looks, and what the user does to it with the mouse or the keys.
 
-import { $, element } from "./dom.js";
-import { emit } from "./dom.js";
+import { $, element, emit } from "./dom.js";
 
-// How a square looks: by its .mine symbol, then under odds, then under marks.
+/** @import { Odds, Square } from "./replies.js" */
 
+/**
+ * @typedef {object} Look
+ * @property {string} classes The CSS classes.
+ * @property {string} label What a screen reader says, and what the legend shows.
+ * @property {string} [legend] The words for the legend, if several looks share one entry.
+ * @property {string} [text] The symbol in the middle.
+ * @property {string} [tag] The small symbol in the corner.
+ * @property {string} [colour] The background.
+ */
+
+/** @typedef {[keyof typeof MARKS | Look, Iterable<Square>]} Mark A look that is laid over some squares. */
+
+/**
+ * @typedef {object} Handlers
+ * @property {(square: Square) => unknown} [primary] Takes a left click, Space or Enter.
+ * @property {(square: Square) => unknown} [secondary] Takes a right click.
+ * @property {(square: Square) => unknown} [chord] Takes a middle click.
+ * @property {(key: string, square: Square) => boolean} [key] Takes any other key, and returns true if it used it.
+ */
+
+/** Each row holds a chance of a mine, and the red, green and blue for that chance. */
 const HEAT = [
   [0, 255, 247, 214],
   [0.25, 253, 208, 122],
@@ -12,55 +32,18 @@ const HEAT = [
   [1, 226, 92, 80],
 ];
 
-const PLAIN = {
+/** @type {Record<string, Look>} */
+const SYMBOL_LOOKS = {
   H: { classes: "hidden", label: "hidden" },
   F: { classes: "hidden flag", text: "⚑", label: "flag" },
   M: { classes: "hidden flag", text: "⚑", tag: "✹", label: "flagged mine" },
   m: { classes: "hidden", text: "✹", label: "mine" },
   "~": { classes: "blank", text: "✓", label: "safe, with no number" },
-  "?": { classes: "hidden doubt", text: "?", label: "in doubt" },
+  "?": { classes: "hidden doubt", text: "?", label: "could not be read" },
   X: { classes: "wrong", text: "✹", label: "the mine that was hit" },
   x: { classes: "wrong", text: "✕", label: "wrong flag" },
 };
-for (let n = 0; n <= 8; n++) PLAIN[n] = { classes: `n${n}`, text: n ? String(n) : "", label: String(n) };
-
-export const plain = (symbol) => PLAIN[symbol];
-
-function heat(risk) {
-  if (risk === 0) return "#9fd4f5";
-  const at = HEAT.findIndex(([stop]) => risk <= stop);
-  const [[low, ...from], [high, ...to]] = [HEAT[at - 1], HEAT[at]];
-  const share = (risk - low) / (high - low);
-  return `rgb(${from.map((value, i) => Math.round(value + (to[i] - value) * share))})`;
-}
-
-export function riskLook(risk, estimated = false) {
-  const figure = Math.min(Math.max(Math.round(risk * 100), 1), 99);
-  const text = { 0: "S", 1: "M" }[risk] ?? `${estimated ? "~" : ""}${figure}`;
-  const label =
-    { 0: "certainly safe", 1: "certainly a mine" }[risk] ??
-    `${estimated ? "about " : ""}${(risk * 100).toFixed(1)}% mine`;
-  return { classes: "hidden risk", text, colour: heat(risk), label };
-}
-
-// A flag that the numbers do not prove has odds too.
-export function withOdds(look, square, odds) {
-  if (odds?.risks[square] === undefined) return look;
-  const risky = riskLook(odds.risks[square], odds.estimated);
-  if (!look.classes.includes("flag")) return risky;
-  return { ...risky, classes: "hidden risk flag", text: "⚑", tag: risky.text, label: `flag, ${risky.label}` };
-}
-
-export function marked(look, mark) {
-  if (!mark) return look;
-  return {
-    classes: `${look.classes} ${mark.classes}`,
-    text: look.label === "0" ? "0" : look.text, // tinted, it would pass for hidden
-    tag: mark.tag ?? look.tag,
-    colour: mark.classes.includes("set-") ? "" : look.colour,
-    label: `${look.label}, ${mark.label}`,
-  };
-}
+for (let n = 0; n <= 8; n++) SYMBOL_LOOKS[n] = { classes: `n${n}`, text: n ? String(n) : "", label: String(n) };
 
 const MARKS = {
   usedA: { classes: "used-a", tag: "A", label: "number A" },
@@ -69,38 +52,25 @@ const MARKS = {
   a: { classes: "set-a", tag: "a", label: "A's set" },
   b: { classes: "set-b", tag: "b", label: "B's set" },
   both: { classes: "set-ab", tag: "ab", label: "overlap" },
-  reasoned: { classes: "set-a", tag: "•", label: "their unknowns" },
+  reasoned: { classes: "set-a", tag: "•", label: "squares reasoned about" },
   claimed: { classes: "set-a", tag: "•", label: "this step" },
   asserted: { classes: "set-ab", tag: "g", label: "group" },
-  given: { classes: "set-ab", tag: "○", label: "from before" },
-  supposedMine: { classes: "set-b", tag: "M?", label: "supposed a mine" },
-  supposedSafe: { classes: "set-b", tag: "S?", label: "supposed safe" },
+  given: { classes: "set-ab", tag: "○", label: "from an earlier step" },
+  supposedMine: { classes: "set-b", tag: "M?", label: "assumed to be a mine" },
+  supposedSafe: { classes: "set-b", tag: "S?", label: "assumed to be safe" },
   reveal: { classes: "safe", label: "safe" },
   flag: { classes: "mine", label: "mine" },
   guess: { classes: "guess", label: "guess" },
   best: { classes: "risk best", label: "best move" },
-  dead: { classes: "risk dead", text: "20", colour: heat(0.2), label: "dead" },
+  dead: { classes: "risk dead", text: "20", colour: heat(0.2), label: "tells nothing new" },
   fifty: { classes: "fifty", label: "50/50" },
   clicked: { classes: "clicked", label: "your move" },
+  asked: { classes: "clicked", label: "the square you chose" },
   hit: { classes: "conflict", label: "wrong move" },
   conflict: { classes: "conflict", label: "in conflict" },
   wrongFlag: { classes: "conflict", label: "wrong flag" },
   unprovenFlag: { classes: "unproven", label: "unproven flag" },
 };
-
-// From pairs of a kind and its squares. A kind is a name above, or a mark of the caller's own.
-export function marksOf(pairs) {
-  const marks = new Map();
-  const legend = new Map();
-  for (const [kind, squares] of pairs) {
-    const mark = MARKS[kind] ?? kind;
-    for (const square of squares) {
-      marks.set(square, marks.has(square) ? marked(marks.get(square), mark) : mark);
-      if (!legend.has(mark.legend ?? mark.label)) legend.set(mark.legend ?? mark.label, mark);
-    }
-  }
-  return { marks, legend: [...legend].map(([label, mark]) => ({ ...mark, label })) };
-}
 
 export const ODDS_LEGEND = [
   { ...riskLook(0), label: "safe" },
@@ -108,39 +78,120 @@ export const ODDS_LEGEND = [
   { ...riskLook(1), label: "mine" },
 ];
 
-const node = $("board");
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const SMALLEST = 22;
-const LARGEST = 72;
+/** @param {string} symbol */
+export const symbolLook = (symbol) => SYMBOL_LOOKS[symbol];
 
-let rows = 0;
-let cols = 0;
-let cells = [];
-let drawn = [];
-let cursor = 0;
-let lit = [];
-
-// Set by whoever owns the board: primary, secondary and chord take a square; key, a key too.
-export const handlers = {};
-export const idOf = (row, col) => (row >= 0 && col >= 0 && row < rows && col < cols ? row * cols + col : undefined);
-export const place = (square) => `(${Math.floor(square / cols)}, ${square % cols})`;
-
-export function around(square) {
-  const [row, col] = [Math.floor(square / cols), square % cols];
-  const near = [-1, 0, 1].flatMap((down) => [-1, 0, 1].map((across) => idOf(row + down, col + across)));
-  return near.filter((other) => other !== undefined && other !== square);
+/** @param {number} risk */
+function heat(risk) {
+  if (risk === 0) return "#9fd4f5";
+  const at = HEAT.findIndex(([stop]) => risk <= stop);
+  const [[low, ...from], [high, ...to]] = [HEAT[at - 1], HEAT[at]];
+  const share = (risk - low) / (high - low);
+  return `rgb(${from.map((value, i) => Math.round(value + (to[i] - value) * share))})`;
 }
 
-function build() {
-  const tick = (text) => element("span", "tick", text);
-  const axis = element("div", "axis", tick(""));
-  for (let col = 0; col < cols; col++) axis.append(tick(col));
+/** @type {(risk: number, isEstimate?: boolean) => Look} */
+export function riskLook(risk, isEstimate = false) {
+  const look = { classes: "hidden risk", colour: heat(risk) };
+  if (risk === 0) return { ...look, text: "S", label: "certainly safe" };
+  if (risk === 1) return { ...look, text: "M", label: "certainly a mine" };
+  const figure = Math.min(Math.max(Math.round(risk * 100), 1), 99);
+  const label = `${isEstimate ? "about " : ""}${(risk * 100).toFixed(1)}% chance of a mine`;
+  return { ...look, text: `${isEstimate ? "~" : ""}${figure}`, label };
+}
+
+/**
+ * Return a square's look with its chance of a mine. A flag that is not proven has a chance too.
+ * @type {(look: Look, square: Square, odds?: Odds | null) => Look}
+ */
+export function withOdds(look, square, odds) {
+  if (odds?.risks[square] === undefined) return look;
+  const risky = riskLook(odds.risks[square], odds.estimated);
+  if (!look.classes.includes("flag")) return risky;
+  return { ...risky, classes: "hidden risk flag", text: "⚑", tag: risky.text, label: `flag, ${risky.label}` };
+}
+
+/** @type {(look: Look, mark?: Look) => Look} */
+export function withMark(look, mark) {
+  if (!mark) return look;
+  return {
+    classes: `${look.classes} ${mark.classes}`,
+    text: look.label === "0" ? "0" : look.text, // A coloured square with no text would look hidden.
+    tag: mark.tag ?? look.tag,
+    colour: mark.classes.includes("set-") ? "" : look.colour,
+    label: `${look.label}, ${mark.label}`,
+  };
+}
+
+/**
+ * Return the combined mark of each marked square, and a legend of the marks that are in use.
+ * @param {Mark[]} marks
+ */
+export function combineMarks(marks) {
+  /** @type {Map<Square, Look>} */
+  const bySquare = new Map();
+  /** @type {Map<string, Look>} */
+  const legend = new Map();
+  for (const [kind, squares] of marks) {
+    /** @type {Look} */
+    const mark = typeof kind === "string" ? MARKS[kind] : kind;
+    const label = mark.legend ?? mark.label;
+    for (const square of squares) {
+      const earlier = bySquare.get(square);
+      bySquare.set(square, earlier ? withMark(earlier, mark) : mark);
+      if (!legend.has(label)) legend.set(label, { ...mark, label });
+    }
+  }
+  return { bySquare, legend: [...legend.values()] };
+}
+
+/** @type {Record<string, [down: number, across: number]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SMALLEST_PIXELS = 22;
+const LARGEST_PIXELS = 72;
+
+const grid = $("board");
+let rows = 0;
+let cols = 0;
+let cursor = 0;
+/** @type {HTMLElement[]} */
+let cells = [];
+/** @type {string[]} What each cell shows now, so that only changes are redrawn. */
+let drawn = [];
+/** @type {Square[]} */
+let highlighted = [];
+/** @type {Handlers} */
+let handlers = {};
+
+/** @type {(row: number, col: number) => Square[]} Return the square in a list, which is empty off the board. */
+export const at = (row, col) => (row >= 0 && col >= 0 && row < rows && col < cols ? [row * cols + col] : []);
+/** @param {Square} square */
+export const rowAndCol = (square) => ({ row: Math.floor(square / cols), col: square % cols });
+/** @param {Square} square */
+export const place = (square) => `(${Math.floor(square / cols)}, ${square % cols})`;
+
+/** @param {Square} square */
+export function around(square) {
+  const { row, col } = rowAndCol(square);
+  const near = [-1, 0, 1].flatMap((down) => [-1, 0, 1].flatMap((across) => at(row + down, col + across)));
+  return near.filter((other) => other !== square);
+}
+
+/**
+ * Give the grid a size. Do this before anything is said about a square of another board.
+ * @param {{ rows: number, cols: number }} size
+ */
+export function resize(size) {
+  if (size.rows === rows && size.cols === cols) return;
+  ({ rows, cols } = size);
+  [cells, drawn, highlighted, cursor] = [[], [], [], 0];
+  const axis = element("div", "axis", element("span", "tick"));
+  for (let col = 0; col < cols; col++) axis.append(element("span", "tick", String(col)));
   axis.ariaHidden = "true";
-  const all = document.createDocumentFragment();
-  all.append(axis);
-  cells = [];
+  const lines = document.createDocumentFragment();
+  lines.append(axis);
   for (let row = 0; row < rows; row++) {
-    const line = element("div", "", tick(row));
+    const line = lines.appendChild(element("div", "", element("span", "tick", String(row))));
     line.role = "row";
     for (let col = 0; col < cols; col++) {
       const cell = line.appendChild(element("div"));
@@ -148,28 +199,21 @@ function build() {
       cell.id = `s${cells.length}`;
       cells.push(cell);
     }
-    all.append(line);
   }
-  drawn = [];
-  lit = [];
-  cursor = 0;
-  node.replaceChildren(all);
-  node.style.setProperty("--cols", cols);
-  node.classList.toggle("large", cells.length > 2000);
+  grid.replaceChildren(lines);
+  grid.style.setProperty("--cols", String(cols));
+  grid.classList.toggle("large", cells.length > 2000);
   fit();
 }
 
 function fit() {
-  const room = Math.min((node.offsetWidth - 44) / cols, (node.offsetHeight - 30) / rows);
-  node.style.setProperty("--size", `${Math.max(SMALLEST, Math.min(LARGEST, Math.floor(room)))}px`);
+  const room = Math.min((grid.offsetWidth - 44) / cols, (grid.offsetHeight - 30) / rows);
+  grid.style.setProperty("--size", `${Math.max(SMALLEST_PIXELS, Math.min(LARGEST_PIXELS, Math.floor(room)))}px`);
 }
 
-// `lookOf` gives a square's { classes, text, tag, colour, label }. Only changes are redrawn.
-export function draw(size, lookOf) {
-  if (size.rows !== rows || size.cols !== cols) {
-    ({ rows, cols } = size);
-    build();
-  }
+/** @type {(lookOf: (square: Square) => Look, newHandlers: Handlers) => void} */
+export function draw(lookOf, newHandlers) {
+  handlers = newHandlers;
   cells.forEach((cell, square) => {
     const look = lookOf(square);
     const signature = `${look.classes}|${look.text}|${look.tag}|${look.colour}|${look.label}`;
@@ -179,9 +223,10 @@ export function draw(size, lookOf) {
     cell.ariaLabel = `${place(square)} ${look.label}`;
     if (square === cursor) cell.classList.add("cursor");
   });
-  for (const square of lit) cells[square]?.classList.add("lit");
+  for (const square of highlighted) cells[square]?.classList.add("lit");
 }
 
+/** @type {(cell: HTMLElement, look: Look) => HTMLElement} */
 export function paint(cell, { classes, text = "", tag, colour = "" }) {
   cell.className = `cell ${classes}`;
   cell.textContent = text;
@@ -191,72 +236,83 @@ export function paint(cell, { classes, text = "", tag, colour = "" }) {
   return cell;
 }
 
-export function light(squares, scroll = true) {
-  for (const square of lit) cells[square]?.classList.remove("lit");
-  lit = squares;
-  for (const square of lit) cells[square]?.classList.add("lit");
-  if (scroll) bringIntoView(lit[0]);
+/** @param {Square[]} squares */
+export function highlight(squares, scroll = true) {
+  for (const square of highlighted) cells[square]?.classList.remove("lit");
+  highlighted = squares;
+  for (const square of highlighted) cells[square]?.classList.add("lit");
+  if (scroll) scrollTo(highlighted[0]);
 }
 
+/** @type {(node: HTMLElement, squares: Square[]) => void} */
+export function highlightOnHover(node, squares) {
+  node.onmouseenter = () => highlight(squares);
+  node.onmouseleave = () => highlight([]);
+}
+
+/** @param {Square[]} squares */
 export function flash(squares) {
   for (const square of squares) cells[square].animate({ filter: ["brightness(.7)", "none"] }, 600);
 }
 
-// Scrolls the board alone, never the page.
-export function bringIntoView(square) {
-  if (!cells[square]) return;
-  const cell = cells[square].getBoundingClientRect();
-  const frame = node.getBoundingClientRect();
+/**
+ * Scroll the board until a square is visible. The page itself does not scroll.
+ * @param {Square | null | undefined} square
+ */
+export function scrollTo(square) {
+  const cell = cells[square ?? -1]?.getBoundingClientRect();
+  if (!cell) return;
+  const frame = grid.getBoundingClientRect();
   if (cell.top < frame.top + 20 || cell.bottom > frame.bottom) {
-    node.scrollTop += cell.top - frame.top - frame.height / 2;
+    grid.scrollTop += cell.top - frame.top - frame.height / 2;
   }
   if (cell.left < frame.left + 26 || cell.right > frame.right) {
-    node.scrollLeft += cell.left - frame.left - frame.width / 2;
+    grid.scrollLeft += cell.left - frame.left - frame.width / 2;
   }
 }
 
+/** @param {Square} square */
 function moveCursor(square) {
   cells[cursor].classList.remove("cursor");
   cursor = square;
   cells[cursor].classList.add("cursor");
-  node.setAttribute("aria-activedescendant", cells[cursor].id);
+  grid.setAttribute("aria-activedescendant", cells[cursor].id);
 }
 
-function squareOf(event) {
-  return event.target.role === "gridcell" ? Number(event.target.id.slice(1)) : null;
+/** @param {Event} event */
+function squareOf({ target }) {
+  return target instanceof Element && target.role === "gridcell" ? Number(target.id.slice(1)) : null;
 }
 
-function onSquare(type, handle) {
-  node.addEventListener(type, (event) => {
-    const square = squareOf(event);
-    if (square === null) return;
-    event.preventDefault();
-    moveCursor(square);
-    handle(square, event);
-  });
+/** @type {(event: MouseEvent, handler: Handlers["primary"]) => void} */
+function handleClick(event, handler) {
+  const square = squareOf(event);
+  if (square === null) return;
+  event.preventDefault();
+  moveCursor(square);
+  handler?.(square);
 }
 
-onSquare("click", (square) => handlers.primary(square));
-onSquare("contextmenu", (square) => handlers.secondary(square));
-onSquare("auxclick", (square, event) => event.button === 1 && handlers.chord(square));
-node.addEventListener("mouseover", (event) => emit("point", squareOf(event)));
-node.addEventListener("mouseleave", () => emit("point", null));
+grid.onclick = (event) => handleClick(event, handlers.primary);
+grid.oncontextmenu = (event) => handleClick(event, handlers.secondary);
+grid.onauxclick = (event) => handleClick(event, event.button === 1 ? handlers.chord : undefined);
+grid.onmouseover = (event) => emit("point", squareOf(event));
+grid.onmouseleave = () => emit("point", null);
 
-node.addEventListener("keydown", (event) => {
+grid.onkeydown = (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key in ARROWS) {
     const [down, across] = ARROWS[event.key];
-    const row = Math.min(Math.max(Math.floor(cursor / cols) + down, 0), rows - 1);
-    const col = Math.min(Math.max((cursor % cols) + across, 0), cols - 1);
-    moveCursor(row * cols + col);
-    bringIntoView(cursor);
+    const { row, col } = rowAndCol(cursor);
+    moveCursor(at(row + down, col + across)[0] ?? cursor);
+    scrollTo(cursor);
     emit("point", cursor);
   } else if (event.key === " " || event.key === "Enter") {
-    handlers.primary(cursor);
-  } else if (!handlers.key(event.key.toLowerCase(), cursor)) {
+    handlers.primary?.(cursor);
+  } else if (!handlers.key?.(event.key.toLowerCase(), cursor)) {
     return;
   }
   event.preventDefault();
-});
+};
 
-new ResizeObserver(() => cols && fit()).observe(node);
+new ResizeObserver(() => cols && fit()).observe(grid);

@@ -1,161 +1,181 @@
 // The Debug panel: why a rule does not fire, breakpoints, a trace, a profile and warnings.
 
-import { button, count, element, prose } from "./dom.js";
-import * as page from "./page.js";
+import * as api from "./api.js";
+import { place, rowAndCol } from "./board.js";
+import { button, count, element, messageOf, prose } from "./dom.js";
+import * as game from "./game.js";
+import * as panels from "./panels.js";
+import * as stage from "./stage.js";
 
-const STATES = {
+/** @import { Mark } from "./board.js" */
+/** @import { Square, WhyNot } from "./replies.js" */
+
+/** @type {Record<WhyNot["state"], string>} */
+const STATE_WORDS = {
   blocked: "does not match",
   off: "is switched off",
-  fired: "has fired already",
-  outranked: "is outranked",
-  halted: "is halted",
-  over: "matches",
+  fired: "has already fired",
+  outranked: "matches, but another rule fires first",
+  halted: "cannot fire, because the engine was halted",
+  over: "matches, but the game is over",
   next: "fires next",
 };
 
-let square = null; // the one asked about
-let sheet = null;
-let picking = false;
-let asks = 0; // an answer to any but the last is dropped
+/** @type {Square | null} The square that the user asks about. */
+let square = null;
+let isPicking = false;
+let boardId = "";
+let questions = 0; // Only the answer to the latest question is shown.
 
+/** @type {(tag: "th" | "td", ...cells: (string | Node)[]) => HTMLElement} */
 const row = (tag, ...cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-const table = (name, heads, rows) => element("table", name, row("th", ...heads), ...rows);
+/** @type {(className: string, headings: string[], rows: Node[]) => HTMLElement} */
+const table = (className, headings, rows) => element("table", className, row("th", ...headings), ...rows);
+/** @type {(title: string, ...children: Node[]) => HTMLElement} */
 const section = (title, ...children) => element("section", "", element("h3", "", title), ...children);
-const pair = (id) => ({ row: Math.floor(id / page.state.cols), col: id % page.state.cols });
+/** @type {(box: Node, text: string) => HTMLElement} */
+const labelled = (box, text) => element("label", "check", box, text);
 
-function tick(label, action, params) {
-  const box = Object.assign(element("input"), { type: "checkbox" });
-  let pending = 0;
-  box.onchange = async () => {
-    pending++;
-    await page.act(action, { ...params(), on: box.checked });
-    pending--;
-  };
-  return { node: element("label", "check", box, label), set: (on) => pending || (box.checked = on) };
-}
+const redraw = () => panels.open("debug");
 
-const rule = Object.assign(element("select"), { ariaLabel: "Rule", onchange: () => redraw() });
-const pick = button("", () => {
-  [picking, square] = [square === null && !picking, null];
+const ruleChoice = Object.assign(element("select"), { ariaLabel: "Rule", onchange: redraw });
+const pickButton = button("", () => {
+  [isPicking, square] = [square === null && !isPicking, null];
   redraw();
 });
-const stop = tick("Stop before this rule", "debug-break", () => ({ rule: rule.value }));
-const until = button("", () => page.travel("debug-run", pair(square)));
-const watches = ["rules", "facts", "activations"].map((kind) => [kind, tick(kind, "debug-watch", () => ({ kind }))]);
-const [warnings, conditions, breaks, profile] = [0, 1, 2, 3].map(() => element("div"));
+const runUntil = button("", () => square !== null && game.stopAndAct("debug-run", rowAndCol(square)));
+const breakpoint = panels.settingBox("debug-break", () => ({ rule: ruleChoice.value }));
+const watches = ["rules", "facts", "activations"].map((kind) => ({
+  kind,
+  ...panels.settingBox("debug-watch", () => ({ kind })),
+}));
+const [warnings, conditions, breakpoints, profile] = Array.from({ length: 4 }, () => element("div"));
 const trace = Object.assign(element("pre", "trace"), { tabIndex: 0, ariaLabel: "Trace" });
-const inPlay = [
-  section("Breakpoints", stop.node, breaks, element("div", "row", until)),
-  section("Trace", element("div", "row watches", ...watches.map(([, box]) => box.node)), trace),
+const whyNotSection = section("Why does a rule not fire?", element("div", "row", ruleChoice, pickButton), conditions);
+const gameSections = [
+  section(
+    "Breakpoints",
+    labelled(breakpoint.box, "Stop before this rule"),
+    breakpoints,
+    element("div", "row", runUntil),
+  ),
+  section("Trace", element("div", "row watches", ...watches.map(({ box, kind }) => labelled(box, kind))), trace),
   section("Profile", element("div", "row", button("Time the rules on this game", showProfile)), profile),
 ];
-const root = element(
-  "div", "padded debug", warnings,
-  section("Why does a rule not fire?", element("div", "row", rule, pick), conditions), ...inPlay,
-);
+const body = element("div", "body", element("div", "padded debug", warnings, whyNotSection, ...gameSections));
 
-const redraw = () => page.openPanel("debug");
-
+/**
+ * Return the nodes of a text in which backticks enclose code.
+ * @param {string} text
+ */
 function withCode(text) {
   return text.split("`").flatMap((part, at) => (at % 2 ? [element("code", "", part)] : prose(part)));
 }
 
-// The first two facts are drawn as a proof's two numbers are, so their overlap shows.
-function marksOf({ drawn, miss }) {
-  const [a, b] = [0, 1].map((at) => drawn[at]?.unknowns ?? []);
-  const looks = drawn.map((fact, at) => {
+/**
+ * Mark the facts of an answer. The first two are drawn like the two numbers of a proof, so that their overlap shows.
+ * @type {(answer: WhyNot) => Mark[]}
+ */
+function factMarks({ drawn, miss }) {
+  const marks = stage.overlapMarks(drawn[0]?.unknowns, drawn[1]?.unknowns);
+  for (const [at, fact] of drawn.entries()) {
     const tag = String.fromCharCode("A".charCodeAt(0) + at);
-    const look = { classes: at === 1 ? "used-b" : "used-a", tag, label: `${miss ? "nearest miss" : "matched"}: ${tag}` };
-    return [look, fact.square === null ? [] : [fact.square]];
-  });
-  const only = (these, those) => these.filter((id) => !those.includes(id));
-  return [["a", only(a, b)], ["b", only(b, a)], ["both", a.filter((id) => b.includes(id))], ...looks];
+    const label = `${miss ? "nearest miss" : "match"}: ${tag}`;
+    if (fact.square !== null) marks.push([{ classes: at === 1 ? "used-b" : "used-a", tag, label }, [fact.square]]);
+  }
+  return marks;
 }
 
-function conditionRow({ line, matches, text }, blocks) {
-  const node = row("td", String(line || ""), matches.toLocaleString("en"), element("code", "", text));
-  if (blocks) node.className = "blocks";
-  return node;
+/** @param {Square} picked */
+function pickSquare(picked) {
+  [isPicking, square] = [false, picked];
+  redraw();
 }
 
-async function showVerdict(state) {
-  const mine = ++asks;
-  const chosen = square === null ? [] : [[{ classes: "clicked", label: "the square asked about" }, [square]]];
-  if (picking) {
-    const click = (id) => {
-      [picking, square] = [false, id];
-      redraw();
-    };
-    return page.show({ title: "Pick a square", text: "Click the square to ask about. This plays no move.", click });
+async function showWhyNot() {
+  const question = ++questions;
+  if (isPicking) {
+    const text = "Click the square that you want to ask about. The click does not make a move.";
+    return stage.show({ title: "Pick a square", text, click: pickSquare });
   }
-  if (!rule.value) {
-    conditions.replaceChildren(element("p", "muted", "Choose a rule to see how far its conditions get."));
-    return page.show(null);
+  if (!ruleChoice.value) {
+    conditions.replaceChildren(element("p", "muted", "Choose a rule to see which of its conditions match."));
+    return stage.show(null);
   }
-  const verdict = await page.get("debug-why-not", { rule: rule.value, ...(square === null ? {} : pair(square)) });
-  if (mine !== asks || !root.isConnected) return;
-  const rows = verdict.conditions.map((each, at) => conditionRow(each, at === verdict.blocked_by));
-  conditions.replaceChildren(
-    table("conditions", ["Line", "Matches", `Condition, in ${verdict.file}`], rows),
-    element("p", "why", ...withCode(verdict.why)),
+  const answer = await api.get("debug-why-not", { rule: ruleChoice.value, ...(square !== null && rowAndCol(square)) });
+  if (question !== questions || !body.isConnected) return;
+  const rows = answer.conditions.map(({ line, matches, text }) =>
+    row("td", String(line || ""), matches.toLocaleString("en"), element("code", "", text)),
   );
-  const last = state.firing ? `The last firing was ${state.firing.step}. ${state.firing.rule}.` : "";
-  page.show({
-    title: `${verdict.rule} ${STATES[verdict.state]}`,
-    text: verdict.why.replaceAll("`", ""),
-    note: state.paused ?? state.stalled ?? state.loss?.cause ?? last,
-    marks: [...marksOf(verdict), ...chosen],
+  if (answer.blocked_by !== null) rows[answer.blocked_by].className = "blocks";
+  conditions.replaceChildren(
+    table("conditions", ["Line", "Matches", `Condition in ${answer.file}`], rows),
+    element("p", "why", ...withCode(answer.why)),
+  );
+  const { firing, paused, stalled, loss, doubt, hint } = game.state;
+  if (doubt || hint) return; // The card must keep the question about the flags, or the hint.
+  stage.show({
+    title: `${answer.rule} ${STATE_WORDS[answer.state]}`,
+    text: answer.why.replaceAll("`", ""),
+    note: paused ?? stalled ?? loss?.cause ?? (firing && `The last firing was number ${firing.step}, ${firing.rule}.`),
+    marks: [...factMarks(answer), ["asked", square === null ? [] : [square]]],
   });
 }
 
 async function showTrace() {
-  const { lines } = await page.get("debug-trace");
+  const { lines } = await api.get("debug-trace");
   trace.hidden = !lines.length;
   trace.textContent = lines.join("\n");
   trace.scrollTop = trace.scrollHeight;
 }
 
 async function showProfile() {
+  /** @param {number} seconds */
+  const ms = (seconds) => (seconds * 1000).toFixed(1);
   try {
-    const { rules, matching } = await page.get("debug-profile");
-    const ms = (seconds) => (seconds * 1000).toFixed(1);
+    const { rules, matching } = await api.get("debug-profile");
     const rows = rules.map((each) => row("td", each.rule, String(each.firings), String(each.moves), ms(each.seconds)));
-    const shared = row("td", "(matching)", "", "", ms(matching));
-    profile.replaceChildren(table("profile", ["Rule", "Firings", "Moves", "ms"], [...rows, shared]));
+    rows.push(row("td", "(matching, for all rules)", "", "", ms(matching)));
+    profile.replaceChildren(table("profile", ["Rule", "Firings", "Moves", "ms"], rows));
   } catch (error) {
-    profile.replaceChildren(element("p", "error", error.message));
+    profile.replaceChildren(element("p", "error", messageOf(error)));
   }
 }
 
+/** @param {string[]} names */
 function listRules(names) {
-  const listed = [...rule.options].slice(1).map((option) => option.value);
-  if (rule.length && listed.join() === names.join()) return;
-  const before = rule.value;
-  rule.replaceChildren(new Option("Choose a rule", ""), ...names.map((name) => new Option(name, name)));
-  rule.value = names.includes(before) ? before : "";
+  const listed = [...ruleChoice.options].slice(1).map((option) => option.value);
+  if (ruleChoice.length && listed.join() === names.join()) return;
+  const chosen = ruleChoice.value;
+  ruleChoice.replaceChildren(new Option("Choose a rule", ""), ...names.map((name) => new Option(name, name)));
+  ruleChoice.value = names.includes(chosen) ? chosen : "";
 }
 
-async function draw(body, state) {
-  if (!body.firstChild) body.append(root);
-  if (state.sheet !== sheet) {
-    [sheet, square, picking] = [state.sheet, null, false];
+async function draw() {
+  const { debug, sheet, playable, outcome } = game.state;
+  if (sheet !== boardId) {
+    [boardId, square, isPicking] = [sheet, null, false];
     profile.replaceChildren();
   }
-  const { debug } = state;
   listRules(debug.rules);
   warnings.hidden = !debug.warnings.length;
   warnings.replaceChildren(...debug.warnings.map((text) => element("p", "error", text)));
-  pick.textContent = square !== null ? `Forget ${page.place(square)}` : "Pick a square";
-  pick.ariaPressed = String(picking);
-  for (const each of inPlay) each.hidden = !state.playable;
-  stop.node.firstChild.disabled = !rule.value;
-  stop.set(debug.breaks.includes(rule.value));
-  breaks.textContent = debug.breaks.length ? `The engine stops before ${debug.breaks.join(", ")}.` : "";
-  until.textContent = `Run until ${square === null ? "a picked square" : page.place(square)} is about to change`;
-  until.disabled = square === null || Boolean(state.outcome);
-  for (const [kind, box] of watches) box.set(debug.watch.includes(kind));
-  await Promise.all([showVerdict(state), state.playable && showTrace()]);
+  pickButton.textContent = square === null ? "Pick a square" : `Forget ${place(square)}`;
+  pickButton.ariaPressed = String(isPicking);
+  for (const each of gameSections) each.hidden = !playable;
+  breakpoint.box.disabled = !ruleChoice.value;
+  breakpoint.update(debug.breaks.includes(ruleChoice.value));
+  breakpoints.textContent = debug.breaks.length ? `The engine stops before ${debug.breaks.join(", ")}.` : "";
+  runUntil.textContent = `Run until ${square === null ? "the square you pick" : place(square)} is about to change`;
+  runUntil.disabled = square === null || Boolean(outcome);
+  for (const { kind, update } of watches) update(debug.watch.includes(kind));
+  await Promise.all([showWhyNot(), playable && showTrace()]);
 }
 
-page.addPanel({ id: "debug", title: "Debug", draw });
-page.addButton(({ debug }) => (debug.warnings.length ? [count(debug.warnings.length, "warning"), redraw] : null));
+/** @type {panels.Panel} */
+export const debugPanel = { id: "debug", title: "Debug", body, draw };
+
+game.extraButtons.push(() => {
+  const { length } = game.state.debug.warnings;
+  return length ? [count(length, "warning"), redraw] : null;
+});

@@ -1,7 +1,55 @@
-// Text reaches the page only as text nodes, so a file's name or comment stays text.
+// Helpers for the document, and the events that the scripts send to each other.
+// Text reaches the page only as text nodes, so a file's name or comment is never read as HTML.
 
-export const $ = (id) => document.getElementById(id);
+/** @import { Backdrop, Odds, Progress, Square, State } from "./replies.js" */
 
+/**
+ * @typedef {object} Events The value that comes with each event.
+ * @property {State} state The server has sent a new state.
+ * @property {Progress | null} progress Slow work is going on, or has ended.
+ * @property {Square | null} point The user points at a square, or at none.
+ * @property {Odds | null} odds The odds on the board have changed.
+ * @property {boolean} odds-switched The user has switched the odds on or off.
+ * @property {{ rows: number, cols: number, symbols: string } | null} draft The editor has changed, or has closed.
+ * @property {{ blob: Blob, isDraft: boolean, backdrop?: Backdrop | null }} opened A file has been opened.
+ * @property {string} open-panel The user asks for the panel with this id.
+ * @property {null} new-game The user asks for another game like this one.
+ */
+
+/** @type {{ [Name in keyof Events]?: ((value: Events[Name]) => unknown)[] }} */
+const listeners = {};
+
+/** @type {<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => unknown) => void} */
+export function on(name, listener) {
+  listeners[name] ??= [];
+  listeners[name].push(listener);
+}
+
+/** @type {<Name extends keyof Events>(name: Name, value: Events[Name]) => Promise<unknown>} */
+export const emit = (name, value) => Promise.all((listeners[name] ?? []).map((listener) => listener(value)));
+
+/**
+ * Return the element that matches a selector. It is an error if there is none of that type.
+ * @type {<T extends Element>(selector: string, type: new () => T, within?: ParentNode) => T}
+ */
+export function find(selector, type, within = document) {
+  const node = within.querySelector(selector);
+  if (node instanceof type) return node;
+  throw new TypeError(`The page has no ${type.name} that matches ${selector}.`);
+}
+
+/** @param {string} id */
+export const $ = (id) => find(`#${id}`, HTMLElement);
+/** @param {string} id */
+export const $button = (id) => find(`#${id}`, HTMLButtonElement);
+/** @param {string} id */
+export const $input = (id) => find(`#${id}`, HTMLInputElement);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {(Node | string)[]} children
+ */
 export function element(tag, className = "", ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
@@ -9,30 +57,52 @@ export function element(tag, className = "", ...children) {
   return node;
 }
 
-// A sentence in which no "(row, col)" breaks across lines.
-export function prose(text) {
-  return text.split(/(\(\d+, \d+\))/).map((part, at) => (at % 2 ? element("span", "place", part) : part));
-}
-
+/** @type {(label: string, onclick: () => unknown, className?: string) => HTMLButtonElement} */
 export function button(label, onclick, className = "") {
   return Object.assign(element("button", className, label), { type: "button", onclick });
 }
 
+/**
+ * Return the nodes of a text, such that no "(row, col)" is broken across two lines.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split(/(\(\d+, \d+\))/).map((part, at) => (at % 2 ? element("span", "place", part) : part));
+}
+
+/** @param {string} id */
 export const isOn = (id) => $(id).ariaPressed === "true" || $(id).ariaChecked === "true";
 export const isEditing = () => document.body.classList.contains("editing");
 
-// It stands under the board, never over it. `content` is a sentence, or a list of nodes.
-export function announce(content, isError = true) {
-  const nodes = [content || []].flat();
+/** @param {Event} event */
+export const isTyping = ({ target }) =>
+  target instanceof Element && target.closest("input:not([type=checkbox]), textarea, dialog") !== null;
+
+/**
+ * Show a message under the board. An empty message hides the last one.
+ * @param {string | Node | Node[]} message
+ */
+export function announce(message, isError = true) {
+  const nodes = [message || []].flat();
   $("alert").hidden = !nodes.length;
   $("alert").className = isError ? "" : "notice";
   $("alert-text").replaceChildren(...nodes);
   if (nodes.length) $("alert").scrollIntoView({ block: "nearest" });
 }
 
-export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+/** @param {unknown} error */
+export const showError = (error) => announce(messageOf(error));
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** @param {string} text */
+export const withFullStop = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
+/** @type {(n: number, noun: string) => string} */
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+/** @type {(blob: Blob, name: string) => void} */
 export function download(blob, name) {
   const link = element("a");
   link.href = URL.createObjectURL(blob);
@@ -40,13 +110,3 @@ export function download(blob, name) {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 10_000);
 }
-
-// What the modules tell each other, so that none need know who is listening.
-
-const listeners = {};
-
-export function on(event, listener) {
-  (listeners[event] ??= []).push(listener);
-}
-
-export const emit = (event, value) => Promise.all((listeners[event] ?? []).map((listener) => listener(value)));

@@ -1,308 +1,323 @@
-// Edits a position or a minefield. The server checks and analyses the draft.
+// The editor for a position or a minefield. The board that is being edited is called the draft.
+// The browser stores the draft, so it survives a restart of the server. The server checks and analyses it.
 
-import { explain, fetchOdds, listReasons, oddsScene, trust } from "./odds.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { $, announce, button, capitalised, count, isEditing } from "./dom.js";
-import { emit } from "./dom.js";
+import * as dom from "./dom.js";
+import { $, $button, $input, announce, count, emit, isEditing, showError } from "./dom.js";
 import * as game from "./game.js";
-import { plain } from "./board.js";
+import { explainSquare, fetchOdds, listReasons, oddsScene, trustFlags } from "./odds.js";
 import * as stage from "./stage.js";
 
-// The editor's draft, with its undo. It is kept in the browser, so it outlasts the server.
-//
-// Its symbols are those of drafts.py. `lines` may reach past `rows` and `cols`, so that
-// squares which are cut off come back.
+/** @import { Handlers } from "./board.js" */
+/** @import { ShownOdds } from "./odds.js" */
+/** @import { Conflict, Draft, Edge, Square } from "./replies.js" */
+/** @import { Scene } from "./stage.js" */
 
-const MOST_UNDOS = 500;
+/**
+ * `lines` may be larger than `rows` and `cols`, so that squares come back if the board is made larger again.
+ * @typedef {Draft & { rows: number, cols: number }} SizedDraft
+ */
 
-let draft = null;
-const past = [];
-const future = [];
-let lastField = null;
+const MAX_SQUARES = 250_000;
+const MAX_UNDOS = 500;
 
-const symbolAt = (row, col) =>
-  row >= 0 && col >= 0 && row < draft.rows && col < draft.cols ? (draft.lines[row]?.[col] ?? "H") : "";
-const isMine = (symbol) => symbol === "m" || symbol === "M";
+/** The key and the label of each brush. */
+const BRUSHES = {
+  position: [["h", "Hidden"], ["f", "Flag"], ...[..."012345678"].map((n) => [n, n]), ["s", "Safe"], ["x", "Explain"]],
+  minefield: Object.entries({ m: "Mine", h: "Hidden", r: "Revealed", f: "Flag", x: "Explain" }),
+};
+const HELP = {
+  position:
+    "Choose what to place, and then click squares. You can also type a digit, F, H or S on a square. " +
+    "A right click makes a square hidden.",
+  minefield:
+    "Choose what to place, and then click squares. You can also type M, H, R or F on a square. " +
+    "The numbers are worked out from the mines.",
+};
+const MISMATCH = { classes: "unproven", label: "does not match the mines" };
 
-function keep(isOpen = true) {
+const cutBoxes = [...$("edit-cut").querySelectorAll("input")];
+const comment = dom.find("#edit-comment", HTMLTextAreaElement);
+
+/** @type {SizedDraft} */
+let draft;
+/** @type {SizedDraft[]} */
+const undoStack = [];
+/** @type {SizedDraft[]} */
+const redoStack = [];
+let lastField = ""; // The text field in which the last change was typed.
+let brush = "";
+let brushesFor = ""; // The kind of draft whose brushes are shown.
+/** @type {ShownOdds | null} */
+let odds = null;
+/** @type {Conflict | null} */
+let conflict = null;
+
+function store(isOpen = true) {
   try {
     sessionStorage.setItem("draft", JSON.stringify({ draft, isOpen }));
   } catch {
-    sessionStorage.removeItem("draft"); // it is too large, and an older one would mislead
+    sessionStorage.removeItem("draft"); // The draft is too large, and an older one must not come back.
   }
 }
 
-// Returns whether the editor was open.
+/** Load the stored draft after a reload of the page, and open the editor if it was open. */
 export function restore() {
-  const kept = JSON.parse(sessionStorage.getItem("draft"));
-  draft = kept?.draft ?? null;
-  return Boolean(draft && kept.isOpen);
+  const stored = JSON.parse(sessionStorage.getItem("draft") ?? "{}");
+  draft = stored.draft;
+  if (draft && stored.isOpen) open(draft);
 }
 
-// Typing on in the same `field` is one change.
-function change(values, field = null) {
+/**
+ * Change the draft. Typing on in the same field counts as one change for Undo.
+ * @param {Partial<SizedDraft>} values
+ */
+function change(values, field = "") {
   const next = { ...draft, ...values };
-  if (JSON.stringify(next) === JSON.stringify(draft)) return keep();
-  if (draft && (!field || field !== lastField)) past.push(draft);
-  if (past.length > MOST_UNDOS) past.shift();
-  [draft, lastField, future.length] = [next, field, 0];
-  keep();
+  if (JSON.stringify(next) !== JSON.stringify(draft)) {
+    if (draft && (!field || field !== lastField)) undoStack.push(draft);
+    if (undoStack.length > MAX_UNDOS) undoStack.shift();
+    [draft, lastField, redoStack.length] = [next, field, 0];
+  }
+  showChange();
 }
 
-// With one from the server.
-const replace = (given) => change({ ...given, rows: given.lines.length, cols: given.lines[0].length });
-
-function put(row, col, symbol) {
-  const lines = Array.from({ length: Math.max(draft.lines.length, row + 1) }, (_, at) => draft.lines[at] ?? "");
-  lines[row] = lines[row].slice(0, col).padEnd(col, "H") + symbol + lines[row].slice(col + 1);
-  change({ lines });
-}
-
-function moveInHistory(from, to) {
-  if (!from.length) return;
+/** @type {(from: SizedDraft[], to: SizedDraft[]) => void} */
+function undoOrRedo(from, to) {
+  const next = from.pop();
+  if (!next) return;
   to.push(draft);
-  [draft, lastField] = [from.pop(), null];
-  keep();
+  [draft, lastField] = [next, ""];
+  showChange();
 }
 
-// As the server takes it.
-export function cropped() {
-  const line = (_, row) => (draft.lines[row] ?? "").slice(0, draft.cols).padEnd(draft.cols, "H");
-  return { ...draft, lines: Array.from({ length: draft.rows }, line) };
+/**
+ * Return the draft as the server takes it, with exactly its rows and columns.
+ * @returns {Draft}
+ */
+export function currentDraft() {
+  const { rows, cols, lines } = draft;
+  const cropped = Array.from({ length: rows }, (_, row) => (lines[row] ?? "").slice(0, cols).padEnd(cols, "H"));
+  return { ...draft, lines: cropped };
 }
 
-const MAX_SQUARES = 250_000;
+const currentSymbols = () => currentDraft().lines.join("");
 
-// By the key that places each.
-const BRUSHES = {
-  position: [["h", "Hidden"], ["f", "Flag"], ...[..."012345678"].map((n) => [n, n]), ["s", "Safe"], ["x", "Explain"]],
-  minefield: [
-    ["m", "Mine"],
-    ["h", "Hidden"],
-    ["r", "Revealed"],
-    ["f", "Flag"],
-    ["x", "Explain"],
-  ],
-};
-const HELP = {
-  position: "Pick what to place and click squares, or type a digit, F, H or S on one. A right click hides it.",
-  minefield: "Pick what to place and click squares, or type M, H, R or F on one. The numbers follow the mines.",
-};
-const UNMET = { classes: "unproven", label: "a guide that the mines do not meet" };
-const edges = [...$("edit-cut").querySelectorAll("input")];
+/** @param {string} symbol */
+const isMine = (symbol) => symbol === "m" || symbol === "M";
 
-let kind, brush, odds, conflict;
+/** @type {(square: Square, symbols: string) => string} */
+const minesAround = (square, symbols) => String(board.around(square).filter((near) => isMine(symbols[near])).length);
 
-const pair = (square) => [Math.floor(square / draft.cols), square % draft.cols];
-
-function touching(square) {
-  const [row, col] = pair(square);
-  let mines = 0;
-  for (const down of [-1, 0, 1]) for (const across of [-1, 0, 1]) mines += isMine(symbolAt(row + down, col + across));
-  return mines;
+/**
+ * Return the numbers that do not match the mines. A minefield has fixed numbers only if it was made from a position.
+ * @param {string} symbols
+ */
+function mismatches(symbols) {
+  if (draft.kind !== "minefield") return [];
+  const numbers = [...symbols.matchAll(/\d/g)].map(({ index }) => index);
+  return numbers.filter((square) => symbols[square] !== minesAround(square, symbols));
 }
 
-// The numbers of a position that is being made into a minefield, where they are still wrong.
-function unmetGuides(symbols) {
-  if (kind !== "minefield") return [];
-  return [...symbols.matchAll(/\d/g)]
-    .filter((found) => Number(found[0]) !== touching(found.index))
-    .map(({ index }) => index);
-}
-
-function sceneOf(unmet) {
+/** @type {(mismatched: Square[]) => Scene} */
+function currentScene(mismatched) {
   if (conflict) {
-    const squares = conflict.squares.map(([row, col]) => row * draft.cols + col);
-    const text = `${capitalised(conflict.text)}.`;
     return {
-      title: "This board cannot be",
-      text,
-      note: "Mend it here, or Cancel. Your game is kept.",
-      marks: [["conflict", squares]],
+      title: "This board is impossible",
+      text: dom.withFullStop(dom.capitalised(conflict.text)),
+      note: "Correct the board here, or press Cancel to go back to your game.",
+      marks: [["conflict", conflict.squares.flatMap(([row, col]) => board.at(row, col))]],
     };
   }
   if (odds) return oddsScene(odds);
-  const text = "Analyse shows what a player could know. Your game stays as it is until you use this board.";
-  const note = unmet.length
-    ? `The position's numbers are kept as a guide. The mines do not meet ${unmet.length} of them yet.`
-    : "";
-  return { title: "Draft", text, note, marks: [[UNMET, unmet]] };
+  const text = "Press Analyse to see what a player could work out. Your game is kept until you use this board.";
+  const note = `The position's numbers are shown as a guide. The mines do not yet match ${mismatched.length} of them.`;
+  return { title: "Draft", text, note: mismatched.length ? note : "", marks: [[MISMATCH, mismatched]] };
 }
 
 function draw() {
-  const { rows, cols } = draft;
-  const symbols = cropped().lines.join("");
-  const mines = kind === "position" ? draft.mines : symbols.replace(/[^mM]/g, "").length;
-  const look = (square) => plain(symbols[square] === "R" ? touching(square) : symbols[square]);
+  const { kind, rows, cols } = draft;
+  const symbols = currentSymbols();
+  const mines = kind === "position" ? draft.mines : [...symbols].filter(isMine).length;
   const cut = kind === "position" ? draft.cut : [];
-  const scene = sceneOf(unmetGuides(symbols));
+  board.resize(draft);
   stage.dismiss();
-  stage.present({
+  stage.setView({
     name: `Editing a ${kind}`,
     rows,
     cols,
     mines,
     cut,
-    pill: "Draft",
-    look,
+    symbols: symbols.replace(/R/g, (_, square) => minesAround(square, symbols)),
+    badge: "Draft",
     odds,
-    scene,
-    handlers: HANDLERS,
+    scene: currentScene(mismatches(symbols)),
+    handlers,
   });
-  const fields = { rows, cols, mines: mines ?? "", name: draft.name, comment: draft.comment };
-  for (const [name, value] of Object.entries(fields)) {
-    if ($(`edit-${name}`).value !== String(value)) $(`edit-${name}`).value = value;
+  for (const [name, value] of Object.entries({ rows, cols, mines: mines ?? "", name: draft.name })) {
+    if ($input(`edit-${name}`).value !== String(value)) $input(`edit-${name}`).value = String(value);
   }
-  for (const box of edges) box.checked = cut.includes(box.value);
-  $("edit-undo").disabled = !past.length;
-  $("edit-redo").disabled = !future.length;
+  if (comment.value !== draft.comment) comment.value = draft.comment;
+  for (const box of cutBoxes) box.checked = cut.some((edge) => edge === box.value);
+  $button("edit-undo").disabled = !undoStack.length;
+  $button("edit-redo").disabled = !redoStack.length;
   listReasons(odds, $("editor"));
   emit("odds", odds);
   emit("draft", { rows, cols, symbols });
 }
 
-function changed() {
-  if (kind !== draft.kind) equip();
+function showChange() {
+  store();
+  if (brushesFor !== draft.kind) showBrushes(draft.kind);
   odds = conflict = null;
   announce("");
   draw();
 }
 
-function equip() {
-  kind = draft.kind;
-  $("brushes").replaceChildren(
-    ...BRUSHES[kind].map(([key, name]) => {
-      const node = button(name, () => pick(key));
-      node.dataset.key = key;
-      return node;
-    }),
+/** @param {Draft["kind"]} kind */
+function showBrushes(kind) {
+  brushesFor = kind;
+  const buttons = BRUSHES[kind].map(([key, label]) =>
+    Object.assign(
+      dom.button(label, () => chooseBrush(key)),
+      { value: key },
+    ),
   );
-  pick(kind === "position" ? "1" : "m");
+  $("brushes").replaceChildren(...buttons);
+  chooseBrush(kind === "position" ? "1" : "m");
   $("edit-help").textContent = HELP[kind];
-  $("edit-mines").disabled = $("edit-cut").hidden = kind === "minefield";
+  $input("edit-mines").disabled = $("edit-cut").hidden = kind === "minefield";
 }
 
-function pick(key) {
+/** @param {string} key */
+function chooseBrush(key) {
   brush = key;
-  for (const node of $("brushes").children) node.ariaPressed = String(node.dataset.key === key);
+  for (const button of $("brushes").querySelectorAll("button")) button.ariaPressed = String(button.value === key);
 }
 
-function place(key, square) {
-  if (!BRUSHES[kind].some(([known]) => known === key)) return false;
+/**
+ * Use the brush with this key on a square. Return false if there is no such brush.
+ * @type {(key: string, square: Square) => boolean}
+ */
+function useBrush(key, square) {
+  if (!BRUSHES[draft.kind].some(([known]) => known === key)) return false;
   if (key === "x") {
-    inquire(square);
+    explain(square);
     return true;
   }
-  const was = symbolAt(...pair(square));
-  const flag = { m: "M", M: "m", F: "H" }[was] ?? "F";
-  put(...pair(square), { h: "H", r: "R", s: "~", m: isMine(was) ? "H" : "m", f: flag }[key] ?? key);
-  changed();
+  const { row, col } = board.rowAndCol(square);
+  const lines = Array.from({ length: Math.max(draft.lines.length, row + 1) }, (_, at) => draft.lines[at] ?? "");
+  const before = lines[row][col] ?? "H";
+  const flagToggled = { m: "M", M: "m", F: "H" }[before] ?? "F";
+  const symbol = { h: "H", r: "R", s: "~", m: isMine(before) ? "H" : "m", f: flagToggled }[key] ?? key;
+  lines[row] = lines[row].slice(0, col).padEnd(col, "H") + symbol + lines[row].slice(col + 1);
+  change({ lines });
   return true;
 }
 
-async function inquire(square) {
+/** @param {Square} square */
+async function explain(square) {
   if (!odds) await analyse();
-  if (odds && odds.risks[square] !== undefined) await explain(odds, square);
+  if (odds?.risks[square] !== undefined) await explainSquare(odds, square);
 }
 
-const HANDLERS = {
-  primary: (square) => place(brush, square),
-  secondary: (square) => place("h", square),
-  chord() {},
-  key: place,
+/** @type {Handlers} */
+const handlers = {
+  primary: (square) => useBrush(brush, square),
+  secondary: (square) => useBrush("h", square),
+  key: useBrush,
 };
 
-// With a draft from the server, or else the one that is there. The one before is an Undo away.
-export function edit(given, fault = null) {
-  game.switchEngine(false);
-  if (given) replace(given);
+/**
+ * Open the editor on a draft. Undo goes back to the draft before it.
+ * @type {(given: Draft | SizedDraft, givenConflict?: Conflict) => void}
+ */
+export function open(given, givenConflict) {
+  game.stopEngine();
   document.body.classList.add("editing");
-  changed();
-  if (fault) blame(fault);
+  change({ rows: given.lines.length, cols: given.lines[0]?.length, ...given });
+  if (givenConflict) showConflict(givenConflict);
   $("board").focus();
 }
 
-export async function begin(wanted) {
-  game.switchEngine(false);
-  try {
-    edit((await api.get("draft", { kind: wanted })).draft);
-  } catch (error) {
-    announce(error.message);
-  }
+/**
+ * Open the editor on the tab's board.
+ * @param {Draft["kind"]} kind
+ */
+export async function editBoard(kind) {
+  game.stopEngine();
+  await api.get("draft", { kind }).then((reply) => open(reply.draft), showError);
 }
 
-function end() {
-  keep(false);
+function close() {
+  store(false);
   document.body.classList.remove("editing");
   emit("draft", null);
   emit("odds", null);
-  return game.adopt(game.state);
+  return game.showState(game.state);
 }
 
-function blame(error) {
-  if (!error.squares) return announce(error.text);
-  conflict = error;
+/** @param {Conflict} found */
+function showConflict(found) {
+  conflict = found;
   draw();
-  board.bringIntoView(error.squares[0] && board.idOf(...error.squares[0]));
+  if (found.squares.length) board.scrollTo(board.at(...found.squares[0])[0]);
 }
 
-export async function analyse() {
-  const asked = draft;
-  const found = await fetchOdds(cropped()).catch(blame);
-  if (!found || asked !== draft || !isEditing()) return;
+/** @param {unknown} error */
+function showRefusal(error) {
+  if (error instanceof api.Refusal && error.squares) showConflict({ text: error.message, squares: error.squares });
+  else showError(error);
+}
+
+async function analyse() {
+  const askedAbout = draft;
+  const found = await fetchOdds(currentDraft()).catch(showRefusal);
+  if (!found || askedAbout !== draft || !isEditing()) return;
   [odds, conflict] = [found, null];
   draw();
-  board.bringIntoView(odds.wrong[0] ?? odds.best);
+  board.scrollTo(found.wrong[0] ?? found.best);
 }
 
-async function use() {
-  const board = cropped();
-  const unmet = unmetGuides(board.lines.join("")).length;
-  const next = await game.request("use", { name: draft.name || `Edited ${kind}` }, board).catch(blame);
-  if (!next) return;
-  await end();
-  const notes = (next.notes ?? []).map((note) => note.text);
-  if (unmet)
-    notes.push(`The numbers follow the mines, so ${unmet} of them ${unmet > 1 ? "differ" : "differs"} from the guide.`);
+async function useBoard() {
+  const changed = mismatches(currentSymbols()).length;
+  const name = draft.name || `Edited ${draft.kind}`;
+  const reply = await game.request("use", { name }, currentDraft()).catch(showRefusal);
+  if (!reply) return;
+  await close();
+  const notes = (reply.notes ?? []).map((note) => note.text);
+  if (changed) notes.push(`${count(changed, "number")} changed to match the mines that you placed.`);
   announce(notes.join(" "), false);
 }
 
-function update(values, field) {
-  change(values, field);
-  changed();
-}
-
 function resize() {
-  const [rows, cols] = [$("edit-rows").valueAsNumber, $("edit-cols").valueAsNumber];
-  if ([rows, cols].every((n) => Number.isInteger(n) && n > 0) && rows * cols <= MAX_SQUARES)
-    return update({ rows, cols });
+  const [rows, cols] = [$input("edit-rows").valueAsNumber, $input("edit-cols").valueAsNumber];
+  const isValid = [rows, cols].every((n) => Number.isInteger(n) && n > 0) && rows * cols <= MAX_SQUARES;
+  if (isValid) return change({ rows, cols });
   draw();
-  announce(`A board has from 1 to ${count(MAX_SQUARES, "square")}.`);
+  announce(`Rows and columns must be whole numbers from 1, and make at most ${count(MAX_SQUARES, "square")}.`);
 }
 
-function travel(from, to) {
-  moveInHistory(from, to);
-  changed();
-}
-
-$("edit-position").onclick = () => begin("position");
-$("edit-minefield").onclick = () => begin("minefield");
+$("edit-position").onclick = () => editBoard("position");
+$("edit-minefield").onclick = () => editBoard("minefield");
 $("edit-analyse").onclick = analyse;
-$("edit-use").onclick = use;
+$("edit-use").onclick = useBoard;
 $("edit-cancel").onclick = () => {
   announce("");
-  end();
+  close();
 };
-$("edit-undo").onclick = () => travel(past, future);
-$("edit-redo").onclick = () => travel(future, past);
-$("edit-clear").onclick = () => update({ lines: [] });
+$("edit-undo").onclick = () => undoOrRedo(undoStack, redoStack);
+$("edit-redo").onclick = () => undoOrRedo(redoStack, undoStack);
+$("edit-clear").onclick = () => change({ lines: [] });
 $("edit-rows").onchange = $("edit-cols").onchange = resize;
-$("edit-mines").oninput = ({ target }) => {
-  if (!target.checkValidity()) return announce("The total of mines is a whole number, or empty if it is not known.");
-  update({ mines: target.value ? target.valueAsNumber : null }, "mines");
+$("edit-mines").oninput = () => {
+  const field = $input("edit-mines");
+  if (field.checkValidity()) change({ mines: field.value ? field.valueAsNumber : null }, "mines");
+  else announce("The number of mines must be a whole number. Leave it empty if you do not know it.");
 };
-for (const field of ["name", "comment"])
-  $(`edit-${field}`).oninput = ({ target }) => update({ [field]: target.value }, field);
-$("edit-cut").onchange = () => update({ cut: edges.filter((box) => box.checked).map((box) => box.value) });
-trust.addEventListener("change", () => isEditing() && analyse());
+$("edit-name").oninput = () => change({ name: $input("edit-name").value }, "name");
+comment.oninput = () => change({ comment: comment.value }, "comment");
+$("edit-cut").onchange = () =>
+  change({ cut: cutBoxes.filter((box) => box.checked).map((box) => /** @type {Edge} */ (box.value)) });
+trustFlags.addEventListener("change", () => isEditing() && analyse());

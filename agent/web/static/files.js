@@ -1,157 +1,206 @@
-// Ways to get a board in and out: the dialogs, the test cases, drop and paste.
+// The ways to get a board into the page and out of it: the dialogs, the test cases, drop and paste.
 
 import * as api from "./api.js";
-import { $, announce, button, capitalised, download, element, isEditing } from "./dom.js";
-import { cropped } from "./editor.js";
+import * as dom from "./dom.js";
+import { $, announce, button, capitalised, element, emit, find, isEditing, on } from "./dom.js";
 import * as editor from "./editor.js";
-import { emit, on } from "./dom.js";
 import * as game from "./game.js";
+
+/** @import { Choices, Note } from "./replies.js" */
+/** @typedef {"new" | "open" | "save"} DialogName */
+/** @typedef {{ blob: Blob, name: string, options: Record<string, string> }} GivenFile */
 
 const PASTED = "Pasted text";
 
-let choices = null;
+const cases = find("#cases", HTMLSelectElement);
+/** @type {Choices} */
+let choices;
 
-const formOf = (name) => $(`${name}-dialog`).querySelector("form");
-const valuesOf = (name) => Object.fromEntries(new FormData(formOf(name)));
+/** @param {DialogName} name */
+const dialogOf = (name) => find(`#${name}-dialog`, HTMLDialogElement);
+/** @param {DialogName} name */
+const formOf = (name) => find("form", HTMLFormElement, dialogOf(name));
+/** @type {(dialog: DialogName, name: string) => HTMLInputElement} */
+const inputOf = (dialog, name) => find(`[name=${name}]`, HTMLInputElement, formOf(dialog));
+/** @type {(dialog: DialogName, name: string) => HTMLSelectElement} */
+const selectOf = (dialog, name) => find(`[name=${name}]`, HTMLSelectElement, formOf(dialog));
 
-function show(name, ...message) {
-  const error = formOf(name).querySelector(".error");
-  error.replaceChildren(...message);
-  error.hidden = !message.length;
-  if (!$(`${name}-dialog`).open) $(`${name}-dialog`).showModal();
+const fileField = inputOf("open", "file");
+const textField = find("textarea", HTMLTextAreaElement, formOf("open"));
+
+/**
+ * Return the values of a dialog's fields, except its file.
+ * @type {(name: DialogName) => Record<string, string>}
+ */
+function valuesOf(name) {
+  const entries = [...new FormData(formOf(name))];
+  return Object.fromEntries(entries.flatMap(([key, value]) => (typeof value === "string" ? [[key, value]] : [])));
 }
 
-// A dialog stays open, with the message, until what it asks for works.
-function dialog(name, submit) {
-  const form = formOf(name);
-  for (const opener of document.querySelectorAll(`[data-opens=${name}]`)) opener.onclick = () => show(name);
-  form.onsubmit = async (event) => {
+/** @type {(name: DialogName, error?: string | Node) => void} */
+function showDialog(name, error = "") {
+  const message = find(".error", HTMLElement, formOf(name));
+  message.replaceChildren(error);
+  message.hidden = !error;
+  if (!dialogOf(name).open) dialogOf(name).showModal();
+}
+
+/**
+ * Set what a dialog does. If `submit` throws or returns an error message, the dialog stays open and shows it.
+ * @type {(name: DialogName, submit: (values: Record<string, string>) => Promise<string | Node | void>) => void}
+ */
+function setUpDialog(name, submit) {
+  find(`[data-opens=${name}]`, HTMLElement).onclick = () => showDialog(name);
+  const submitButton = find(".primary", HTMLButtonElement, formOf(name));
+  formOf(name).onsubmit = async (event) => {
     event.preventDefault();
-    const primary = form.querySelector(".primary");
-    primary.disabled = true;
-    try {
-      await submit(valuesOf(name));
-      $(`${name}-dialog`).close();
-      $("board").focus();
-    } catch (error) {
-      show(name, error.nodes ?? error.message);
-    }
-    primary.disabled = false;
+    submitButton.disabled = true;
+    const error = await submit(valuesOf(name)).catch(dom.messageOf);
+    submitButton.disabled = false;
+    if (error) return showDialog(name, error);
+    dialogOf(name).close();
+    $("board").focus();
   };
 }
 
-// A remedy is a value for one of the Open dialog's fields. Its button puts it there, with the upload.
-function worded({ text, remedies = [] }, upload) {
-  const fields = formOf("open").elements;
-  const offers = remedies
-    .filter(({ option }) => fields[option])
-    .flatMap(({ option, value, effect }) => {
-      const label = fields[option].labels[0].firstChild.textContent.trim();
-      const given = value === "N" ? "" : value;
-      const offer = button(given ? `${label}: ${given}` : label, async () => {
-        await fillOpen({ ...upload, options: { ...upload.options, [option]: given } });
-        fields[option].focus();
-      });
-      return [offer, ` ${effect}.`];
-    });
-  return element("span", "note", /[.?]$/.test(text) ? text : `${text}.`, ...offers);
+/**
+ * Return the Open dialog's field for one of the reader's options, or null if it has none.
+ * @param {string} option
+ */
+function optionField(option) {
+  const field = formOf("open").elements.namedItem(option);
+  return field instanceof HTMLInputElement || field instanceof HTMLSelectElement ? field : null;
 }
 
-async function fillOpen({ blob, options }) {
-  const fields = formOf("open").elements;
-  const files = new DataTransfer();
-  if (blob instanceof File) files.items.add(blob);
+/**
+ * Return a note about a file. Each remedy gets a button that fills in the Open dialog.
+ * @type {(note: Note, file: GivenFile) => HTMLElement}
+ */
+function noteElement({ text, remedies = [] }, file) {
+  const offers = remedies.flatMap(({ option, value, effect }) => {
+    const field = optionField(option);
+    if (!field) return [];
+    const label = field.labels?.[0].firstChild?.textContent?.trim() ?? option;
+    const given = value === "N" ? "" : (value ?? ""); // "N" stands for a number that only the user knows.
+    const offer = button(given ? `${label}: ${given}` : label, async () => {
+      await fillOpenDialog({ ...file, options: { ...file.options, [option]: given } });
+      field.focus();
+    });
+    return [` ${effect}, set`, offer];
+  });
+  return element("span", "note", dom.withFullStop(text), ...offers);
+}
+
+/** @param {GivenFile} file */
+async function fillOpenDialog({ blob, options }) {
+  const transfer = new DataTransfer();
+  if (blob instanceof File) transfer.items.add(blob);
   const text = blob instanceof File ? "" : await blob.text();
   formOf("open").reset();
-  [fields.file.files, fields.text.value] = [files.files, text];
-  for (const [option, value] of Object.entries(options)) fields[option].value = value;
-  show("open");
+  [fileField.files, textField.value] = [transfer.files, text];
+  for (const [option, value] of Object.entries(options)) {
+    const field = optionField(option);
+    if (field) field.value = value;
+  }
+  showDialog("open");
 }
 
-// In the editor it becomes the draft. So does a position that cannot be, to show why.
-async function open(upload, stray = false) {
-  const { blob, name, options } = upload;
+/**
+ * Open a file, and return the error message if that fails. While the editor is open, the file becomes its draft.
+ * `stray` tells the server that the text may have been pasted by accident.
+ * @param {GivenFile} file
+ */
+async function openFile(file, stray = false) {
+  const { blob, name, options } = file;
+  if (blob.size > choices.largest) {
+    return `${name}: the file is too large. The limit is ${Math.floor(choices.largest / 1e6)} MB.`;
+  }
   try {
-    if (blob.size > choices.largest)
-      throw new Error(`${name}: the file is over the limit of ${Math.floor(choices.largest / 1e6)} MB`);
     const params = { name, stray, ...options };
-    const found = await (isEditing() ? api.get("draft", params, blob) : game.request("open", params, blob));
-    if (found.draft) editor.edit(found.draft, found.conflict);
-    await emit("opened", { blob, name, isDraft: Boolean(found.draft), backdrop: found.backdrop });
-    if (found.notes.length)
-      announce(
-        found.notes.map((note) => worded(note, upload)),
-        false,
-      );
+    const reply = await (isEditing() ? api.get("draft", params, blob) : game.request("open", params, blob));
+    if (reply.draft) editor.open(reply.draft, "conflict" in reply ? reply.conflict : undefined);
+    await emit("opened", { blob, isDraft: Boolean(reply.draft), backdrop: reply.backdrop });
+    const notes = (reply.notes ?? []).map((note) => noteElement(note, file));
+    if (notes.length) announce(notes, false);
   } catch (error) {
-    error.nodes = worded({ text: error.message, remedies: error.remedies }, upload);
-    throw error;
+    const remedies = error instanceof api.Refusal ? error.remedies : [];
+    return noteElement({ text: dom.messageOf(error), remedies }, file);
   }
 }
 
-function openUnasked(blob, name) {
-  return open({ blob, name, options: {} }, name === PASTED).catch((error) => announce(error.nodes));
+/**
+ * Open what was dropped or pasted on the page.
+ * @param {Blob} blob
+ */
+async function openWithoutDialog(blob) {
+  const isFile = blob instanceof File;
+  const error = await openFile({ blob, name: isFile ? blob.name : PASTED, options: {} }, !isFile);
+  if (error) announce(error);
 }
 
-dialog("new", (fields) => game.request("new", fields));
+setUpDialog("new", async (values) => {
+  await game.request("new", values);
+});
 
-on("deal", () => {
+setUpDialog("open", async ({ text, ...options }) => {
+  const file = fileField.files?.[0];
+  if (!file && !text.trim()) return "Choose a file, or enter some text.";
+  const error = await openFile({ blob: file ?? new Blob([text]), name: file?.name ?? PASTED, options });
+  if (!error) formOf("open").reset();
+  return error;
+});
+textField.oninput = () => {
+  fileField.value = "";
+};
+
+setUpDialog("save", async ({ format }) => {
+  const draft = isEditing() ? editor.currentDraft() : undefined;
+  const response = await api.getFile("save", { format }, draft);
+  const stem = (draft ?? game.state).name.replace(/\.\w+$/, "").replace(/[^\p{L}\p{N}-]+/gu, "-") || "board";
+  dom.download(await response.blob(), stem + choices.writes.find(({ name }) => name === format)?.extension);
+  /** @type {string[]} */
+  const notes = JSON.parse(response.headers.get("X-Notes") ?? "[]");
+  if (notes.length) announce(["The board was saved.", ...notes.map(capitalised)].join(" "), false);
+});
+
+on("new-game", () => {
   const { rows, cols, mines } = game.state;
   const isPreset = choices.presets.some(([, size]) => String(size) === String([rows, cols, mines]));
   return game.act("new", { ...valuesOf("new"), ...(isPreset && { rows, cols, mines }), seed: null });
 });
 
-dialog("open", async ({ file, text, ...options }) => {
-  if (!file.name && !text.trim()) throw new Error("Choose a file, or enter some text.");
-  await open({ blob: file.name ? file : new Blob([text]), name: file.name || PASTED, options });
-  formOf("open").reset();
-});
-formOf("open").elements.text.oninput = () => (formOf("open").elements.file.value = "");
-
-dialog("save", async ({ format }) => {
-  const draft = isEditing() ? cropped() : undefined;
-  const response = await api.getFile("save", { format }, draft);
-  const stem = (draft ?? game.state).name.replace(/\.\w+$/, "").replace(/[^\p{L}\p{N}-]+/gu, "-") || "board";
-  download(await response.blob(), stem + choices.writes.find(({ name }) => name === format).extension);
-  const notes = JSON.parse(response.headers.get("X-Notes"));
-  if (notes.length) announce(["Saved.", ...notes.map(capitalised)].join(" "), false);
-});
-
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
-  const [file] = event.dataTransfer.files;
-  if (!file || event.target.type === "file") return;
+  const file = event.dataTransfer?.files[0];
+  if (!file || event.target === fileField) return;
   event.preventDefault();
-  openUnasked(file, file.name);
+  openWithoutDialog(file);
 });
 document.addEventListener("paste", (event) => {
-  if (event.target.closest?.("input:not([type=checkbox]), textarea, dialog")) return;
-  const [file] = event.clipboardData.files;
-  openUnasked(file ?? new Blob([event.clipboardData.getData("text")]), file?.name ?? PASTED);
+  const data = event.clipboardData;
+  if (data && !dom.isTyping(event)) openWithoutDialog(data.files[0] ?? new Blob([data.getData("text")]));
 });
 
-$("cases").onchange = () => {
-  const name = $("cases").value;
-  if (name) game.act("case", { name });
-};
-
+cases.onchange = () => cases.value && game.act("case", { name: cases.value });
 on("state", ({ name }) => {
-  $("cases").value = name;
-  if ($("cases").selectedIndex < 0) $("cases").value = "";
+  cases.value = name;
+  if (cases.selectedIndex < 0) cases.value = "";
 });
 
-export function offer(given) {
+/** @param {Choices} given */
+export function offerChoices(given) {
   choices = given;
-  const fields = formOf("new").elements;
-  const formats = (all) => all.map(({ name, summary }) => new Option(`${name}: ${summary}`, name));
-  $("cases").append(...choices.cases.map((name) => new Option(name.replace(".mine", ""), name)));
-  fields.needs.append(...choices.needs.map((name) => new Option(name)));
-  formOf("open").elements.format.append(...formats(choices.reads));
-  formOf("save").elements.format.append(...formats(choices.writes));
-  formOf("save").elements.format.value = "mine";
-  for (const [name, size] of choices.presets) {
-    $("presets").append(
-      button(capitalised(name), () => ([fields.rows.value, fields.cols.value, fields.mines.value] = size)),
-    );
+  /** @param {Choices["reads"]} formats */
+  const optionsFor = (formats) => formats.map(({ name, summary }) => new Option(`${name}: ${summary}`, name));
+  cases.append(...choices.cases.map((name) => new Option(name.replace(".mine", ""), name)));
+  selectOf("new", "needs").append(...choices.needs.map((name) => new Option(name)));
+  selectOf("open", "format").append(...optionsFor(choices.reads));
+  selectOf("save", "format").append(...optionsFor(choices.writes));
+  selectOf("save", "format").value = "mine";
+  for (const [name, [rows, cols, mines]] of choices.presets) {
+    const fillIn = () => {
+      for (const [field, value] of Object.entries({ rows, cols, mines })) inputOf("new", field).valueAsNumber = value;
+    };
+    $("presets").append(button(capitalised(name), fillIn));
   }
 }

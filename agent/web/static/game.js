@@ -1,281 +1,357 @@
-// Play: sends actions, draws the state that comes back, and paces the engine.
+// Sends the player's actions to the server, and shows the state that comes back.
+// The server decides when the engine stops. This script only sets the pace at which it is asked to step.
 
-import { explain, fetchOdds, headline, listReasons, oddsScene, trust } from "./odds.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { $, announce, count, isEditing, isOn } from "./dom.js";
-import { emit, on } from "./dom.js";
-import { plain } from "./board.js";
-import * as panels from "./panels.js";
-import { place } from "./board.js";
-import { firingMarks } from "./stage.js";
+import { $, $button, $input, announce, count, emit, find, isEditing, isOn, messageOf, showError } from "./dom.js";
+import { explainSquare, fetchOdds, headline, oddsScene, trustFlags } from "./odds.js";
 import * as stage from "./stage.js";
 
-// What the card says of a game as it stands. `can` holds what its buttons may do.
+/** @import { Body, Params } from "./api.js" */
+/** @import { Handlers, Mark } from "./board.js" */
+/** @import { ShownOdds } from "./odds.js" */
+/** @import { Action, ActionReply, Doubt, Firing, Square } from "./replies.js" */
+/** @import { CardButton, Scene } from "./stage.js" */
 
-function firingScene(firing, title) {
-  const { why, printed, proofs, changed, flooded } = firing;
-  const note = flooded ? `A 0 came up, which opened ${count(flooded, "more square")}.` : "";
-  const isWrong = firing.moves.some((move) => move.wrong);
-  return { title, text: why, note, printed, changed, proofs: isWrong ? [] : proofs, marks: firingMarks(firing) };
+/** @type {ActionReply} The server's last reply. */
+export let state;
+/** @type {ShownOdds | null} */
+export let odds = null;
+/** @type {(() => CardButton | null)[]} Other scripts add a function here to put a button on the card. */
+export const extraButtons = [];
+export const showDerivations = $input("derivations");
+
+const speed = find("#speed", HTMLSelectElement);
+/** @type {[Action, Params]} The request that `state` answers. "Go on anyway" repeats it. */
+let lastRequest;
+let oddsComeFirst = false; // This is true if the user asked for the odds after the last turn.
+let engineTimer = 0;
+let isEngineWaiting = false; // This is true while the server works on a step of the running engine.
+let hasWarnedUnkept = false;
+
+/**
+ * Send an action and show its result. Throw if the server refuses it.
+ * @type {(action: Action, params?: Params, body?: Body) => Promise<ActionReply>}
+ */
+export async function request(action, params = {}, body = undefined) {
+  const reply = await api.post(action, params, body).finally(() => {
+    if (params.running) isEngineWaiting = false;
+  });
+  lastRequest = [action, params];
+  if (!params.running) announce(""); // While the engine runs, a message stays so that it can be read.
+  if (reply.unkept && !hasWarnedUnkept) announce(reply.unkept, false);
+  hasWarnedUnkept = Boolean(reply.unkept);
+  await showState(reply);
+  return reply;
 }
 
-function lastTurn({ firing, click }) {
+/**
+ * Send an action and show its result or its error. Return false if the server refused it.
+ * @type {(action: Action, params?: Params) => Promise<boolean>}
+ */
+export async function act(action, params) {
+  try {
+    await request(action, params);
+    return true;
+  } catch (error) {
+    const { status, rule, printed } = error instanceof api.Refusal ? error : {};
+    if (action === "step") stopEngine();
+    // Some rules may have fired before the error.
+    if (status === 400) await api.get("state").then(showState, () => {});
+    if (rule) stage.show({ title: `${rule} did not finish`, printed });
+    announce(status === 404 ? "The server no longer has this game. Reload the page." : messageOf(error));
+    return false;
+  }
+}
+
+/**
+ * Stop the engine, and then send an action. A running engine would at once play on from the new turn.
+ * @type {typeof act}
+ */
+export function stopAndAct(action, params) {
+  stopEngine();
+  return act(action, { derivations: showDerivations.checked, ...params });
+}
+
+/** @param {ActionReply} next */
+export async function showState(next) {
+  const isAnotherBoard = next.sheet !== state?.sheet;
+  if (isAnotherBoard || next.outcome || next.paused || (next.doubt && !next.hint)) stopEngine();
+  state = next;
+  oddsComeFirst = false;
+  if (!isEditing()) stage.dismiss();
+  showOdds(null);
+  if (!isEditing()) board.scrollTo(squareOfInterest(isAnotherBoard));
+  scheduleStep();
+  await Promise.all([emit("state", state), refreshOdds()]);
+}
+
+/** @param {boolean} isAnotherBoard */
+function squareOfInterest(isAnotherBoard) {
+  const { doubt, hint, firing, click } = state;
+  if (doubt) return doubt.wrong[0] ?? doubt.flags[0];
+  return (hint ?? firing)?.moves[0]?.square ?? click?.square ?? (isAnotherBoard ? state.board.search(/\d/) : null);
+}
+
+/** @param {ShownOdds | null} found */
+function showOdds(found) {
+  const hasChanged = found !== odds;
+  odds = found;
+  if (isEditing()) return;
+  draw();
+  if (hasChanged) emit("odds", odds);
+}
+
+async function refreshOdds() {
+  if (!isOn("odds") || state.outcome) return;
+  const askedAbout = state;
+  const found = await fetchOdds().catch((error) => {
+    showError(error);
+    if (!trustFlags.checked) $("odds").ariaPressed = "false";
+    return null;
+  });
+  if (askedAbout !== state || !isOn("odds")) return;
+  showOdds(found);
+  if (found && !isEditing() && (oddsComeFirst || !state.turn)) board.scrollTo(found.wrong[0] ?? found.best);
+}
+
+/** @param {boolean} wanted */
+export async function switchOdds(wanted) {
+  $("odds").ariaPressed = String(wanted);
+  oddsComeFirst = wanted;
+  stage.dismiss();
+  showOdds(null);
+  await Promise.all([emit("odds-switched", wanted), refreshOdds()]);
+}
+
+// The engine's switch.
+
+/** @param {boolean} isRunning */
+function setEngineSwitch(isRunning) {
+  clearTimeout(engineTimer);
+  $("engine").ariaChecked = String(isRunning);
+  $("engine-label").textContent = isRunning ? "Engine on" : "Engine off";
+}
+
+export const stopEngine = () => setEngineSwitch(false);
+
+/** @param {Params} [params] */
+function startEngine(params) {
+  announce("");
+  setEngineSwitch(true);
+  stepEngine(params);
+}
+
+/**
+ * Ask for the next step, unless one is on its way. A second one would run past a stop that the first reports.
+ * @param {Params} [params]
+ */
+function stepEngine(params) {
+  if (isEngineWaiting) return;
+  isEngineWaiting = true;
+  act("step", { derivations: showDerivations.checked, running: true, burst: speed.value === "0", ...params });
+}
+
+/** At a stall the engine stays on, and continues after the player's next move. */
+function scheduleStep() {
+  clearTimeout(engineTimer);
+  if (isOn("engine") && !state.stalled && !state.hint) engineTimer = setTimeout(stepEngine, Number(speed.value));
+}
+
+/** Repeat the request that stopped at some flags. The server remembers which flags it asked about. */
+function goOnAnyway() {
+  const [action, params] = lastRequest;
+  $("card-buttons").replaceChildren(); // A double click must not answer the next question too.
+  if (params.running) startEngine({ anyway: true });
+  else act(action, { ...params, anyway: true });
+}
+
+// The scenes, which say what has just happened.
+
+/** @type {(firing: Firing, title: string) => Scene} */
+function firingScene(firing, title) {
+  const { why, printed, proofs, changed, flooded } = firing;
+  const note = flooded ? `It revealed a 0, which opened ${count(flooded, "more square")}.` : "";
+  const isWrong = firing.moves.some((move) => move.wrong);
+  return { title, text: why, note, printed, changed, proofs: isWrong ? [] : proofs, marks: stage.firingMarks(firing) };
+}
+
+/** @returns {Scene | null} */
+function lastTurnScene() {
+  const { firing, click } = state;
   if (firing) return firingScene(firing, `${firing.step}. ${firing.rule}`);
   if (!click) return null;
-  const title = `Your ${click.action} at ${place(click.square)}`;
+  const title = `Your ${click.action} at ${board.place(click.square)}`;
   const text = click.opened ? `It opened ${count(click.opened, "square")}.` : "";
   return { title, text, marks: [["clicked", [click.square]]] };
 }
 
-function ending(state, can) {
+/** @returns {Scene} */
+function gameOverScene() {
   const { outcome, loss, firing } = state;
-  const last = lastTurn(state) ?? {};
-  const solved = "Every safe square is revealed, and every mine is flagged.";
+  const last = lastTurnScene() ?? {};
   return {
     ...last,
     title: outcome === "lost" ? "Lost" : "Solved",
-    text: loss ? loss.cause : solved,
+    text: loss ? loss.cause : "Every safe square is revealed, and every mine is flagged.",
     note: firing ? `${last.title}: ${firing.why}` : "",
     marks: [...(last.marks ?? []), ["wrongFlag", loss?.flags ?? []]],
-    buttons: [["Deal a new game", can.deal]],
+    buttons: [["Start a new game", () => emit("new-game", null)]],
   };
 }
 
-const lifting = (flags, can) => [flags.length > 1 ? "Lift the flags" : "Lift the flag", () => can.lift(flags)];
-const flagTitle = ({ flags, wrong }) => `${wrong.length ? "Wrong" : "Unproven"} flag: ${place(wrong[0] ?? flags[0])}`;
+/** @type {(flags: Square[]) => CardButton} */
+function liftButton(flags) {
+  return [flags.length > 1 ? "Lift the flags" : "Lift the flag", () => act("lift", { squares: flags.join(",") })];
+}
 
-function flagMarks({ flags, wrong }) {
+/** @param {Doubt} doubt */
+function doubtTitle({ flags, wrong }) {
+  return `${wrong.length ? "Wrong" : "Unproven"} flag: ${board.place(wrong[0] ?? flags[0])}`;
+}
+
+/** @type {(doubt: Doubt) => Mark[]} */
+function doubtMarks({ flags, wrong }) {
   return [
     ["wrongFlag", wrong],
     ["unprovenFlag", flags.filter((flag) => !wrong.includes(flag))],
   ];
 }
 
-// The engine has stopped short of a move that rests on these flags.
-function doubtScene(doubt, can) {
-  const buttons = [lifting(doubt.flags, can), ["Go on anyway", can.goOn]];
-  return { title: flagTitle(doubt), text: doubt.text, marks: flagMarks(doubt), buttons };
+/** @type {(doubt: Doubt) => Scene} */
+function doubtScene(doubt) {
+  const buttons = [liftButton(doubt.flags)];
+  if (doubt.canGoOn) buttons.push(["Go on anyway", goOnAnyway]);
+  return { title: doubtTitle(doubt), text: doubt.text, marks: doubtMarks(doubt), buttons };
 }
 
-function hintScene({ hint, doubt }, can) {
+/** @type {(hint: Firing, doubt?: Doubt | null) => Scene} */
+function hintScene(hint, doubt) {
   const scene = firingScene(hint, `Hint: ${hint.rule}`);
   if (!doubt) return scene;
   const isWrong = doubt.wrong.length > 0;
   return {
     ...scene,
-    ...(isWrong ? { title: flagTitle(doubt) } : { note: doubt.text }),
-    marks: [...scene.marks.filter(([kind]) => !isWrong || kind !== "reveal"), ...flagMarks(doubt)],
-    buttons: [lifting(isWrong ? doubt.wrong : doubt.flags, can)],
+    ...(isWrong ? { title: doubtTitle(doubt) } : { note: doubt.text }),
+    marks: [...stage.firingMarks(hint).filter(([kind]) => !isWrong || kind !== "reveal"), ...doubtMarks(doubt)],
+    buttons: [liftButton(isWrong ? doubt.wrong : doubt.flags)],
   };
 }
 
-// What a request has just brought, which the odds never hide.
-function news(state, can) {
-  const last = state.firing?.derivation ? null : lastTurn(state);
-  if (state.outcome) return ending(state, can);
-  if (state.hint) return hintScene(state, can);
-  if (state.doubt) return doubtScene(state.doubt, can);
+/**
+ * Return the scene for what the last request reported, if it reported anything.
+ * @returns {Scene | null}
+ */
+function reportScene() {
+  const last = state.firing?.derivation ? null : lastTurnScene();
+  if (state.outcome) return gameOverScene();
+  if (state.hint) return hintScene(state.hint, state.doubt);
+  if (state.doubt) return doubtScene(state.doubt);
   if (state.paused) return { marks: last?.marks, title: "The engine has paused", text: state.paused };
   if (!state.stalled) return null;
-  const note = "Make a move, ask for a hint, or switch more rules on under Rules.";
+  const note = "Make a move yourself, ask for a hint, or switch on more rules in the Rules panel.";
   return { marks: last?.marks, printed: last?.printed, title: "The engine has stalled", text: state.stalled, note };
 }
 
-function opening(state) {
+/** @returns {Scene} */
+function startScene() {
   const note = state.comments.join("\n");
   if (!state.playable) {
-    return { title: "A position", text: "Its mines are not known, so it cannot be played. Odds analyses it.", note };
+    const text = "The mines of this board are not known, so you cannot play it. Press Odds to analyse it.";
+    return { title: "A position", text, note };
   }
-  const opened = state.start ? `Opened (${state.start.join(", ")}), as nothing was revealed. ` : "";
-  return { title: "Your move", text: `${opened}Play, or press Step to watch one rule fire.`, note };
+  const opened = state.start ? `No square was revealed yet, so (${state.start.join(", ")}) was opened for you. ` : "";
+  return { title: "Your move", text: `${opened}Click a square to play, or press Step to watch one rule fire.`, note };
 }
 
-// With `oddsLead`, the odds were asked for after the last firing.
-export function sceneOf(state, odds, oddsLead, can) {
-  const told = oddsLead && odds ? null : news(state, can);
-  if (odds && !told && (oddsLead || !state.firing)) {
-    const lift = odds.warning && state.playable ? [lifting(odds.wrong, can)] : [];
-    return { ...oddsScene(odds), buttons: [...lift, ["All reasons", can.listReasons]] };
+/** @returns {Scene} */
+function currentScene() {
+  const report = oddsComeFirst && odds ? null : reportScene();
+  if (odds && !report && (oddsComeFirst || !state.firing)) {
+    const lift = odds.warning && state.playable ? [liftButton(odds.wrong)] : [];
+    return { ...oddsScene(odds), buttons: [...lift, ["Show all reasons", () => emit("open-panel", "odds")]] };
   }
-  const scene = told ?? lastTurn(state) ?? opening(state);
+  const scene = report ?? lastTurnScene() ?? startScene();
   if (!odds || state.doubt) return scene;
-  return {
-    ...scene,
-    note: [scene.note, odds.warning || `${headline(odds)}. ${odds.summary}`].filter(Boolean).join(" "),
-  };
+  const advice = odds.warning || `${headline(odds)}. ${odds.summary}`;
+  return { ...scene, note: scene.note ? `${scene.note} ${advice}` : advice };
 }
 
-export let state = null;
-export const buttonMakers = []; // each gives the card a button for a state, or null
-
-let odds = null;
-let oddsLead = false;
-let timer = null;
-let warnedUnkept = false;
-let anyway = false; // the player has let the engine go on over unproven flags, and done nothing else since
-let wasRunning = false; // when it stopped at one
-
-// Throws what the server refuses, for callers that show it in a place of their own.
-export async function request(action, params, body) {
-  anyway &&= action === "step";
-  const next = await api.post(action, params, body);
-  if (!params?.running || params.begun) announce(""); // a running engine leaves a message to be read
-  if (next.unkept && !warnedUnkept) announce(next.unkept, false);
-  warnedUnkept = Boolean(next.unkept);
-  await adopt(next);
-  return next;
-}
-
-// Returns the new state, or null if the server refused.
-export async function act(action, params, body) {
-  try {
-    return await request(action, params, body);
-  } catch (error) {
-    if (action === "step") switchEngine(false);
-    if (error.status === 400) await api.get("state").then(adopt, () => {}); // it may have got part-way
-    announce(error.status === 404 ? `${error.message}; reload the page` : error.message);
-    return null;
-  }
-}
-
-export async function adopt(next) {
-  const isAnother = next.sheet !== state?.sheet;
-  wasRunning = isOn("engine");
-  if (isAnother || next.outcome || next.paused || (next.doubt && !next.hint)) switchEngine(false);
-  state = next;
-  oddsLead = false;
-  if (!isEditing()) stage.dismiss();
-  setAdvice(null);
-  if (!isEditing()) board.bringIntoView(focusOf(state, isAnother));
-  pace();
-  await Promise.all([emit("state", state), refreshOdds()]);
-}
-
-function focusOf({ doubt, hint, firing, click, board: symbols }, isAnother) {
-  if (doubt) return doubt.wrong[0] ?? doubt.flags[0];
-  return (hint ?? firing)?.moves[0]?.square ?? click?.square ?? (isAnother ? symbols.search(/\d/) : -1);
-}
-
-function setAdvice(found) {
-  const isNews = found !== odds;
-  odds = found;
-  draw();
-  if (isNews && !isEditing()) emit("odds", odds);
-}
-
-async function refreshOdds() {
-  if (!isOn("odds") || state.outcome) return;
-  const asked = state;
-  const found = await fetchOdds().catch((error) => {
-    announce(error.message);
-    if (!trust.checked) $("odds").ariaPressed = "false";
-    return null;
-  });
-  if (asked !== state || !isOn("odds")) return;
-  setAdvice(found);
-  if (found && !isEditing() && (oddsLead || !state.turn)) board.bringIntoView(found.wrong[0] ?? found.best);
-}
-
-export async function setOdds(wanted) {
-  $("odds").ariaPressed = String(wanted);
-  oddsLead = wanted;
-  stage.dismiss();
-  setAdvice(null);
-  await Promise.all([panels.refresh(), refreshOdds()]);
-}
-
+/** Return the symbol of each square. A lost game also shows its mines and its wrong flags. */
 function symbols() {
   if (state.outcome !== "lost") return state.board;
   const mines = new Set(state.mineIds);
   return Array.from(state.board, (symbol, square) => {
-    if (square === state.loss.square) return mines.has(square) ? "X" : "x";
+    if (square === state.loss?.square) return mines.has(square) ? "X" : "x";
     if (symbol === "F") return mines.has(square) ? "F" : "x";
     return mines.has(square) ? "m" : symbol;
   });
 }
 
-const CAN = {
-  deal: () => emit("deal"),
-  lift: (flags) => act("lift", { squares: flags.join(",") }),
-  goOn() {
-    anyway = true;
-    return wasRunning ? switchEngine(true) : step();
-  },
-  listReasons: () => panels.open("odds"),
-};
+function badge() {
+  if (state.outcome) return state.outcome === "lost" ? "Lost" : "Solved";
+  if (state.mines === null || state.cut.length) return "";
+  return `${count(state.mines - state.board.replace(/[^F]/g, "").length, "mine")} left`;
+}
 
-export function draw() {
-  if (isEditing()) return;
+function draw() {
   const { name, rows, cols, mines, cut, outcome, playable } = state;
-  const squares = symbols();
-  const left = mines === null || cut.length ? "" : `${count(mines - state.board.split("F").length + 1, "mine")} left`;
-  const pill = { solved: "Solved", lost: "Lost" }[outcome] ?? left;
-  const scene = sceneOf(state, odds, oddsLead, CAN);
+  board.resize(state);
+  const scene = currentScene();
   scene.printed = state.printed || scene.printed;
-  scene.buttons = [...(scene.buttons ?? []), ...buttonMakers.map((make) => make(state)).filter(Boolean)];
-  const look = (square) => plain(squares[square]);
-  stage.present({ name, rows, cols, mines, cut, pill, outcome, look, odds, scene, handlers: HANDLERS });
-  for (const id of ["engine", "step", "combinations", "hint"]) $(id).disabled = !playable || outcome;
-  $("flagging").disabled = !playable;
-  $("undo").disabled = !state.canUndo;
-  $("redo").disabled = !state.canRedo;
+  scene.buttons = [...(scene.buttons ?? []), ...extraButtons.map((make) => make()).filter((made) => made !== null)];
+  stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), badge: badge(), odds, scene, handlers });
+  for (const id of ["engine", "step", "combinations", "hint"]) $button(id).disabled = !playable || Boolean(outcome);
+  $button("flagging").disabled = !playable;
+  $button("undo").disabled = !state.canUndo;
+  $button("redo").disabled = !state.canRedo;
 }
 
-const step = (params) => act("step", { derivations: panels.derivations.checked, anyway, ...params });
-const run = (begun) => step({ running: true, begun, burst: $("speed").value === "0" });
+// The player's clicks and keys.
 
-// At a stall the engine stays on, and goes on after the player's move.
-function pace() {
-  clearTimeout(timer);
-  if (isOn("engine") && !state.stalled && !state.hint) timer = setTimeout(run, Number($("speed").value));
+/** @type {(action: "reveal" | "flag", square: Square) => void} */
+function play(action, square) {
+  if (!state.outcome) act(action, board.rowAndCol(square));
 }
 
-export function switchEngine(wanted) {
-  clearTimeout(timer);
-  $("engine").ariaChecked = String(wanted);
-  $("engine").lastChild.textContent = wanted ? "Engine on" : "Engine off";
-  if (wanted) run(true);
-}
-
-// Going back with the engine on would only be played forward again.
-export function travel(action, params) {
-  switchEngine(false);
-  return act(action, { derivations: panels.derivations.checked, ...params });
-}
-
-function move(action, square) {
-  if (!state.outcome) act(action, { row: Math.floor(square / state.cols), col: square % state.cols });
-}
-
+/** @param {Square} square */
 const isHidden = (square) => "HF?".includes(state.board[square]);
-const flag = (square) => isHidden(square) && move("flag", square);
+/** @param {Square} square */
+const flag = (square) => isHidden(square) && play("flag", square);
 
+/**
+ * Reveal the neighbours of a number. If it has the wrong count of flags, only flash them.
+ * @param {Square} square
+ */
 function chord(square) {
-  if (!/[1-8]/.test(state.board[square]) || state.outcome || !state.playable) return;
-  const near = (symbol) => board.around(square).filter((other) => state.board[other] === symbol);
-  const flags = near("F").length;
-  if (flags === Number(state.board[square])) return move("reveal", square);
-  board.flash(near("H"));
-  $("cue").textContent = `The ${state.board[square]} at ${board.place(square)} has ${count(flags, "flag")}.`;
+  const number = state.board[square];
+  if (!/[1-8]/.test(number) || state.outcome || !state.playable) return;
+  const neighbours = board.around(square);
+  const flags = neighbours.filter((other) => state.board[other] === "F").length;
+  if (flags === Number(number)) return play("reveal", square);
+  board.flash(neighbours.filter((other) => state.board[other] === "H"));
+  $("cue").textContent = `The ${number} at ${board.place(square)} has ${count(flags, "flag")} around it.`;
   $("cue").animate({ opacity: [1, 1, 1, 0] }, 2500);
 }
 
-// With the odds on, the first click on a square explains it, and a second one reveals it.
-function inquire(square) {
-  if (!state.playable || state.board[square] !== "H") return explain(odds, square);
-  const reveal = () => move("reveal", square);
-  const click = (next) => (next === square ? reveal() : HANDLERS.primary(next));
-  return explain(odds, square, { click, note: "Click it again to reveal it." });
+/** @param {Square} square */
+function clickSquare(square) {
+  const canReveal = state.board[square] === "H";
+  if (!isHidden(square)) chord(square);
+  else if (isOn("flagging") && state.playable) flag(square);
+  else if (odds) explainSquare(odds, square, canReveal && state.playable ? secondClickReveals(square) : {});
+  else if (canReveal && !isOn("odds")) play("reveal", square);
 }
 
-const HANDLERS = {
-  primary(square) {
-    if (!isHidden(square)) chord(square);
-    else if (isOn("flagging") && state.playable) flag(square);
-    else if (odds) inquire(square);
-    else if (state.board[square] === "H" && !isOn("odds")) move("reveal", square);
-  },
+/** @type {(square: Square) => Scene} */
+const secondClickReveals = (square) => ({
+  note: "Click the square again to reveal it.",
+  click: (next) => (next === square ? play("reveal", square) : clickSquare(next)),
+});
+
+/** @type {Handlers} */
+const handlers = {
+  primary: clickSquare,
   secondary: flag,
   chord,
   key(key, square) {
@@ -284,24 +360,18 @@ const HANDLERS = {
   },
 };
 
-panels.add({
-  id: "odds",
-  title: "Odds",
-  last: true,
-  when: () => isOn("odds"),
-  draw: (body) => listReasons(odds, body),
-});
-on("odds", () => isEditing() || panels.refresh("odds"));
-trust.addEventListener("change", () => isEditing() || setOdds(true));
-
-$("engine").onclick = () => switchEngine(!isOn("engine"));
-$("speed").onchange = pace;
-$("flagging").onclick = () => ($("flagging").ariaPressed = String(!isOn("flagging")));
-$("odds").onclick = () => setOdds(!isOn("odds"));
-$("step").onclick = () => step();
+trustFlags.addEventListener("change", () => isEditing() || switchOdds(true));
+speed.onchange = scheduleStep;
+$("engine").onclick = () => (isOn("engine") ? stopEngine() : startEngine());
+$("odds").onclick = () => switchOdds(!isOn("odds"));
+$("step").onclick = () => act("step", { derivations: showDerivations.checked });
 $("combinations").onclick = () => act("combinations");
+$("undo").onclick = () => stopAndAct("undo");
+$("redo").onclick = () => stopAndAct("redo");
+$("flagging").onclick = () => {
+  $("flagging").ariaPressed = String(!isOn("flagging"));
+};
 $("hint").onclick = () => {
-  if (!state.stalled && !state.hint) switchEngine(false);
+  if (!state.stalled && !state.hint) stopEngine();
   act("hint");
 };
-for (const id of ["undo", "redo"]) $(id).onclick = () => travel(id);

@@ -1,77 +1,96 @@
-// The odds, for the game or for the editor's draft: their scene, their reasons, and one square's.
+// Shows the odds of the game or of the editor's draft: the best move, all the reasons, and one square's reason.
 
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { $, announce, button, element, prose } from "./dom.js";
-import { proofMarks } from "./stage.js";
+import { $, $input, button, element, prose, showError } from "./dom.js";
 import * as stage from "./stage.js";
 
+/** @import { Mark } from "./board.js" */
+/** @import { Draft, Explanation, Odds, Reason, Square } from "./replies.js" */
+/** @import { Scene } from "./stage.js" */
+/** @typedef {Odds & { marks: Mark[], explain: (square: Square) => Promise<Explanation> }} ShownOdds */
+
 const RANKS_DRAWN = 3;
-const ranked = (rank) => ({ classes: "ranked", tag: String(rank), label: `choice ${rank}`, legend: "next best" });
 
-// It moves between the editor and a side panel, which may be out of the document.
-const [advice, list] = [$("advice"), $("reasons")];
-export const trust = $("trust");
+// These move between the editor and the side panel, so they are not always in the document.
+const container = $("advice");
+const list = $("reasons");
+export const trustFlags = $input("trust");
 
-// Without a draft, they are the game's.
-export async function fetchOdds(draft) {
-  const params = { trust: trust.checked };
-  const odds = await api.get("odds", params, draft);
-  const marks = [
-    ["wrongFlag", odds.wrong],
-    ["unprovenFlag", odds.unproven],
-    ["best", odds.best === null || odds.wrong.includes(odds.best) ? [] : [odds.best]],
-    ...odds.guesses.slice(1, RANKS_DRAWN).map(({ squares }, at) => [ranked(at + 2), squares]),
-    ["dead", odds.dead],
-    ["fifty", odds.fifties.flat()],
-  ];
-  return { ...odds, marks, about: (square) => api.get("odds", { ...params, square }, draft) };
+/** @type {(rank: number, squares: Square[]) => Mark} */
+function rankMark(rank, squares) {
+  return [{ classes: "ranked", tag: String(rank), label: `choice ${rank}`, legend: "next best" }, squares];
 }
 
+/**
+ * Fetch the odds of a draft, or of the game if no draft is given.
+ * @type {(draft?: Draft) => Promise<ShownOdds>}
+ */
+export async function fetchOdds(draft) {
+  const trust = trustFlags.checked;
+  const odds = await api.get("odds", { trust }, draft);
+  return {
+    ...odds,
+    marks: [
+      ["wrongFlag", odds.wrong],
+      ["unprovenFlag", odds.unproven],
+      ["best", odds.best === null || odds.wrong.includes(odds.best) ? [] : [odds.best]],
+      ...odds.guesses.slice(1, RANKS_DRAWN).map(({ squares }, at) => rankMark(at + 2, squares)),
+      ["dead", odds.dead],
+      ["fifty", odds.fifties.flat()],
+    ],
+    explain: (square) => api.getExplanation({ trust, square }, draft),
+  };
+}
+
+/** @param {Odds} odds */
 export const headline = ({ best }) => (best === null ? "Odds" : `Best move: ${board.place(best)}`);
 
-// A wrong flag comes before any move.
+/**
+ * Return the scene for the best move. If a flag is wrong, the scene shows that instead.
+ * @type {(odds: Odds) => Scene}
+ */
 export function oddsScene(odds) {
   if (!odds.warning) return { title: headline(odds), text: odds.why, note: odds.summary };
-  const title = `Wrong flag: ${board.place(odds.wrong[0])}`;
-  return { title, text: odds.warning, note: odds.summary };
+  return { title: `Wrong flag: ${board.place(odds.wrong[0])}`, text: odds.warning, note: odds.summary };
 }
 
-export async function explain(odds, square, more = {}) {
+/** @type {(odds: ShownOdds, square: Square, extra?: Scene) => Promise<void>} */
+export async function explainSquare(odds, square, extra = {}) {
   try {
-    const { title, why, proofs } = await odds.about(square);
-    const asked = { classes: "clicked", label: "asked about" };
-    stage.show({ title, text: why, proofs, marks: [...proofMarks(proofs), [asked, [square]]], ...more });
-    board.bringIntoView(square);
+    const { title, why, proofs } = await odds.explain(square);
+    stage.show({ title, text: why, proofs, marks: [...stage.proofMarks(proofs), ["asked", [square]]], ...extra });
+    board.scrollTo(square);
   } catch (error) {
-    announce(error.message);
+    showError(error);
   }
 }
 
-// Safe squares come first, or else the guesses, from the best.
+/** @type {(odds: Odds) => [heading: string, reasons: Reason[]][]} */
 function sections({ reasons, guesses, fifties, dead }) {
-  const named = (squares) => ({ squares, why: squares.map(board.place).join(", ") });
+  /** @param {Square[]} squares */
+  const listed = (squares) => ({ squares, why: squares.map(board.place).join(", ") });
   return [
-    ["Safe", reasons.filter(({ mine }) => !mine)],
-    ["Guesses", guesses.map(({ squares, why }, at) => ({ squares, why: `${at + 1}. ${why}` }))],
+    ["Safe squares", reasons.filter(({ mine }) => !mine)],
+    ["Guesses, best first", guesses.map(({ squares, why }, at) => ({ squares, why: `${at + 1}. ${why}` }))],
     ["Mines", reasons.filter(({ mine }) => mine)],
-    ["50/50s, which no move elsewhere will settle", fifties.map(named)],
-    ["Dead squares, whose numbers are known already", dead.length ? [named(dead)] : []],
-  ].filter(([, lines]) => lines.length);
+    ["50/50 guesses: no other move can decide these", fifties.map(listed)],
+    ["Dead squares: revealing these tells you nothing new", dead.length ? [listed(dead)] : []],
+  ];
 }
 
+/** @type {(odds: ShownOdds | null, parent: HTMLElement) => void} */
 export function listReasons(odds, parent) {
-  const section = ([title, lines]) => [element("h3", "", title), ...lines.map((each) => line(odds, each))];
-  const nodes = odds ? [element("p", "muted", odds.summary), ...sections(odds).flatMap(section)] : [];
   list.replaceChildren();
-  for (const node of nodes) list.append(node);
-  if (advice.parentNode !== parent) parent.append(advice);
-}
-
-function line(odds, { squares, why }) {
-  const node = button("", () => explain(odds, squares[0]), "reason");
-  node.append(...prose(why));
-  node.onmouseenter = () => board.light(squares);
-  node.onmouseleave = () => board.light([]);
-  return node;
+  if (container.parentNode !== parent) parent.append(container);
+  if (!odds) return;
+  list.append(element("p", "muted", odds.summary));
+  for (const [heading, reasons] of sections(odds)) {
+    if (reasons.length) list.append(element("h3", "", heading));
+    for (const { squares, why } of reasons) {
+      const line = list.appendChild(button("", () => explainSquare(odds, squares[0]), "reason"));
+      line.append(...prose(why));
+      board.highlightOnHover(line, squares);
+    }
+  }
 }

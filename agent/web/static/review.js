@@ -1,172 +1,184 @@
-// The Review panel: a replay or the game just played, click by click. review.py judges it.
+// The Review panel, which goes click by click through a replay or through the game that has just ended.
 
-import { announce, button, element, prose } from "./dom.js";
-import * as page from "./page.js";
+import * as api from "./api.js";
+import { button, element, on, prose, showError } from "./dom.js";
+import * as game from "./game.js";
+import * as panels from "./panels.js";
+import * as stage from "./stage.js";
 
-const TITLES = {
-  first: "the first click",
-  certain: "provably safe",
-  forced: "a forced guess",
-  needless: "a needless guess",
+/** @import { Judgement, Proof, Review, ReviewStep, State } from "./replies.js" */
+/** @import { Scene } from "./stage.js" */
+
+/** @type {Record<Judgement["kind"], string>} The words for each kind of click, from the worst to the best. */
+const KINDS = {
   blunder: "a blunder",
+  needless: "a needless guess",
   unjudged: "not judged",
+  forced: "a forced guess",
+  certain: "provably safe",
+  first: "the first click",
 };
-const WORST_FIRST = ["blunder", "needless", "unjudged", "forced", "certain", "first"];
-const MISTAKES = ["blunder", "needless"];
+const ACTIONS = { reveal: "Click", chord: "Chord", flag: "Flag" };
 const WAS_SAFE = { classes: "set-ab", tag: "S", label: "was safe" };
 const YOUR_CLICK = { classes: "review-click", tag: "✕", label: "your click" };
+const FLAGS_NOTE = "The proof does not trust your flags. It treats flagged squares as unknown.";
 
-let review = null;
-let reviewed = null; // which game that is of
-let at = 0; // the step about to be made, or their number for the end
-let controls = null;
+/** @type {Review} */
+let review;
+/** @type {string | null} The game that `review` is about. */
+let reviewedGame = null;
+/** @type {string | null} The last game for which the panel could have opened by itself. */
+let offeredGame = null;
+let at = 0; // The index of the step that is shown. At the end of the game, it is the number of steps.
+/** @type {Map<number, HTMLElement>} The rows of the list of guesses and mistakes, by step. */
+const rows = new Map();
 
-const gameOf = ({ review: source, sheet, turn }) => source && `${sheet} ${source === "played" ? turn : source}`;
-const worst = ({ judged }) => WORST_FIRST.flatMap((kind) => judged.filter((each) => each.kind === kind))[0];
-const isMistake = (step) => step.judged.some((each) => MISTAKES.includes(each.kind) || each.hit);
-const isListed = (step) => isMistake(step) || ["forced", "unjudged"].includes(worst(step)?.kind);
+const body = element("div", "body");
+const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Place in the game" });
+slider.oninput = () => goTo(slider.valueAsNumber);
+const counter = element("span", "muted");
+const previousClick = button("Previous click", () => goTo(at - 1));
+const nextClick = button("Next click", () => goTo(at + 1));
+const previousMistake = button("Previous mistake", () => goTo(mistakeBefore()));
+const nextMistake = button("Next mistake", () => goTo(mistakeAfter()));
+
+/** @param {State} state */
+const gameId = ({ review: source, sheet, turn }) => source && `${sheet} ${source === "played" ? turn : source}`;
+/** @type {(step: ReviewStep) => Judgement | undefined} */
+const worst = ({ judged }) => Object.keys(KINDS).flatMap((kind) => judged.filter((each) => each.kind === kind))[0];
+/** @param {ReviewStep} step */
+const isMistake = ({ judged }) => judged.some(({ kind, hit }) => hit || kind === "blunder" || kind === "needless");
 const mistakeBefore = () => review.steps.findLastIndex((step, index) => index < at && isMistake(step));
 const mistakeAfter = () => review.steps.findIndex((step, index) => index > at && isMistake(step));
-const time = (click) => (click.seconds === null ? "" : `${click.seconds.toFixed(2)} s`);
 
-function boardBefore(index) {
+/** Return the board before the current step. At the end of a lost game, it also shows the mines. */
+function currentSymbols() {
   const symbols = [...review.start];
-  for (const { changes } of review.steps.slice(0, index)) {
+  for (const { changes } of review.steps.slice(0, at)) {
     for (const [square, symbol] of changes) symbols[square] = symbol;
   }
-  return symbols;
+  if (at < review.steps.length || !review.mines.length) return symbols.join("");
+  const mines = new Set(review.mines);
+  symbols.forEach((symbol, square) => {
+    if (symbol === "H" && mines.has(square)) symbols[square] = "m";
+    if (symbol === "F" && !mines.has(square)) symbols[square] = "x";
+  });
+  for (const { square, hit } of review.steps.at(-1)?.judged ?? []) if (hit) symbols[square] = "X";
+  return symbols.join("");
 }
 
-function endScene() {
-  const symbols = boardBefore(review.steps.length);
-  if (review.mines.length) {
-    const mines = new Set(review.mines);
-    symbols.forEach((symbol, square) => {
-      if (symbol === "H" && mines.has(square)) symbols[square] = "m";
-      if (symbol === "F" && !mines.has(square)) symbols[square] = "x";
-    });
-    for (const { square, hit } of review.steps.at(-1).judged) if (hit) symbols[square] = "X";
-  }
-  return { symbols, title: "The end of the game", text: review.verdict };
-}
-
-function stepScene(step, proofs) {
+/**
+ * Return the scene of a step. `askedProofs` are given once the user has asked why its squares were safe.
+ * @type {(step: ReviewStep, hasFlags: boolean, askedProofs?: Proof[]) => Scene}
+ */
+function stepScene(step, hasFlags, askedProofs) {
   const { click, judged, changes } = step;
-  const symbols = boardBefore(at);
+  if (!click) return { title: "A move by a rule", marks: [["reasoned", changes.map(([square]) => square)]] };
+  const title = `${ACTIONS[click.action]} at (${click.row}, ${click.col})`;
   const main = worst(step);
-  if (!click) return { symbols, title: "A rule's move", marks: [["reasoned", changes.map(([square]) => square)]] };
-  const did = `${{ reveal: "Click", chord: "Chord", flag: "Flag" }[click.action]} at (${click.row}, ${click.col})`;
-  if (!main) return { symbols, title: did, marks: [[YOUR_CLICK, [click.row * review.size.cols + click.col]]] };
-  const told = judged.filter((each) => main.kind === "certain" || each.kind !== "certain");
-  const shown = proofs ?? (main.refuted.length ? main.refuted : main.missed);
-  const others = main.safe.filter((square) => !shown.some((proof) => proof.squares.includes(square)));
+  if (!main) return { title, marks: [[YOUR_CLICK, [click.row * review.size.cols + click.col]]] };
+  const worthTelling = judged.filter((each) => main.kind === "certain" || each.kind !== "certain");
+  const proofs = askedProofs ?? (main.refuted.length ? main.refuted : main.missed);
   return {
-    symbols,
-    title: `${did}: ${TITLES[main.kind]}`,
-    text: (proofs?.length ? proofs : told).map((each) => each.why).join(" "),
-    note: shown.length && symbols.includes("F") ? "The proof takes no flag on trust: it counts them as unknowns." : "",
-    proofs: shown,
+    title: `${title}: ${KINDS[main.kind]}`,
+    text: (askedProofs?.length ? askedProofs : worthTelling).map((each) => each.why).join(" "),
+    note: proofs.length && hasFlags ? FLAGS_NOTE : "",
+    proofs,
     marks: [
-      ...page.proofMarks(shown),
-      [WAS_SAFE, others],
+      ...stage.proofMarks(proofs),
+      [WAS_SAFE, main.safe.filter((square) => !proofs.some((proof) => proof.squares.includes(square)))],
       ["best", main.best === null ? [] : [main.best]],
       [YOUR_CLICK, judged.map((each) => each.square)],
     ],
-    buttons: main.kind === "certain" && !proofs ? [["Why?", prove]] : [],
+    buttons: main.kind === "certain" && !askedProofs ? [["Why?", () => showProof().catch(showError)]] : [],
   };
 }
 
-async function prove() {
-  const [step, game] = [at, review];
-  try {
-    const { proofs } = await page.get("review-proof", { step });
-    if (at === step && review === game) go(step, proofs);
-  } catch (error) {
-    announce(error.message);
-  }
+async function showProof() {
+  const [step, askedAbout] = [at, review];
+  const { proofs } = await api.get("review-proof", { step });
+  if (at === step && review === askedAbout) goTo(step, proofs);
 }
 
-function go(index, proofs = null) {
+/** @type {(index: number, askedProofs?: Proof[]) => void} */
+function goTo(index, askedProofs) {
   at = Math.min(Math.max(index, 0), review.steps.length);
-  const { symbols, ...scene } = at < review.steps.length ? stepScene(review.steps[at], proofs) : endScene();
-  const canPlay = at < review.steps.length && symbols.some((symbol) => /\d/.test(symbol));
-  const play = canPlay ? [["Play from here", () => page.act("review-play", { step: at })]] : [];
-  const buttons = [...(scene.buttons ?? []), ...play, ["Close the review", () => page.show(null)]];
-  page.show({ ...scene, buttons, board: { ...review.size, board: symbols.join("") } });
-  update();
+  const [step, symbols] = [review.steps.at(at), currentSymbols()];
+  /** @type {Scene} */
+  const scene = step
+    ? stepScene(step, symbols.includes("F"), askedProofs)
+    : { title: "The end of the game", text: review.verdict };
+  const buttons = scene.buttons ?? [];
+  if (step && /\d/.test(symbols)) buttons.push(["Play from here", () => game.act("review-play", { step: at })]);
+  buttons.push(["Close the review", () => stage.show(null)]);
+  stage.show({ ...scene, buttons, board: { ...review.size, symbols } });
+  updateControls();
 }
 
-function update() {
-  const { slider, where, back, on, earlier, later, rows } = controls;
+function updateControls() {
   const { length } = review.steps;
-  slider.value = at;
-  where.textContent = at < length ? `${at + 1} of ${length}` : "The end";
-  [back.disabled, on.disabled] = [at === 0, at === length];
-  [earlier.disabled, later.disabled] = [mistakeBefore() < 0, mistakeAfter() < 0];
+  slider.max = String(length);
+  slider.valueAsNumber = at;
+  counter.textContent = at < length ? `${at + 1} of ${length}` : "The end";
+  [previousClick.disabled, nextClick.disabled] = [at === 0, at === length];
+  [previousMistake.disabled, nextMistake.disabled] = [mistakeBefore() < 0, mistakeAfter() < 0];
   for (const [index, row] of rows) row.ariaCurrent = String(index === at);
 }
 
-function rowOf(step, index) {
-  const main = worst(step);
-  const row = button("", () => go(index), `reason review-${isMistake(step) ? "mistake" : "guess"}`);
-  row.append(element("span", "muted", time(step.click)), element("b", "", main.kind), element("span", "", ...prose(main.brief)));
-  return row;
-}
-
-function fill(body) {
-  const slider = Object.assign(element("input"), { type: "range", min: 0, max: review.steps.length, ariaLabel: "Click of the game" });
-  slider.oninput = () => go(Number(slider.value));
-  controls = {
-    slider,
-    where: element("span", "muted"),
-    back: button("Previous click", () => go(at - 1)),
-    on: button("Next click", () => go(at + 1)),
-    earlier: button("Previous mistake", () => go(mistakeBefore())),
-    later: button("Next mistake", () => go(mistakeAfter())),
-    rows: review.steps.flatMap((step, index) => (isListed(step) ? [[index, rowOf(step, index)]] : [])),
-  };
-  const { where, back, on, earlier, later, rows } = controls;
+function fillPanel() {
+  rows.clear();
+  for (const [index, step] of review.steps.entries()) {
+    const main = worst(step);
+    if (!main || !(isMistake(step) || main.kind === "forced" || main.kind === "unjudged")) continue;
+    const seconds = step.click?.seconds;
+    const row = button("", () => goTo(index), `reason review-${isMistake(step) ? "mistake" : "guess"}`);
+    row.append(
+      element("span", "muted", seconds == null ? "" : `${seconds.toFixed(2)} s`),
+      element("b", "", main.kind),
+      element("span", "", ...prose(main.brief)),
+    );
+    rows.set(index, row);
+  }
   const head = element(
     "div",
     "padded review",
     element("p", "review-verdict", ...prose(review.verdict)),
     ...review.cautions.map((caution) => element("p", "review-caution", caution)),
     element("p", "muted", [`${review.about}.`, ...review.summary].join(" ")),
-    element("div", "review-moves", back, on, earlier, later),
-    element("div", "row", slider, where),
+    element("div", "review-moves", previousClick, nextClick, previousMistake, nextMistake),
+    element("div", "row", slider, counter),
   );
-  body.replaceChildren(head, ...rows.map(([, row]) => row));
+  body.replaceChildren(head, ...rows.values());
 }
 
-// A replay takes the board at once. A game just played stays on show until a click is chosen.
-async function draw(body, state) {
-  const game = gameOf(state);
-  if (game === reviewed) return;
-  reviewed = game;
+/** A replay is shown at once, from its first click. A game that has just ended stays until a click is chosen. */
+async function draw() {
+  const { state } = game;
+  const id = gameId(state);
+  if (id === reviewedGame) return;
+  reviewedGame = id;
   body.replaceChildren(element("p", "padded muted", "Reviewing the game…"));
-  try {
-    const found = await page.get("review");
-    if (game !== reviewed) return;
-    review = found;
-  } catch (error) {
-    reviewed = null;
+  const found = await api.get("review").catch((error) => {
+    reviewedGame = null;
     body.replaceChildren();
     throw error;
-  }
-  fill(body);
+  });
+  if (id !== reviewedGame) return;
+  review = found;
+  fillPanel();
   at = state.review === "replay" ? 0 : review.steps.length;
-  if (state.review === "replay" && !state.turn && body.isConnected) go(at);
-  else update();
+  if (state.review === "replay" && !state.turn && body.isConnected) goTo(at);
+  else updateControls();
 }
 
-let offered = null;
-page.on("state", (state) => {
-  const game = gameOf(state);
-  if (game !== reviewed) reviewed = null; // Undo and another ending may come to the same turn
-  // After a rule has ended the game, its firing and facts are what there is to look at.
+on("state", (state) => {
+  const id = gameId(state);
+  if (id !== reviewedGame) reviewedGame = null; // After Undo, a different game may end at the same turn.
+  // If a rule ended the game, the user probably wants to see its firing and facts, so the panel stays closed.
   const isWanted = state.review === "replay" || (state.review === "played" && !state.firing);
-  if (game && game !== offered && isWanted) page.openPanel("review");
-  offered = game;
+  if (id !== offeredGame && isWanted) panels.open("review");
+  offeredGame = id;
 });
 
-page.addPanel({ id: "review", title: "Review", when: (state) => Boolean(state.review), draw });
+/** @type {panels.Panel} */
+export const reviewPanel = { id: "review", title: "Review", body, draw, isAvailable: () => Boolean(game.state.review) };

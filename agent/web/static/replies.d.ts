@@ -1,0 +1,300 @@
+// The types of the server's replies. Only `tsc` reads this file. The browser never loads it.
+
+/** A square's id, which is row * cols + col. */
+export type Square = number;
+export type Edge = "top" | "right" | "bottom" | "left";
+export type ClickAction = "reveal" | "flag" | "chord";
+
+/** The replies to requests that only look at a tab, by the name of the request. */
+export interface Views {
+  state: State;
+  history: Paging & { entries: HistoryEntry[] };
+  facts: Lines;
+  agenda: Lines;
+  /** With the parameter `square`, the reply is an `Explanation` instead. */
+  odds: Odds;
+  draft: Partial<Upload> & { draft: Draft };
+  score: { cases: CaseResult[]; compared: boolean };
+  review: Review;
+  "review-proof": { proofs: Proof[] };
+  "debug-why-not": WhyNot;
+  "debug-trace": { lines: string[] };
+  "debug-profile": { rules: { rule: string; firings: number; moves: number; seconds: number }[]; matching: number };
+}
+
+/** The requests that may change a tab. The reply to each is an `ActionReply`. */
+export type Action =
+  | ("new" | "open" | "case" | "use")
+  | ("reveal" | "flag" | "lift" | "step" | "combinations" | "hint")
+  | ("undo" | "redo" | "goto")
+  | ("rule" | "reload")
+  | ("debug-watch" | "debug-break" | "debug-run" | "review-play");
+
+/** The tab's board and game. */
+export interface State {
+  name: string;
+  comments: string[];
+  rows: number;
+  cols: number;
+  mines: number | null;
+  cut: Edge[];
+  /** One symbol for each square. */
+  board: string;
+  /** False for a position, whose mines are not known. */
+  playable: boolean;
+  turn: number;
+  turns: number;
+  canUndo: boolean;
+  canRedo: boolean;
+  /** The id of the board that is shown. `sheets` lists all the boards of the tab. */
+  sheet: string;
+  sheets: { id: string; name: string; turn: number }[];
+  rules: Rule[];
+  ruleFile: string | null;
+  ruleError: string | null;
+  /** What rules printed outside any firing. */
+  printed: string;
+  debug: { warnings: string[]; rules: string[]; breaks: string[]; watch: string[] };
+  review: "played" | "replay" | "saved" | null;
+  start?: [row: number, col: number] | null;
+  /** The last turn is either a firing or a click. */
+  firing?: Firing;
+  click?: { action: ClickAction; square: Square; opened: number };
+  outcome?: "solved" | "lost" | null;
+  loss?: { square: Square; cause: string; flags: Square[] } | null;
+  /** The mines are sent only when the game is over. */
+  mineIds?: Square[];
+}
+
+/** The state after an action, and what the action has to report. */
+export interface ActionReply extends State, Partial<Upload> {
+  /** Why the engine stopped at a breakpoint. */
+  paused?: string;
+  /** Why no rule can fire. */
+  stalled?: string;
+  doubt?: Doubt | null;
+  hint?: Firing;
+  /** Why the server could not store the tab. */
+  unkept?: string | null;
+  /** An uploaded position that is impossible comes back as a draft, with its conflict. */
+  draft?: Draft;
+  conflict?: Conflict;
+}
+
+/** Flags that the numbers do not prove. The numbers rule out the `wrong` ones. */
+export interface Doubt {
+  flags: Square[];
+  wrong: Square[];
+  text: string;
+  /** False if no layout of mines fits the flags. A hint's doubt does not have it. */
+  canGoOn?: boolean;
+}
+
+export interface Rule {
+  name: string;
+  about: string;
+  technique: string | null;
+  on: boolean;
+  fired: number;
+}
+
+/** The numbers that some reasoning uses, and the unknown squares around each of them. */
+export interface Premises {
+  numbers: Square[];
+  sets: Square[][];
+}
+
+export interface Firing extends Premises {
+  step: number;
+  rule: string;
+  why: string;
+  moves: { square: Square; action: "reveal" | "flag"; certain: boolean; wrong: boolean }[];
+  /** The squares of the facts that it asserted. */
+  asserted: Square[];
+  proofs: Proof[];
+  changed: Square[];
+  /** How many more squares opened because it revealed a 0. */
+  flooded: number;
+  printed?: string;
+  derivation?: boolean;
+}
+
+export interface Proof extends Premises {
+  why: string;
+  mine: boolean;
+  squares: Square[];
+  steps: {
+    why: string;
+    squares: Square[];
+    given: Square[];
+    numbers: Square[];
+    /** Null if the step does not settle its squares. */
+    mine: boolean | null;
+    supposedMines: Square[];
+    supposedSafe: Square[];
+  }[];
+}
+
+export interface Reason {
+  squares: Square[];
+  why: string;
+}
+
+export interface Odds {
+  /** The chance of a mine, from 0 to 1. */
+  risks: Record<Square, number>;
+  estimated: boolean;
+  best: Square | null;
+  why: string;
+  summary: string;
+  reasons: (Reason & { mine: boolean })[];
+  guesses: Reason[];
+  dead: Square[];
+  fifties: Square[][];
+  /** The player's flags that are wrong, and those that are not proven. `warning` is about the wrong ones. */
+  wrong: Square[];
+  unproven: Square[];
+  warning: string;
+}
+
+export interface Explanation {
+  title: string;
+  why: string;
+  proofs: Proof[];
+}
+
+export interface Paging {
+  page: number;
+  pages: number;
+}
+
+/** The turns from `first` to `turn`. Only `idle` derivations, which led to no move, share an entry. */
+export interface HistoryEntry {
+  first: number;
+  turn: number;
+  rule: string;
+  idle?: boolean;
+  derivation?: boolean;
+  step?: number;
+  squares?: string;
+  printed?: string;
+}
+
+export interface Lines extends Paging {
+  lines: [text: string, squares: Square[]][];
+  matching: number;
+  total: number;
+}
+
+export interface CaseResult {
+  name: string;
+  outcome: string;
+  why: string;
+  rules: [rule: string, moves: number][];
+}
+
+export interface WhyNot {
+  rule: string;
+  file: string;
+  state: "blocked" | "off" | "fired" | "outranked" | "halted" | "over" | "next";
+  conditions: { line: number | null; matches: number; text: string }[];
+  /** The index of the first condition that nothing matches. */
+  blocked_by: number | null;
+  miss: { text: string } | null;
+  why: string;
+  /** The facts of the nearest miss, or of a full match. */
+  drawn: { square: Square | null; unknowns: Square[] }[];
+}
+
+export interface Review {
+  verdict: string;
+  about: string;
+  cautions: string[];
+  summary: string[];
+  size: { rows: number; cols: number; mines: number };
+  start: string;
+  mines: Square[];
+  steps: ReviewStep[];
+}
+
+export interface ReviewStep {
+  /** Null for a move that a rule made. */
+  click: { seconds: number | null; action: ClickAction; row: number; col: number } | null;
+  changes: [square: Square, symbol: string][];
+  judged: Judgement[];
+}
+
+export interface Judgement {
+  square: Square;
+  kind: "first" | "certain" | "forced" | "needless" | "blunder" | "unjudged";
+  hit: boolean;
+  why: string;
+  brief: string;
+  best: Square | null;
+  safe: Square[];
+  /** Proofs of a safe move that the player missed, and proofs that the clicked square is a mine. */
+  missed: Proof[];
+  refuted: Proof[];
+}
+
+/** A board as the editor holds it. */
+export interface Draft {
+  kind: "position" | "minefield";
+  name: string;
+  comment: string;
+  lines: string[];
+  mines: number | null;
+  cut: Edge[];
+  start: [row: number, col: number] | null;
+}
+
+/** A message. Each remedy is an option to set, and `effect` is a clause such as "To give the total". */
+export interface Note {
+  text: string;
+  remedies?: { option: string; value: string | null; effect: string }[];
+}
+
+export interface Conflict {
+  text: string;
+  squares: [row: number, col: number][];
+}
+
+export interface ErrorReply extends Note {
+  squares?: Conflict["squares"] | null;
+  /** The rule that was firing when the error came, and what it had printed. */
+  rule?: string;
+  printed?: string;
+}
+
+/** What the reader of a file assumed, and where the board lies if the file is a picture. */
+export interface Upload {
+  notes: Note[];
+  backdrop: Backdrop | null;
+}
+
+/** The size of a picture, and the lines between its squares, in pixels. */
+export interface Backdrop {
+  width: number;
+  height: number;
+  xs: number[];
+  ys: number[];
+}
+
+/** The reply, with status 202, to a request that is still being worked on. */
+export interface Progress {
+  job: string;
+  doing: string;
+  done: number;
+  total: number;
+  seconds: number;
+}
+
+/** What the dialogs offer. `largest` is the limit on a file's size, in bytes. */
+export interface Choices {
+  presets: [name: string, size: [rows: number, cols: number, mines: number]][];
+  needs: string[];
+  cases: string[];
+  largest: number;
+  reads: { name: string; summary: string }[];
+  writes: { name: string; summary: string; extension: string }[];
+}
