@@ -1,4 +1,5 @@
-# Each target makes its own virtual environment, so Python and make are all it takes.
+# Each target makes its own virtual environment, so Python and make are all that you need.
+# Only `make lint` also needs Node.js and npm, to check the workbench's scripts.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -13,11 +14,13 @@ serve: .venv/core
 test: .venv/dev
 	$(BIN)/python -m pytest -ra -n auto
 
-lint: .venv/dev
+lint: .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/tsc
+	node_modules/.bin/biome ci --error-on-warnings
 
 benchmark: .venv/dev
 	$(BIN)/python -m tests.benchmarks.speed --stock 10
@@ -36,3 +39,6 @@ benchmark: .venv/dev
 	command -v chromium || $(BIN)/playwright install chromium \
 		|| echo "No Chromium, so the browser tests will be skipped."
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
