@@ -67,7 +67,9 @@ def test_a_game_is_reviewed_when_it_ends_and_again_after_undo(bench):
     bench.keys("z")
     assert not bench.page.get_by_role("tab", name="Review").is_visible()
     bench.click(15)
-    expect(verdict).to_contain_text("You clicked (3, 3), a 75% square, with no need to guess")
+    expect(verdict).to_contain_text(
+        "You clicked (3, 3), which was 75% safe. You did not need to guess"
+    )
 
 
 def test_a_replay_outlives_the_server(connect, tmp_path):

@@ -45,7 +45,7 @@ def test_try_all_combinations_asks_about_a_flag_and_is_repeated_on_consent(bench
     assert "F" not in bench.board()
 
 
-def test_the_question_about_a_flag_is_not_covered_by_the_debug_panel(bench):
+def test_run_until_asks_about_a_flag_and_the_debug_panel_does_not_hide_the_question(bench):
     bench.case("1-subset")
     bench.click(1, "right")
     bench.press("Debug", "tab")
@@ -54,12 +54,10 @@ def test_the_question_about_a_flag_is_not_covered_by_the_debug_panel(bench):
     bench.press("Run until (0, 0) is about to change")
     assert bench.text("#card-title") == "Wrong flag: (0, 1)" and bench.board() == "HFHH1111"
     bench.press("Go on anyway")
-    assert "is about to change (0, 0)" in bench.text("#card")
+    assert bench.text("#card-title") == "Lost"
 
-    bench.case("4-overlap")
-    bench.case("1-subset")
+    bench.press("Undo")
     bench.page.get_by_label("Rule", exact=True).select_option("all-safe")
-    bench.click(1, "right")
     bench.press("Step")
     assert buttons(bench) == ["Lift the flag", "Go on anyway"]
 
