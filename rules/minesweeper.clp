@@ -31,9 +31,9 @@
 
 ; ---- Two numbers
 ;
-; Each number is still missing a mine, or `all-safe` would have dealt with it. The two facts are
-; joined on a shared unknown, ?x, which the engine looks up in a hash table. Lists of unknowns are
-; sorted by id, so any other shared unknown is on the same side of ?x in both lists.
+; Each is still missing a mine, or `all-safe` would have dealt with it. The two facts are joined
+; on a shared unknown, ?x, which the engine looks up in a hash table. Lists of unknowns are in
+; reading order, so what two lists share before ?x lies before it in both.
 
 (defrule subset-safe
   "If a subset holds all the mines a number is missing, its other unknowns are safe."
@@ -64,7 +64,7 @@
   (MineSquare (status ?nb) (numSurroundingFlags ?fb&:(< ?fb ?nb)) (surroundingUnknowns $?b1 ?x $?b2))
   (test (> (- ?nb ?fb) (- ?na ?fa)))
   (test (= (- (- ?nb ?fb) (- ?na ?fa)) (+ (length$ ?b1) (length$ (complement$ ?a2 ?b2)))))
-  (test (= (length$ (intersection$ ?a1 ?b1)) 0))  ; Fire once per pair: ?x is their first shared unknown.
+  (test (= (length$ (intersection$ ?a1 ?b1)) 0))  ; once a pair: ?x is the first that they share
   =>
   (conclude-that (create$ ?a1 (complement$ ?b2 ?a2)) (create$ ?b1 (complement$ ?a2 ?b2))))
 
@@ -106,13 +106,11 @@
 
 ; ---- Chains
 ;
-; A limits the mines on the squares that it shares with B. That in turn limits the mines on B's
-; other squares, and the result is asserted as a Group. Because of `logical`, a group is retracted
-; when a fact that it came from is retracted.
+; A bounds the mines on the squares it shares with B, and that bounds the rest of B. Because
+; of `logical`, a group is retracted when a fact that it came from is.
 
 (deffunction rest-of (?b ?b-least ?b-most ?a ?a-least ?a-most)
-  "Return a list: the least and most mines on the squares of B that are not in A, and then those
-   squares. The list is empty if A tells us nothing new about them."
+  "The least and most mines on the squares of B that A lacks, then those; empty if A adds nothing."
   (bind ?shared (intersection$ ?a ?b))
   (bind ?rest (complement$ ?shared ?b))
   (bind ?least-alone (max (- ?b-least (length$ ?shared)) 0))
@@ -177,7 +175,7 @@
   =>
   (conclude-that (create$) ?squares))
 
-; ---- When no rule above can fire
+; ---- When all of those have stalled
 
 (defrule combinations
   "A square that is the same in every layout that fits is certain."
