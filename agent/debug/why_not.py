@@ -132,11 +132,6 @@ def run_watching(game: Playable, rule: str, firings: int | None = None) -> Past:
     return past_of(game, rule)._replace(passed_over=passed_over, blocks=blocks)
 
 
-def why_not_now(session, name: str, square: int | None = None) -> Verdict:  # type: ignore[no-untyped-def]
-    rule = rule_named(name, session.setup.rules)
-    return why_not(session.engine, session.setup, rule, square, past_of(session, rule))
-
-
 def why_not(engine: Engine, options: Options, rule: str, square: int | None, past: Past) -> Verdict:
     """Say why the rule does not fire now. The engine is not changed, and may be in any process.
 
