@@ -13,6 +13,7 @@ from agent.check.helpers import Helper, try_helpers
 from agent.check.ladder import played
 from agent.check.meter import lap, metered
 from agent.check.shrink import shrink, weight
+from agent.debug.lint import warnings_of
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, SubprocessRules
 from agent.errors import MinesweeperError, Remedy, RuleError
@@ -102,7 +103,7 @@ class _Sitting:
         with self._doing(""):
             self.rules.load()
         self.setup = Options(self.rules, course=exam.course)
-        self._report = Report(list(map(str, self.rules.warnings)))
+        self._report = Report(list(map(str, warnings_of(self.rules))))
         self._unsound: dict[str, list[Counterexample]] = {}
         self._stalls: list[Minefield] = []
 

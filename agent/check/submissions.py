@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from agent.check.archives import Entry, entries_of, is_archive
-from agent.engine.clips.sources import taken_in
+from agent.engine.clips.syntax import taken_in
 from agent.engine.loader import SUFFIXES, read_rules
 from agent.errors import BadInput, MinesweeperError
 from rules.kit.words import listing

@@ -13,6 +13,7 @@ from textwrap import indent
 from typing import Any, NoReturn
 
 from agent.cli.output import BAD_INPUT, plain, remark
+from agent.debug.lint import warnings_of
 from agent.engine.experta.matcher import MATCHERS
 from agent.engine.loader import read_rules
 from agent.engine.options import Options, switched_off
@@ -160,7 +161,7 @@ def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -
     rule_file = (args.rules, read_rules(args.rules)) if args.rules is not None else None
     disabled, watch = switched_off(guess, combinations), getattr(args, "watch", frozenset[str]())
     recipe = Options(rule_file, disabled, args.matcher, args.budget, args.course, watch)
-    for warning in recipe.rules.warnings:
+    for warning in warnings_of(recipe.rules):
         remark(str(warning))
     return recipe
 

@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 from experta import AND, EXISTS, FORALL, NOT, OR, TEST, Fact, InitialFact, L, Rule
 from experta.fieldconstraint import FieldConstraint
 
-from agent.engine.apart import on_rules
 from agent.engine.api import RuleSet, did_you_mean
 from agent.engine.clips import program as jess
 from agent.engine.clips.program import GLOBALS, Program
@@ -30,6 +29,7 @@ from agent.engine.experta.conditions import (
 )
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.engine.slots import JESS_SLOTS
+from agent.engine.worker import on_rules
 from agent.errors import place_of
 from rules.kit.base import rule_name
 from rules.kit.facts import BLANK, TEMPLATES, MineSquare, SharesMember

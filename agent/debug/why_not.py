@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 from agent.debug import nearest
 from agent.debug.experta_probe import ExpertaProbe
 from agent.debug.nearest import MatchCount, Matching, Miss, Probe
-from agent.engine.apart import on_engine
 from agent.engine.api import Activation, Engine, FactRecord, RuleSet, did_you_mean
 from agent.engine.experta.engine import ExpertaEngine
 from agent.engine.options import Options
+from agent.engine.worker import on_engine
 from agent.errors import BadInput, MinesweeperError
 from agent.game.firing import Firing
 from rules.kit.facts import Group, MineSquare

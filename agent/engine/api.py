@@ -4,12 +4,11 @@ Everything that an engine returns can be pickled, because it may run in another 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Literal, NamedTuple, Protocol
 
-from agent.errors import place_of
 from agent.game.firing import Firing
 from rules.kit.board import Board
 
@@ -42,46 +41,6 @@ class Asked(NamedTuple):
 
     watch: frozenset[str] = frozenset()  # of WATCHABLE
     breaks: frozenset[str] = frozenset()  # names of rules
-
-
-class Condition(NamedTuple):
-    """One condition of a rule as it is written, and the partial matches alive after it."""
-
-    text: str
-    line: int
-    matches: int
-
-
-class Miss(NamedTuple):
-    """The partial match that came nearest to passing a condition which none passes."""
-
-    facts: tuple[int, ...]  # those it holds, then the one that nearly fits or that a NOT forbids
-    part: str  # the slot or test that fails, as it is written
-    line: int  # of that part
-    values: tuple[tuple[str, str], ...] = ()  # each name in that part, and its value
-    remark: str = ""  # what values cannot say, such as "there is no Pair fact"
-
-
-class Matching(NamedTuple):
-    """How far a rule's conditions get with the facts as they are."""
-
-    conditions: tuple[Condition, ...]
-    complete: tuple[tuple[int, ...], ...]  # the facts of each whole match, fired or not
-    miss: Miss | None  # if there is no whole match
-    file: str = ""  # that its lines are in, if not the rule set's own
-
-
-class RuleWarning(NamedTuple):
-    """Something in a rule file that loads, but is unlikely to do what its author meant."""
-
-    file: str
-    line: int | None
-    cause: str
-    suggestion: str = ""
-
-    def __str__(self) -> str:
-        advice = f"; {self.suggestion}" if self.suggestion else ""
-        return f"{place_of(self.file, self.line)}: warning: {self.cause}{advice}"
 
 
 def did_you_mean(word: str, known: Collection[str]) -> str:
@@ -192,14 +151,6 @@ class Engine(ABC):
     def asked(self) -> Asked:
         """Return what the rule file asks of the debugger now. An action may change that."""
 
-    @abstractmethod
-    def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
-        """For any of its rules, even one that is switched off. It changes nothing.
-
-        With `about`, the numbers of some facts, a partial match must hold one of them to be
-        alive after the rule's last pattern on a `MineSquare` or `Group`.
-        """
-
 
 @contextmanager
 def _phase(listeners: tuple[Listener, ...], phase: Phase) -> Iterator[None]:
@@ -213,9 +164,6 @@ def _phase(listeners: tuple[Listener, ...], phase: Phase) -> Iterator[None]:
 class RuleSet(Protocol):
     source: str  # its file, as messages name it
     descriptions: dict[str, str]  # by rule name, highest salience first
-
-    @property
-    def warnings(self) -> Sequence[RuleWarning]: ...
 
     @property
     def asks(self) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from experta import KnowledgeEngine
 
 from agent.engine.api import RuleSet
-from agent.engine.clips.sources import bundle
+from agent.engine.clips.syntax import bundle
 from agent.engine.experta.python_file import python_rules
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.errors import MissingExtra, RuleError, needing_extra

@@ -15,7 +15,7 @@ import signal
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from math import inf
@@ -30,9 +30,7 @@ from agent.engine.api import (
     Engine,
     FactChange,
     FactRecord,
-    Matching,
     RuleSet,
-    RuleWarning,
 )
 from agent.engine.dump import fact_json
 from agent.engine.experta.faults import fault
@@ -176,7 +174,6 @@ class SubprocessRules:
         self.timeout = timeout
         self.source = rule_file[0] if rule_file else "the built-in rules"
         self.descriptions: dict[str, str] = {}
-        self.warnings: Sequence[RuleWarning] = ()
         self.asks = False
         self._compiler = compiler
         self._printed = ""
@@ -213,7 +210,7 @@ class SubprocessRules:
                 if isinstance(error, WorkerEnded):
                     raise self._interrupted(error, child.log, START_SECONDS) from None
                 raise
-            self.source, self.descriptions, self.warnings, self.asks = loaded
+            self.source, self.descriptions, self.asks = loaded
             return child
 
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> "SubprocessEngine":
@@ -358,10 +355,6 @@ class SubprocessEngine(Engine):
         asked: Asked = self.call(methodcaller("asked"))
         return asked
 
-    def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
-        matching: Matching = self.call(methodcaller("matching", rule, about))
-        return matching
-
     def _request(self, method: Callable[..., Any], *arguments: Any) -> _Answer:
         told, self._told = self._told, []
         return self._rules._request(self._child, method, self._key, told, *arguments)
@@ -397,7 +390,7 @@ class _Host:
         self, rule_file: tuple[str, str] | None, compiler: Callable[[str, str], RuleSet]
     ) -> tuple[object, ...]:
         rules = self.rules = compiler(*rule_file) if rule_file else builtin_rules()
-        return rules.source, rules.descriptions, rules.warnings, rules.asks
+        return rules.source, rules.descriptions, rules.asks
 
     def start(
         self, key: int, snapshot: BoardSnapshot, disabled: Collection[str], matcher: str

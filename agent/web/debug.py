@@ -3,6 +3,7 @@
 from collections import Counter, deque
 
 from agent.bundled import testcases
+from agent.debug.lint import warnings_of
 from agent.debug.trace import Event
 from agent.debug.why_not import Past, rule_named, unknowns_of, why_not
 from agent.engine.api import WATCHABLE, RuleSet
@@ -120,7 +121,7 @@ def debug_state(tab: Tab) -> Json:
         _log_of(tab, tab.session)  # This attaches the log before a new board is played.
     rules = tab.options.rules
     return {
-        "warnings": list(map(str, rules.warnings)),
+        "warnings": list(map(str, warnings_of(rules))),
         "rules": list(rules.descriptions),
         "breaks": [rule for rule in _chosen(tab, "breaks") if rule in rules.descriptions],
         "watch": _chosen(tab, "watch"),

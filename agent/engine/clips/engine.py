@@ -13,12 +13,10 @@ from agent.engine.api import (
     Engine,
     FactChange,
     FactRecord,
-    Matching,
     did_you_mean,
 )
 from agent.engine.clips.host import FUNCTIONS, GameHost, Host, WorkingMemory
 from agent.engine.clips.machine import Machine
-from agent.engine.clips.mistakes import warnings_of
 from agent.engine.clips.program import (
     GLOBALS,
     GROUPINGS,
@@ -229,7 +227,6 @@ class ClipsRules:
         self._idle: dict[frozenset[str], list[Environment]] = {frozenset(): [first]}
         rules = sorted(self.translation.rules.values(), key=lambda r: -self._salience(r, first))
         self.descriptions = {str(rule.name): _comment(rule) for rule in rules}
-        self.warnings = warnings_of(program, source)
         self.asks = not _ASKING.isdisjoint(program.heads)
 
     def _salience(self, rule: Form, environment: Environment) -> int:
@@ -347,10 +344,3 @@ class ClipsEngine(Engine):
 
     def asked(self) -> Asked:
         return self._host.asked
-
-    def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
-        from agent.engine.clips.matching import matching
-        from agent.engine.clips.probe import Probe
-
-        with Probe(self._translation, self.rule_set.source, self.machine, self.board) as probe:
-            return matching(probe, self._translation.rules[rule], about)

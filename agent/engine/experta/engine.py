@@ -1,21 +1,17 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
 from experta.agenda import Agenda
 
-from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord, Matching
-from agent.engine.dump import JESS_SLOTS
-from agent.engine.experta import nearest
+from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord
 from agent.engine.experta.board_facts import BoardFacts
 from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
-from agent.engine.experta.partial import MOST_STEPS, TooMany
-from agent.errors import BadInput
+from agent.engine.slots import JESS_SLOTS
 from agent.game.firing import Firing
-from rules.kit.base import rule_name
 from rules.kit.board import TOTAL
 from rules.kit.facts import TEMPLATES, MineSquare, Remaining
 from rules.kit.hooks import Derived
@@ -108,17 +104,6 @@ class ExpertaEngine(Engine):
 
     def asked(self) -> Asked:
         return Asked(frozenset(watched_by_program()))
-
-    def matching(self, rule: str, about: Collection[int] | None = None) -> Matching:
-        found = next(each for each in self.knowledge._rules if rule_name(each) == rule)
-        facts = self.knowledge.facts.values()
-        try:
-            return nearest.matching(self.rule_set.sources.written(found), facts, about)
-        except TooMany:
-            cause = f"rule {rule} has over {MOST_STEPS:,} partial matches here; try a smaller board"
-            raise BadInput(cause) from None
-        except (Exception, SystemExit) as error:
-            raise fault(self.rule_set.source, error, rule) from error
 
 
 class _FiringAgenda(Agenda):

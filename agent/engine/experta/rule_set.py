@@ -3,9 +3,9 @@
 import re
 import sys
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from functools import cached_property, wraps
+from functools import wraps
 from inspect import getattr_static
 from itertools import count
 from types import ModuleType
@@ -13,8 +13,6 @@ from typing import Any, TypeVar
 
 from experta import DefFacts, Fact, KnowledgeEngine, Rule
 
-from agent.engine.api import RuleWarning
-from agent.engine.experta import lint
 from agent.engine.experta.compat import (
     action_of,
     isolated_subclass,
@@ -65,26 +63,6 @@ class ExpertaRules:
             rule_name(rule): (rule.__doc__ or "").strip().split("\n")[0] for rule in self.rules
         }
         self._class = _playing_class(rules)
-
-    @cached_property
-    def _warnings(self) -> list[RuleWarning]:
-        text = self.sources.own
-        if not text.tree.body:
-            return []
-        rules = list(map(self.sources.written, self.given))
-        own = [rule for rule in rules if rule.source is text]
-        found = [
-            finding._replace(cause=f"in rule {rule_name(rule.element)}: {finding.cause}")
-            for rule in own
-            for finding in lint.in_rule(rule)
-        ]
-        found += lint.in_file(text.tree, rules, own)
-        found.sort(key=lambda finding: finding.line or 0)
-        return [RuleWarning(self.source, *finding) for finding in dict.fromkeys(found)]
-
-    @property
-    def warnings(self) -> Sequence[RuleWarning]:
-        return self._warnings
 
     @property
     def asks(self) -> bool:

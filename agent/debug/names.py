@@ -1,1 +1,0 @@
-from agent.debug.why_not import rule_named as rule_named  # FORWARD
