@@ -1,6 +1,6 @@
 """A Minesweeper solver that is a forward-chaining rule system. See docs/api.md."""
 
-from agent import _rules_first  # noqa: F401  (this must be the first import)
+from agent import _startup  # noqa: F401  (this must be the first import)
 from agent.engine.experta.matcher.indexed import IndexedMatcher
 from agent.engine.experta.strategy import OrderedStrategy
 from agent.errors import BadInput, Impossible, MinesweeperError, RuleError

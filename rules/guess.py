@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from rules.kit import Hooks, P, Remaining, Rule, Technique, borrow, certain_squares
 from rules.kit.board import Board
-from rules.kit.survey import over_budget, survey
+from rules.kit.layouts import count_layouts, over_budget
 from rules.kit.words import count, percent, places
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def best_guess(agent: Hooks) -> None:
 
     borrow(agent, "best-guess")
     board = agent.board
-    layouts = survey(board)
+    layouts = count_layouts(board)
     found = certain_squares(board, layouts)
     if found.safe:
         agent.conclude_that(

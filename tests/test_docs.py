@@ -71,7 +71,10 @@ def test_every_public_name_and_flag_is_in_the_docs():
     manual = "".join(map(text_of, PAGES))
     commands = build_parser()._subparsers._group_actions[0].choices.values()
     flags = {
-        flag for command in commands for flag in re.findall(r"--[\w-]+", command.format_usage())
+        flag
+        for command in commands
+        for flag in re.findall(r"(?m)^  (--[\w-]+)", command.format_help())
     }
+    assert len(flags) > 40
     assert [flag for flag in flags if flag not in manual] == []
     assert [name for name in agent.__all__ + rules.__all__ if f"`{name}" not in manual] == []

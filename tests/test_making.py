@@ -34,7 +34,7 @@ def test_a_field_stalls_without_the_technique_it_needs(needs):
         )
         session = Session(minefield)
         rules = [rule for name in easier for rule in TECHNIQUES[name].rule_names]
-        session.configure(session.setup.only(rules))
+        session.configure(session.options.only(rules))
         list(session.run())
         assert session.game.safe_left > 0
 

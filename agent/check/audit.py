@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from agent.engine.options import Options
-from agent.formats import mine as mine_file
+from agent.formats import native as mine_file
 from agent.game.firing import Move
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from agent.play.session import Session
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
-from rules.kit.survey import certain_squares, survey
+from rules.kit.layouts import certain_squares, count_layouts
 from rules.odds.counting import OverBudget
 
 
@@ -88,7 +88,7 @@ def _refute(
     if certain.get(square) == mine:
         return None
     with suppress(OverBudget):
-        layouts = survey(board)
+        layouts = count_layouts(board)
         if layouts.total() and (against := layouts.given([((square,), int(not mine))])).possible():
             flags = [other for other, shown in enumerate(board.status) if shown == FLAGGED_MINE]
             mines = frozenset(flags + against.example(board.unknowns()))

@@ -15,11 +15,11 @@ from typing import Any
 from experta import Rule
 
 from rules import TECHNIQUES
+from rules.kit.base import rule_name
 from rules.kit.hooks import Hooks
-from rules.kit.survey import odds_of
-from rules.kit.technique import rule_name
+from rules.kit.layouts import odds_of
 
-_SOLVER = ("rules.odds", "rules.kit.survey", "agent.proofs")
+_SOLVER = ("rules.odds", "rules.kit.layouts", "agent.proofs")
 _KNOWN_AS = {odds_of.__qualname__: "odds"}
 
 # What holds a function, the attribute that it is, and its name in a report.

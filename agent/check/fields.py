@@ -8,7 +8,7 @@ from agent.bundled import testcases
 from agent.formats.reading import load
 from agent.game.minefield import PRESETS, Minefield, mine_counts, playable
 from agent.game.position import Position
-from agent.play.making import new
+from agent.play.generate import new
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
 _PUZZLES = 1000

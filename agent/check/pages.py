@@ -14,7 +14,7 @@ from agent.check.submissions import Submission
 from agent.engine.loader import builtin_rules
 from agent.game.firing import Move
 from agent.game.position import Position
-from agent.views.colours import NUMBERS
+from agent.views import NUMBERS
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.words import count, listing
 

@@ -87,11 +87,11 @@ def time_rules(rule_file: tuple[str, str], exam: Exam) -> list[float]:
     with _Sitting(rule_file, exam) as sitting:
         for rung in exam.ladder.values():  # a submission, too, is warm when its turn comes
             for minefield in rung[:1]:
-                played(sitting.setup, minefield)
+                played(sitting.options, minefield)
         sitting.rules.call(lap)
         seconds = []
         for question in exam.questions:
-            played(sitting.setup, question.minefield)
+            played(sitting.options, question.minefield)
             seconds.append(sitting.rules.call(lap))
         return seconds
 
@@ -102,7 +102,7 @@ class _Sitting:
         self.rules = SubprocessRules(rule_file, wait=False, compiler=metered)
         with self._doing(""):
             self.rules.load()
-        self.setup = Options(self.rules, course=exam.course)
+        self.options = Options(self.rules, course=exam.course)
         self._report = Report(list(map(str, warnings_of(self.rules))))
         self._unsound: dict[str, list[Counterexample]] = {}
         self._stalls: list[Minefield] = []
@@ -134,7 +134,7 @@ class _Sitting:
             report.counterexamples.append(shrink(min(found, key=weight), again))
         with self._doing("calling the two helper functions"):
             report.helpers = self.rules.call(try_helpers)
-        report.never_fired = [rule for rule in self.setup.enabled if rule not in report.firings]
+        report.never_fired = [rule for rule in self.options.enabled if rule not in report.firings]
         report.missed = report.missed or _lesson(self._stalls)
         return report
 
@@ -163,7 +163,7 @@ class _Sitting:
 
     def _audit(self, doing: str, minefield: Minefield) -> Audit:
         with self._doing(doing):
-            return audit(self.setup, minefield)
+            return audit(self.options, minefield)
 
     @contextmanager
     def _doing(self, what: str) -> Iterator[None]:

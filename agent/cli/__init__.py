@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import metadata
 
-from agent._rules_first import raising_keyboard_interrupt
-from agent.cli import arguments as options  # noqa: F401, E402, RUF100  # FORWARD
+from agent._startup import raising_keyboard_interrupt
 
 # isort: split
 from agent.cli import (

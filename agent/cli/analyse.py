@@ -23,7 +23,7 @@ from agent.play.analysis import Analysis, Reason, analyse, resting_on, why_no_od
 from agent.play.analysis.flags import WrongFlags
 from agent.views.terminal import draw_odds
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
-from rules.kit.survey import limits
+from rules.kit.layouts import limits
 from rules.kit.words import count, joined, listing, percent, places
 
 _RUNNERS_UP = 5

@@ -156,14 +156,14 @@ def add_engine(parser: Parser) -> None:
     add_course(parser)
 
 
-def recipe_of(args: Namespace, guess: bool = False, combinations: bool = True) -> Options:
+def engine_options(args: Namespace, guess: bool = False, combinations: bool = True) -> Options:
     """Return what the flags of `add_engine` ask for. A rule file that does not load fails here."""
     rule_file = (args.rules, read_rules(args.rules)) if args.rules is not None else None
     disabled, watch = switched_off(guess, combinations), getattr(args, "watch", frozenset[str]())
-    recipe = Options(rule_file, disabled, args.matcher, args.budget, args.course, watch)
-    for warning in warnings_of(recipe.rules):
+    options = Options(rule_file, disabled, args.matcher, args.budget, args.course, watch)
+    for warning in warnings_of(options.rules):
         remark(str(warning))
-    return recipe
+    return options
 
 
 def add_size(parser: Parser, default: str) -> None:

@@ -12,7 +12,7 @@ from agent.bench import safest
 from agent.bench.games import FIRST, Trial, play_games
 from agent.bench.journal import Journal, locked
 from agent.bench.tally import Tally
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
 from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
@@ -26,23 +26,25 @@ _POLICIES = {"built-in": None, "safest": safest.__file__}  # each with its rule 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    options.add_size(parser, "expert")
+    arguments.add_size(parser, "expert")
     add("--first", choices=list(FIRST), default="corner", help="a safe (0, 0), or a 0 at (3, 3)")
-    add("--games", type=options.whole(1, 10**7), default=1000, metavar="N", help="default 1000")
-    add("--seed", type=options.whole(0), default=0, metavar="S", help="game i has seed S + i")
+    add("--games", type=arguments.whole(1, 10**7), default=1000, metavar="N", help="default 1000")
+    add("--seed", type=arguments.whole(0), default=0, metavar="S", help="game i has seed S + i")
     add("--against", metavar="POLICY", help="also play a rule file, built-in or safest; compare")
-    options.add_jobs(parser)
+    arguments.add_jobs(parser)
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     add("--out", metavar="FILE", help="keep a JSON line for each game here, and resume from it")
-    options.add_engine(parser)
-    options.add_json(parser)
+    arguments.add_engine(parser)
+    arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     seeds = range(args.seed, args.seed + args.games)
     ours, theirs = Tally(seeds), Tally(seeds)
     with redirect_stdout(sys.stderr), ExitStack() as held:  # standard error, for what rules print
-        trial = Trial(options.size_of(args), args.first, options.recipe_of(args, guess=True))
+        trial = Trial(
+            arguments.size_of(args), args.first, arguments.engine_options(args, guess=True)
+        )
         rival = args.against and trial._replace(recipe=_rival(args))
         with inputs.naming(f"--first {args.first}"):
             trial.deal(args.seed)
@@ -72,7 +74,7 @@ def _rival(args: Namespace) -> Options:
         named = " or ".join(_POLICIES)
         raise BadInput(f"--against takes a rule file, {named}; there is no file {args.against}")
     rules = _POLICIES.get(args.against, args.against)
-    return options.recipe_of(Namespace(**{**vars(args), "rules": rules}), guess=True)
+    return arguments.engine_options(Namespace(**{**vars(args), "rules": rules}), guess=True)
 
 
 @contextmanager

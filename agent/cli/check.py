@@ -5,9 +5,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from agent.check import SKELETONS
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import DONE
-from agent.play.making.no_guess import NEEDS
+from agent.play.generate import NEEDS
 
 _SKELETONS = {"clp": "minesweeper.clp", "py": "minesweeper.py", "toml": "points.toml"}
 
@@ -45,20 +45,20 @@ def configure(parser: ArgumentParser) -> None:
     add("--csv", metavar="FILE", help="save the marks, a row a submission")
     add("--reports", metavar="DIR", help="save a page of feedback for each, and an index")
     add("--out", metavar="DIR", help="save each counterexample here as a .mine file")
-    options.add_force(parser)
+    arguments.add_force(parser)
     add(
         "--timeout",
-        type=options.whole(1, 86_400),
+        type=arguments.whole(1, 86_400),
         default=20,
         metavar="SECONDS",
         help="give up on a file that spends this long on one field (default 20)",
     )
-    options.add_jobs(parser)
+    arguments.add_jobs(parser)
     parser.set_defaults(jobs=_cores())
-    options.add_course(parser)
+    arguments.add_course(parser)
     inputs.add_reading(parser)
-    options.add_ignore_flags(parser)
-    options.add_json(parser)
+    arguments.add_ignore_flags(parser)
+    arguments.add_json(parser)
 
 
 def _cores() -> int:

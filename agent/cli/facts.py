@@ -43,13 +43,13 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     board = inputs.one_board(args.path, args)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        setup = arguments.recipe_of(args)
+        options = arguments.engine_options(args)
         with inputs.naming(args.path):
             if isinstance(board, Position) and not args.after:
-                engine = Trace(setup.watch).follow(setup.start(board), setup.rules, lambda: 0)
+                engine = Trace(options.watch).follow(options.start(board), options.rules, lambda: 0)
             else:
                 engine = _engine_after(
-                    Session.using(setup, playable(board), args.start), args.after
+                    Session.using(options, playable(board), args.start), args.after
                 )
             facts, agenda = engine.facts(), engine.agenda() if args.agenda else None
     if args.json:

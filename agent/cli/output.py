@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from agent import _rules_first
+from agent import _startup
 from agent.game import game
 from agent.game.firing import Firing, chains
 from agent.game.position import Position, Square
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # The exit statuses. A shell adds 128 to the number of the signal that ended a program.
 DONE, NEGATIVE, BROKEN_PIPE = 0, 1, 141
-BAD_INPUT, INTERRUPTED = _rules_first.BAD_INPUT, _rules_first.INTERRUPTED
+BAD_INPUT, INTERRUPTED = _startup.BAD_INPUT, _startup.INTERRUPTED
 
 _QUIET_SECONDS = 0.5
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

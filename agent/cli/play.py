@@ -98,7 +98,7 @@ class _Terminal:
     """Passes the player's commands to a session, and shows what happens."""
 
     def __init__(self, args: Namespace) -> None:
-        self._options, self._args = arguments.recipe_of(args), args
+        self._options, self._args = arguments.engine_options(args), args
         self._engine_on = False
         self._was_on = False  # whether the engine was on when it last stopped
         self._stopped: tuple[Mode, Square | None] = "run", None  # what `anyway` repeats
@@ -251,7 +251,7 @@ class _Terminal:
         self._break("")
 
     def _profile(self, _: str) -> None:
-        show_profile(profile_of(self.session.setup, self.session.before_firings()))
+        show_profile(profile_of(self.session.options, self.session.before_firings()))
 
     def _show_board(self, review: bool = False) -> None:
         session, loss = self.session, self.session.loss

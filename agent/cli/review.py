@@ -98,7 +98,7 @@ def run(args: Namespace) -> int:
 def show_played(session: Session) -> None:
     """Print the review of a game just played, if the player revealed a square in it."""
     if player_revealed(session):
-        _show(review(recorded(session), session.setup.budget), "Review", explain=False)
+        _show(review(recorded(session), session.options.budget), "Review", explain=False)
 
 
 def _replays(args: Namespace) -> list[inputs.Source]:

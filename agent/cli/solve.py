@@ -93,14 +93,14 @@ class _Report(NamedTuple):
 
 def run(args: Namespace) -> int:
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        recipe = arguments.recipe_of(args, args.guess, not args.no_combinations)
+        options = arguments.engine_options(args, args.guess, not args.no_combinations)
     sources = inputs.sources(args.paths or [str(TESTCASES)])
     table = _Table(min(max(len(source.label) for source in sources), 48))
     outcomes: Counter[str] = Counter()
     seconds, profile = 0.0, Profile()
     jobs = 1 if args.watch else args.jobs  # Several processes would mix their traces.
     with progress("Solving", len(sources)) as advance:
-        for done in map_in_order(partial(_solve, recipe, args), _jobs(sources, args), jobs):
+        for done in map_in_order(partial(_solve, options, args), _jobs(sources, args), jobs):
             if isinstance(done.result, Result):
                 outcomes[done.result.outcome] += 1
                 seconds += done.result.seconds
@@ -137,16 +137,16 @@ def _jobs(sources: list[inputs.Source], args: Namespace) -> Iterator[_Job]:
             yield _Job(label, board, number == len(boards))
 
 
-def _solve(recipe: Options, args: Namespace, job: _Job) -> _Report:
+def _solve(options: Options, args: Namespace, job: _Job) -> _Report:
     if isinstance(job.board, BadInput):
         return _Report(job.label, job.ends_file, job.board)
     try:
         with inputs.naming(job.label), redirect_stdout(sys.stderr if args.json else sys.stdout):
-            minefield, setup = playable(job.board), recipe
+            minefield = playable(job.board)
             profile = Profile() if args.profile else None
-            setup = profile.timing(setup) if profile else setup
-            drive = _run_to_breakpoint if setup.rules.asks else None
-            result, session = play_out(setup, minefield, args.start, args.engine == "on", drive)
+            options = profile.timing(options) if profile else options
+            drive = _run_to_breakpoint if options.rules.asks else None
+            result, session = play_out(options, minefield, args.start, args.engine == "on", drive)
             facts = tuple(session.engine.facts()) if args.facts else ()
     except MinesweeperError as error:
         return _Report(job.label, job.ends_file, error)

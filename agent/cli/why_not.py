@@ -40,7 +40,7 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     board = inputs.one_board(args.path, args)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        options = arguments.recipe_of(args, args.guess, not args.no_combinations)
+        options = arguments.engine_options(args, args.guess, not args.no_combinations)
         rule = rule_named(args.rule, options.rules)
         with inputs.naming(args.path):
             grid = position_of(board).grid

@@ -14,7 +14,7 @@ from agent.debug.nearest import NO_VALUE, Condition, Constraint, Row
 from agent.engine.experta.conditions import Written, called, slots_of, variables_of
 from agent.engine.experta.engine import ExpertaEngine
 from agent.engine.experta.faults import fault
-from agent.engine.experta.matcher import IndexedMatcher
+from agent.engine.experta.matcher.indexed import IndexedMatcher
 from agent.errors import BadInput
 from rules.kit.base import rule_name
 from rules.kit.facts import Group, MineSquare, SharesMember

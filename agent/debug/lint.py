@@ -16,6 +16,7 @@ from agent.engine.api import RuleSet, did_you_mean
 from agent.engine.clips import program as jess
 from agent.engine.clips.program import GLOBALS, Program
 from agent.engine.clips.syntax import Form, Item, place, variable
+from agent.engine.dump import JESS_SLOTS
 from agent.engine.experta.compat import action_of, fields_of
 from agent.engine.experta.conditions import (
     SUPPLIED,
@@ -28,7 +29,6 @@ from agent.engine.experta.conditions import (
     variables_of,
 )
 from agent.engine.experta.rule_set import ExpertaRules
-from agent.engine.slots import JESS_SLOTS
 from agent.engine.worker import on_rules
 from agent.errors import place_of
 from rules.kit.base import rule_name

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from agent.engine.api import Activation, FactRecord
+from agent.engine.experta.compat import fields_of
 from rules.kit.facts import TEMPLATES
 
 
@@ -15,7 +16,7 @@ def _camel_case(name: str) -> str:
 
 # The names that dumps and `.clp` files give the slots of the built-in templates.
 JESS_SLOTS = {
-    template.__name__: {name: _camel_case(name) for name in template.__fields__}
+    template.__name__: {name: _camel_case(name) for name in fields_of(template)}
     for template in TEMPLATES
 }
 

@@ -8,8 +8,7 @@ from experta import KnowledgeEngine
 
 from agent.engine.api import RuleSet
 from agent.engine.clips.syntax import bundle
-from agent.engine.experta.python_file import python_rules
-from agent.engine.experta.rule_set import ExpertaRules
+from agent.engine.experta.rule_set import ExpertaRules, python_rules
 from agent.errors import MissingExtra, RuleError, needing_extra
 from agent.files import decode, read_bytes
 from rules import BuiltinRules

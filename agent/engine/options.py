@@ -17,7 +17,7 @@ from rules.combinations import Combinations
 from rules.guess import Guess
 from rules.kit.board import Board
 from rules.kit.geometry import Grid
-from rules.kit.survey import Contradiction
+from rules.kit.layouts import Contradiction
 from rules.odds.counting import DEFAULT_BUDGET
 
 RuleFile = tuple[str, str]  # the name and the text

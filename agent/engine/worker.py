@@ -32,16 +32,15 @@ from agent.engine.api import (
     FactRecord,
     RuleSet,
 )
-from agent.engine.dump import fact_json
+from agent.engine.dump import JESS_SLOTS, fact_json
 from agent.engine.experta.faults import fault
 from agent.engine.loader import builtin_rules, compile_rules, read_rules
-from agent.engine.slots import JESS_SLOTS
 from agent.errors import MinesweeperError, RuleError, place_of
 from agent.game.firing import Firing
 from agent.game.position import Position
 from agent.workers import START_SECONDS, Ending, Worker, WorkerEnded
 from rules.kit.board import Board
-from rules.kit.survey import Contradiction
+from rules.kit.layouts import Contradiction
 
 Out = TypeVar("Out")
 

@@ -61,6 +61,3 @@ def spelt(symbols: Mapping[str, str]) -> str:
     """What `meanings` reads."""
     names = {symbol: name for name, symbol in _NAMED.items() if name not in ("space", "empty")}
     return ",".join(f"{names.get(symbol, symbol)}={meaning}" for symbol, meaning in symbols.items())
-
-
-from agent.formats.options import ReadOptions as Options  # noqa: F401, E402  # FORWARD

@@ -5,12 +5,13 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from agent.proofs import Proof, Voice, prove
+from agent.proofs import Proof, ProofWriter, prove
 from rules import TECHNIQUE_OF
 from rules.guess import Guess
-from rules.kit.conclusion import TOTAL, Conclusion, Derived
+from rules.kit.board import TOTAL
 from rules.kit.facts import UNKNOWN
 from rules.kit.geometry import Grid
+from rules.kit.hooks import Conclusion, Derived
 from rules.kit.words import amount, places
 
 
@@ -163,7 +164,7 @@ class Firing:
     def _describe_derived(self) -> str:
         if not self.derived:
             return ""
-        names = Voice(self.grid).names(self.derived[0].clues)
+        names = ProofWriter(self.grid).names(self.derived[0].clues)
         asserts = f"From {names}, it asserts" if names else "It asserts"
         return f"{asserts} {'; and '.join(map(self._describe_fact, self.derived))}."
 

@@ -184,7 +184,7 @@ class Game:
                     played.append(square)
                     if not (lost := square in mines):
                         self.open_square(square, changes)
-        firing.step, firing.squares = self.steps + 1, played
+        firing.step, firing.squares = self.steps + 1, tuple(played)
         firing.changes = None if lost else changes
         loss = self._lost_by_rule(firing, changes) if lost else None
         return self.push(Turn(firing, changes, loss, None, (), aside))

@@ -70,6 +70,10 @@ class Minefield:
         return cls(Position(rows, cols, len(ids), (UNKNOWN,) * (rows * cols)), ids, start)
 
     @property
+    def mines(self) -> int:
+        return len(self.mine_ids)
+
+    @property
     def mine_squares(self) -> list[Square]:
         return [self.position.grid.pair(square) for square in sorted(self.mine_ids)]
 
@@ -88,7 +92,7 @@ class Minefield:
 
     def __repr__(self) -> str:
         size = self.position
-        return f"<Minefield of {size.rows} x {size.cols} with {count(size.mines, 'mine')}>"
+        return f"<Minefield of {size.rows} x {size.cols} with {count(self.mines, 'mine')}>"
 
 
 Puzzle = Minefield | Position  # what a board file holds

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from agent.errors import BadInput, Remedy
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
@@ -77,7 +76,7 @@ class Position:
 
     rows: int
     cols: int
-    mines: int | Any  # Any stands for None, which a caller with whole boards need not test for
+    mines: int | None
     status: tuple[int, ...]
     comments: tuple[str, ...] = field(default=(), compare=False)
     cut: frozenset[str] = frozenset()

@@ -20,9 +20,9 @@ from agent.play.solving import play_out
 from rules import TECHNIQUE_OF, TECHNIQUES
 from rules.guess import Guess
 from rules.intersection import Intersection
+from rules.kit.base import rule_name
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
-from rules.kit.technique import rule_name
 from rules.kit.words import count
 from rules.mine_count import MineCount
 

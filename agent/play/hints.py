@@ -13,7 +13,7 @@ from agent.play.analysis import advise
 from agent.play.sync import EngineSync, fire_aside
 from agent.play.trust import Doubt, Trust, are_wrong, flags_at
 from rules.guess import Guess
-from rules.kit.conclusion import Conclusion
+from rules.kit.hooks import Conclusion
 
 
 class Advice(NamedTuple):

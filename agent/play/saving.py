@@ -11,7 +11,8 @@ from agent.game.game import Game, Turn
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from agent.play.session import Session
-from rules.kit.conclusion import Clue, Conclusion, Derived
+from rules.kit.board import Clue
+from rules.kit.hooks import Conclusion, Derived
 
 _VERSION = 1
 

@@ -51,7 +51,7 @@ class Session:
 
     @classmethod
     def using(
-        cls, setup: Options, game: Minefield | Game, start: Starts = None, listen: bool = False
+        cls, options: Options, game: Minefield | Game, start: Starts = None, listen: bool = False
     ) -> "Session":
         """Return a session with these options.
 
@@ -59,27 +59,27 @@ class Session:
         """
         session = cls.__new__(cls)
         session._begin(
-            setup, game if isinstance(game, Game) else Game(playable(game), start), listen
+            options, game if isinstance(game, Game) else Game(playable(game), start), listen
         )
         return session
 
-    def _begin(self, setup: Options, game: Game, listen: bool) -> None:
+    def _begin(self, options: Options, game: Game, listen: bool) -> None:
         self.game = game
-        self.trace = Trace(setup.watch)
+        self.trace = Trace(options.watch)
         self.breakpoints = Breakpoints()
         self._progress = _Progress(None)
         self._listen = listen
-        self._use_options(setup)
+        self._use_options(options)
 
-    def _use_options(self, setup: Options) -> None:
-        self.setup, self.game.course = setup, setup.course
-        self._sync = EngineSync(self.game, setup, self.trace, self._listen)
+    def _use_options(self, options: Options) -> None:
+        self.options, self.game.course = options, options.course
+        self._sync = EngineSync(self.game, options, self.trace, self._listen)
         self._untraced: EngineSync | None = None
 
-    def configure(self, setup: Options) -> None:
+    def configure(self, options: Options) -> None:
         """Continue the game with other options, in a fresh engine."""
         self.game.restart()
-        self._use_options(setup)
+        self._use_options(options)
 
     @property
     def position(self) -> Position:
@@ -160,7 +160,7 @@ class Session:
     def set_breakpoint(self, at: str | Square) -> None:
         """Make a run stop before a rule fires, or before a square changes."""
         if isinstance(at, str):
-            self.breakpoints.rules.add(rule_named(at, self.setup.rules))
+            self.breakpoints.rules.add(rule_named(at, self.options.rules))
         else:
             self.breakpoints.squares.add(self._changeable(at))
 
@@ -177,7 +177,7 @@ class Session:
 
     def try_all_combinations(self) -> Firing | None:
         """Fire the built-in `combinations` rule now, trusting every flag."""
-        if self.outcome or not (fired := all_combinations(self.setup, self.position)):
+        if self.outcome or not (fired := all_combinations(self.options, self.position)):
             return None
         return self.game.play(fired, aside=True).firing
 
@@ -193,7 +193,7 @@ class Session:
         """Return the hint, with the derivations that it builds on and the flags in doubt."""
         if self.outcome:
             return None
-        return advice(self.game, self.setup, self._for_looking_ahead(), self._trust)
+        return advice(self.game, self.options, self._for_looking_ahead(), self._trust)
 
     def doubt(self) -> Doubt | None:
         """Return the flags in doubt that the next `step` depends on, unless they are accepted."""
@@ -210,10 +210,10 @@ class Session:
         moment. Then the answer is about the moment at which it gets furthest, since the
         condition that fails there is the one at fault.
         """
-        rule = rule_named(name, self.setup.rules)
+        rule = rule_named(name, self.options.rules)
         square = None if place is None else square_id(place, self.game.grid)
         past = past_of(self, rule)
-        now = why_not(self.engine, self.setup, rule, square, past)
+        now = why_not(self.engine, self.options, rule, square, past)
         if now.state != "blocked" or square is not None or past.firings:
             return now
         starts = {"from here": self.minefield, "from the start": self.before_firings()}
@@ -234,7 +234,7 @@ class Session:
         """Play a copy, and say when the rule gets furthest past that condition without firing."""
 
         def copy() -> Session:
-            session = Session.using(self.setup, minefield)
+            session = Session.using(self.options, minefield)
             session.trace.sink = lambda event: None
             return session
 
@@ -249,7 +249,7 @@ class Session:
                 return None
             session = copy()
             list(islice(session.run(), past.nearest))
-            verdict = why_not(session.engine, self.setup, rule, None, past_of(session, rule))
+            verdict = why_not(session.engine, self.options, rule, None, past_of(session, rule))
         return past.nearest, verdict
 
     def before_firings(self) -> Minefield:
@@ -316,7 +316,7 @@ class Session:
         """Make the next firing, or return the reason not to make it."""
         if mode == "combinations":
             return self._combinations_or_stop()
-        rules, asks = self.breakpoints.rules, self.setup.rules.asks
+        rules, asks = self.breakpoints.rules, self.options.rules.asks
         if mode == "run" and (rules or asks):
             message = break_at_rule(self.engine, rules, asks)
             if message and message not in self._current().passed:
@@ -328,7 +328,7 @@ class Session:
         return self.step() or self._stalled()
 
     def _combinations_or_stop(self) -> Firing | Stop:
-        if not (fired := all_combinations(self.setup, self.position)):
+        if not (fired := all_combinations(self.options, self.position)):
             return self._stalled()
         coming = fired.preview(self.game.steps + 1, self.game.status)
         if doubt := self._trust.doubt(coming, self._current().accepted):
@@ -370,13 +370,13 @@ class Session:
 
     @cached_property
     def _trust(self) -> Trust:
-        return Trust(self.game, self.setup.budget)
+        return Trust(self.game, self.options.budget)
 
     def _for_looking_ahead(self) -> EngineSync:
         """Return an engine that may fire ahead. A traced one may not, as it would report that."""
         if not self._sync.traced:
             return self._sync
         self._untraced = self._untraced or EngineSync(
-            self.game, self.setup, None, keep_printed=False
+            self.game, self.options, None, keep_printed=False
         )
         return self._untraced

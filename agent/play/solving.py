@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
@@ -13,7 +13,7 @@ from agent.game.firing import Firing, Move
 from agent.game.game import Starts, Turn
 from agent.game.minefield import Minefield, playable
 from agent.game.position import Position, Square
-from agent.play.analysis.assumptions import assumptions
+from agent.play.analysis.flags import assumptions
 from agent.play.session import Session
 from agent.play.stalls import stall_cause as stall_cause
 from rules import TECHNIQUE_OF, TECHNIQUES
@@ -83,7 +83,7 @@ def solve(minefield: Minefield, *, start: Starts = None, **options: Any) -> Resu
 
 
 def play_out(
-    setup: Options,
+    options: Options,
     minefield: Minefield,
     start: Starts = None,
     engine_on: bool = True,
@@ -92,7 +92,7 @@ def play_out(
     """`drive` stands in for stepping to the end. It returns why it stopped early, if it did."""
     refuse_wrong_flags(minefield)
     began = perf_counter()
-    session = Session.using(setup, minefield, start)
+    session = Session.using(options, minefield, start)
     stopped = drive(session) if engine_on and drive else ""
     while engine_on and not drive and session.step():
         pass
@@ -106,13 +106,6 @@ def play_out(
     outcome = session.outcome or "stalled"
     position, starts = session.position, session.starts
     return Result(outcome, reason, position, session.start, seconds, session.turns, starts), session
-
-
-def before_firings(session: Session) -> Minefield:
-    """Return the game as the rules first took it up, after the player's opening moves."""
-    turns = session.turns
-    first = next((at for at, turn in enumerate(turns) if turn.firing or turn.loss), len(turns))
-    return replace(session.minefield, position=session.game.position_after(first), lost_at=None)
 
 
 def profile_of(options: Options, minefield: Minefield) -> Profile:

@@ -6,7 +6,7 @@ from agent.errors import Remedy
 from agent.play.trust import Doubt
 from rules.combinations import Combinations
 from rules.kit.board import Board
-from rules.kit.survey import Contradiction, certain_squares, over_budget
+from rules.kit.layouts import Contradiction, certain_squares, over_budget
 from rules.kit.words import count
 
 if TYPE_CHECKING:
@@ -67,8 +67,8 @@ def _stall(session: "Session", board: Board, left: str) -> Stop:
         return Stop("conflict", f"A flag must be wrong, because {error}.", (lift,))
     for square, mine in found.by_square().items():
         missed = f"{board.grid.pair(square)} is certainly {'a mine' if mine else 'safe'}"
-        setup = session.setup
-        if setup.disabled & setup.rules.descriptions.keys() & {*Combinations.rule_names}:
+        options = session.options
+        if options.disabled & options.rules.descriptions.keys() & {*Combinations.rule_names}:
             remedy = Remedy("no_combinations", "off", "To try all combinations")
         else:
             remedy = Remedy("rules", "off", "To use the built-in rules")

@@ -15,17 +15,16 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from agent.debug.trace import Trace
-from agent.engine.apart import ApartRules, Interrupted, on_rules
-from agent.engine.apart.child import MOST_PRINTED
 from agent.engine.api import Engine, RuleSet
 from agent.engine.options import Options, impossible
+from agent.engine.worker import MOST_PRINTED, Interrupted, SubprocessRules, on_rules
 from agent.errors import RuleError
 from agent.game.firing import Firing
 from agent.game.game import Game, Turn
 from agent.game.position import Position
 from rules.combinations import Combinations
-from rules.kit.conclusion import TOTAL
-from rules.kit.survey import Contradiction
+from rules.kit.board import TOTAL
+from rules.kit.layouts import Contradiction
 
 
 class EngineSync:
@@ -272,7 +271,7 @@ def _most_idle(squares: int) -> int:
 
 
 def _prints_here(options: Options) -> bool:
-    return not options.built_in and not isinstance(options.rules, ApartRules)
+    return not options.built_in and not isinstance(options.rules, SubprocessRules)
 
 
 class _Capture:

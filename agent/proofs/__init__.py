@@ -1,4 +1,3 @@
-# ruff: noqa: RUF100
 """Turns what a rule concluded into proofs that a person can check. No move waits for a proof.
 
 A *clue* is a revealed number, or the total of mines. `prover` finds a few clues that force a
@@ -10,6 +9,3 @@ from agent.proofs.prover import Proof, prove
 from agent.proofs.wording import ProofWriter
 
 __all__ = ["Proof", "ProofWriter", "prove"]
-
-
-from agent.proofs import ProofWriter as Voice  # noqa: F401, E402  # FORWARD

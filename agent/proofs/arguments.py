@@ -31,7 +31,7 @@ from agent.proofs.steps import (
     given,
     needs,
 )
-from rules.kit.conclusion import TOTAL, Clue
+from rules.kit.board import TOTAL, Clue
 from rules.odds.counting import Budget, OverBudget, split
 
 Terms = dict[Clue, int]  # how many times each clue is added; negative if it is subtracted

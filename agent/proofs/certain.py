@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from rules.kit.board import Board
 from rules.kit.facts import BLANK, FLAGGED_MINE
-from rules.kit.survey import certain_squares
+from rules.kit.layouts import certain_squares
 
 
 class CertainSquares:

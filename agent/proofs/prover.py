@@ -8,8 +8,9 @@ from functools import cached_property
 from agent.proofs.arguments import by_bounds, by_cases, by_sum, smallest_sum
 from agent.proofs.steps import Known, ProofStep, Unexplained, given
 from agent.proofs.wording import ProofWriter
-from rules.kit.conclusion import TOTAL, Clue, Conclusion
+from rules.kit.board import TOTAL, Clue
 from rules.kit.geometry import Grid
+from rules.kit.hooks import Conclusion
 from rules.odds.counting import Budget, LayoutCounter, OverBudget
 
 STEPS = 150_000  # the budget for each stage of the search: about a tenth of a second

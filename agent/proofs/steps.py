@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rules.kit.conclusion import Clue
+from rules.kit.board import Clue
 
 Known = Mapping[int, bool]  # by square id: True for a mine, False for a safe square
 
@@ -116,6 +116,3 @@ def given(clues: Iterable[Clue], known: Known) -> list[Clue]:
         )
         for clue in clues
     ]
-
-
-from agent.proofs.steps import BoundOnRest as Rest  # noqa: F401, E402  # FORWARD

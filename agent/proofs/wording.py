@@ -17,7 +17,7 @@ from agent.proofs.steps import (
     Suppose,
     Unexplained,
 )
-from rules.kit.conclusion import TOTAL, Clue
+from rules.kit.board import TOTAL, Clue
 from rules.kit.geometry import Grid
 from rules.kit.words import MOST_LISTED, amount, count, joined, places
 

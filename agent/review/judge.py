@@ -19,7 +19,7 @@ from rules.guess import Guess
 from rules.kit.board import Board
 from rules.kit.facts import BLANK, UNKNOWN
 from rules.kit.geometry import Grid
-from rules.kit.survey import odds_of, survey
+from rules.kit.layouts import count_layouts, odds_of
 from rules.mine_count import MineCount
 from rules.odds.counting import OverBudget
 
@@ -118,7 +118,7 @@ class GameOdds(CertainSquares):
 
     def chance_all_safe(self, squares: Sequence[int]) -> float | None:
         """Return the chance that none of these squares is a mine. Call `find_all` first."""
-        layouts = survey(self.board)
+        layouts = count_layouts(self.board)
         try:
             return layouts.given([(tuple(sorted(squares)), 0)]).total() / layouts.total()
         except OverBudget:
@@ -221,7 +221,7 @@ def judge(game: Replay, budget: int) -> Iterator[JudgedClick]:
     for index, turn in enumerate(game.turns):
         aimed = sorted(turn.aimed, key=mines.__contains__)
         if not begun:
-            risk = start.mines / len(status)
+            risk = game.mines / len(status)
             found = [JudgedClick(index, square, FIRST, risk, square) for square in aimed]
         elif certain.proves_safe(aimed):
             found = [JudgedClick(index, square, CERTAIN, 0.0, square) for square in aimed]
@@ -287,6 +287,3 @@ def _survival(certain: GameOdds, before: Sequence[int], square: int, risk: float
     if so_far is None or with_it is None:
         return None
     return with_it / so_far if so_far else 0.0
-
-
-from agent.review.judge import JudgedClick as Judged  # noqa: F401, E402  # FORWARD

@@ -21,7 +21,7 @@ from rules.kit.words import count, joined, listing, percent, places
 
 def about(game: Replay) -> str:
     position, player = game.given.position, " ".join(game.player.split())[:80]
-    size = f"{position.rows} x {position.cols}, {count(position.mines, 'mine')}"
+    size = f"{position.rows} x {position.cols}, {count(game.mines, 'mine')}"
     return f"{size}, {game.result}" + (f", by {player}" if player else "")
 
 

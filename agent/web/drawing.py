@@ -7,8 +7,9 @@ from agent.game.firing import Firing
 from agent.proofs import Proof
 from agent.proofs.steps import BoundOnRest
 from agent.web.params import Json
-from rules.kit.conclusion import TOTAL, Clue, Derived
+from rules.kit.board import TOTAL, Clue
 from rules.kit.geometry import Grid
+from rules.kit.hooks import Derived
 
 
 def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None = None) -> Json:

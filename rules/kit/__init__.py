@@ -18,7 +18,7 @@ from rules.kit.facts import (
     subsetp,
 )
 from rules.kit.hooks import Hooks, borrow
-from rules.kit.survey import certain_squares, over_budget
+from rules.kit.layouts import certain_squares, over_budget
 
 __all__ = [
     "AS",

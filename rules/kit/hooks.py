@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from rules.kit.board import TOTAL, Board, Clue
-from rules.kit.survey import odds_of, over_budget
+from rules.kit.layouts import odds_of, over_budget
 
 _new = tuple.__new__  # This is twice as quick as calling a named tuple's class.
 

@@ -392,6 +392,3 @@ def smallest_conflict(constraints: Sequence[Constraint], steps: int) -> list[Con
                 else:
                     start += size
     return conflict
-
-
-from rules.odds.counting import LayoutCounter as Counter  # noqa: F401, E402  # FORWARD

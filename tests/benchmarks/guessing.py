@@ -12,8 +12,8 @@ from agent.engine.options import Options
 from agent.game.minefield import PRESETS
 from agent.workers import map_in_order
 from rules import SALIENCE, BuiltinRules, Remaining, Rule
-from rules.kit.survey import survey
-from rules.odds.guessing import Policy, choose
+from rules.kit.layouts import count_layouts
+from rules.odds.guesser import Policy, choose
 
 IDEAS = Policy._fields[:4]
 STAGES = ["the safest square", *(f"+ {idea}" for idea in IDEAS)]
@@ -26,7 +26,7 @@ def setup_with(stage):
     class Limited(BuiltinRules):
         @Rule(Remaining(), salience=SALIENCE["guess"])
         def guess(self):
-            self.reveal_square(choose(self.board, survey(self.board), ideas).square)
+            self.reveal_square(choose(self.board, count_layouts(self.board), ideas).square)
 
     return Options.of(Limited, guess=True)
 
@@ -48,4 +48,6 @@ def main(games=10_000, jobs=1):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    from tests.benchmarks import guessing  # Workers import `wins` by the name of its module.
+
+    guessing.main(*map(int, sys.argv[1:]))

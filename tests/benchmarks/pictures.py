@@ -16,7 +16,7 @@ from PIL import Image
 
 from agent import load
 from agent.errors import BadInput
-from agent.pictures.reader import read_picture
+from agent.formats.picture.reader import read_picture
 from tests.pictures.drawing import saved
 
 VERSIONS = {

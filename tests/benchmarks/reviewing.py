@@ -7,7 +7,7 @@ import sys
 from random import Random
 
 from agent import Session, new, solve
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.review import review
 from tests.benchmarks.speed import timed
@@ -37,7 +37,7 @@ def reckless(game, _, random):
 
 
 def reviewed(data):
-    return review(read(data, "game.rawvf", Options()).games[0]).to_json()
+    return review(read(data, "game.rawvf", ReadOptions()).games[0]).to_json()
 
 
 def main(count=20):

@@ -40,7 +40,7 @@ ROADS = {
     ),
     "renamed.py": (python("    mine = BuiltinRules.all_safe"), "all-safe"),
     "odds.py": (acting("odds = self.mine_odds()", SAFE), "odds"),
-    "survey.py": (
+    "count-layouts.py": (
         acting(
             "from rules.kit import certain_squares",
             "self.conclude_that(safe=certain_squares(self.board).safe)",

@@ -31,8 +31,8 @@ class Mine(Agent):
 
 
 def why_not_now(session, name, square=None):
-    rule = rule_named(name, session.setup.rules)
-    return why_not(session.engine, session.setup, rule, square, past_of(session, rule))
+    rule = rule_named(name, session.options.rules)
+    return why_not(session.engine, session.options, rule, square, past_of(session, rule))
 
 
 def matching(knowledge, rule):
@@ -135,7 +135,7 @@ def test_a_square_narrows_the_matches_to_its_own_fact_and_the_numbers_that_touch
 def test_asking_changes_nothing():
     asked, plain = Session(case(7)), Session(case(7))
     while not plain.outcome:
-        for rule in asked.setup.rules.descriptions:
+        for rule in asked.options.rules.descriptions:
             verdict = why_not_now(asked, rule)
             waiting = [line for line in plain.agenda() if f" {rule}:" in line]
             assert verdict.activations == len(waiting) <= verdict.conditions[-1].matches

@@ -7,10 +7,10 @@ import pytest
 
 from agent import Impossible, Minefield, RuleError, Session, load, new, save, solve
 from agent.bundled import TESTCASES
-from agent.engine.apart import ApartRules, Interrupted
 from agent.engine.api import Engine
 from agent.engine.loader import compile_rules
 from agent.engine.options import Options
+from agent.engine.worker import Interrupted, SubprocessRules
 from agent.errors import BadInput
 from agent.game.game import replay
 from agent.play.saving import from_json, to_json
@@ -40,7 +40,7 @@ COUNTING_CLP += """(defglobal ?*count* = 0)
 @pytest.fixture(scope="module", params=["built-in", "python", "jess", "apart", "watched"])
 def setup(request):
     if request.param == "apart":
-        with ApartRules(("mine.py", COUNTING_PY)) as rules:
+        with SubprocessRules(("mine.py", COUNTING_PY)) as rules:
             yield Options(rules)
     elif request.param in ("python", "jess"):
         files = {"python": ("mine.py", COUNTING_PY), "jess": ("mine.clp", COUNTING_CLP)}
@@ -51,7 +51,9 @@ def setup(request):
 
 def straight(session):
     """It never hints or goes back, and so never replays."""
-    other = Session.using(session.setup.changed(watch=frozenset()), session.game.given, None, True)
+    other = Session.using(
+        session.options.changed(watch=frozenset()), session.game.given, None, True
+    )
     other.facts()
     for turn in session.turns:
         if turn.click:
@@ -185,9 +187,9 @@ def test_a_saved_lost_game_reopens_as_lost_and_can_be_taken_back(tmp_path):
     again = Session(load(tmp_path / "lost.mine"))
     assert (again.outcome, again.loss.square) == ("lost", 3)
     assert solve(again.minefield).outcome == "lost"
-    assert from_json(to_json(again), again.setup).outcome == "lost"
+    assert from_json(to_json(again), again.options).outcome == "lost"
     assert again.undo() and list(again.run()) and again.outcome == "solved"
-    assert from_json(to_json(again), again.setup).firings == again.firings
+    assert from_json(to_json(again), again.options).firings == again.firings
 
 
 def test_other_rules_take_over_a_record_afresh():
@@ -199,7 +201,7 @@ def test_other_rules_take_over_a_record_afresh():
         Options(compile_rules("a.py", FAULTY.format("pass").replace("mines=1", ""))),
     )
     assert other.firings == session.firings and other.redo()
-    assert other.facts() == Session.using(other.setup, other.minefield).facts()
+    assert other.facts() == Session.using(other.options, other.minefield).facts()
     assert list(other.run()) and other.outcome == "solved"
 
 
@@ -207,7 +209,7 @@ def test_a_rule_that_is_switched_off_is_not_served_from_the_future():
     session = Session(case(1))
     first = session.step()
     session.undo()
-    session.configure(session.setup.changed(disabled=frozenset([first.rule])))
+    session.configure(session.options.changed(disabled=frozenset([first.rule])))
     assert session.hint().rule != first.rule != session.step().rule
 
 
@@ -227,7 +229,7 @@ class Mine(BuiltinRules):
 
 
 def test_an_error_or_a_crash_keeps_the_game():
-    with ApartRules(("a.py", FAULTY.format("os.abort()"))) as apart:
+    with SubprocessRules(("a.py", FAULTY.format("os.abort()"))) as apart:
         local = compile_rules("a.py", FAULTY.format("1 / 0"))
         for rules, error in ((local, RuleError), (apart, Interrupted)):
             session = Session.using(Options(rules), case(1))

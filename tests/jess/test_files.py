@@ -131,7 +131,7 @@ def test_a_helper_can_be_called_alone(write):
     text = "(deffunction flagAllSurroundingUnknowns (?ids) (flag-square (nth$ 2 ?ids)))"
     session = Session(case(1), rules=write("a.clp", text))
     flag, reveal = "flagAllSurroundingUnknowns", "revealAllSurroundingUnknowns"
-    assert session.setup.rules.defines(flag) and not session.setup.rules.defines(reveal)
+    assert session.options.rules.defines(flag) and not session.options.rules.defines(reveal)
     assert [each.mines for each in session.engine.call_helper(flag, [0, 3]).conclusions] == [(3,)]
     assert session.engine.call_helper(reveal, [0, 3]).conclusions[0].safe == (0, 3)
     with pytest.raises(RuleError, match=r"line 1: in function flagAll.*nil"):

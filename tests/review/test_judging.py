@@ -8,7 +8,7 @@ import ms_toollib
 import pytest
 
 from agent import new
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.review import review
 from tests.benchmarks import reviewing
@@ -19,7 +19,7 @@ DIALECTS = [{}, {"cells_from": 1}, {"size": 24}, {"size": 64, "cells_from": 0}]
 
 
 def reviewed(game, budget=10**6, **dialect):
-    (replay,) = read(game.rawvf(**dialect).encode(), "game.rawvf", Options()).games
+    (replay,) = read(game.rawvf(**dialect).encode(), "game.rawvf", ReadOptions()).games
     return review(replay, budget)
 
 

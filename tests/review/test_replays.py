@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from agent import BadInput, load
-from agent.formats.options import Options
+from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.formats.replay import toollib
 from tests.review.recorder import Recorder, seeded_game
@@ -14,7 +14,7 @@ HEAD = "Width: 4\nHeight: 2\nMines: 2\nBoard:\n*000\n000*\n"
 
 
 def replay(data, name="game.rawvf"):
-    (game,) = read(data.encode() if isinstance(data, str) else data, name, Options()).games
+    (game,) = read(data.encode() if isinstance(data, str) else data, name, ReadOptions()).games
     return game
 
 

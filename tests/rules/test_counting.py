@@ -8,7 +8,7 @@ import pytest
 from agent import Impossible, Minefield, Position, analyse, new, solve
 from agent.game.minefield import mine_counts
 from rules.kit.board import Board
-from rules.kit.survey import survey
+from rules.kit.layouts import count_layouts
 from tests.support import brute
 from tests.support.fields import case, small_field
 
@@ -37,7 +37,7 @@ def test_layouts_odds_and_certain_squares_match_brute_force():
 def test_listed_layouts_match_brute_force():
     for seed in range(200):
         position = small_field(seed).position
-        unknowns, layouts = brute.unknowns(position), survey(Board.of(position))
+        unknowns, layouts = brute.unknowns(position), count_layouts(Board.of(position))
         expected = sorted(sorted(mines.intersection(unknowns)) for mines in brute.layouts(position))
         assert sorted(map(sorted, layouts.each(unknowns))) == expected
         for square in unknowns:

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from agent import Minefield, Position, new, solve
-from rules.kit.advice import why_guess
+from rules.guess import why_guess
 from rules.kit.board import Board
-from rules.kit.survey import survey
+from rules.kit.layouts import count_layouts
 from rules.odds.counting import Budget
 from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import unavoidable, unseen_swaps
@@ -27,7 +27,7 @@ def stalls():
 
 def odds_on(position):
     board = Board.of(position)
-    return SquareOdds(board, survey(board))
+    return SquareOdds(board, count_layouts(board))
 
 
 def test_the_end_game_search_wins_as_often_as_brute_force(stalls):
@@ -91,7 +91,7 @@ def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
 def test_a_fifty_fifty_is_taken_before_a_safer_square():
     position = Position.from_rows(["??F?????????", "??F?????????", "13F?????????"], mines=7)
     board = Board.of(position)
-    choice = choose(board, survey(board), Policy(endgame=False))
+    choice = choose(board, count_layouts(board), Policy(endgame=False))
     assert choice.square in (12, 13) and "50/50" in why_guess(choice, board)
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from agent import Minefield, Position
-from agent.formats import mine
+from agent.formats import native
 from agent.formats.registry import largest_file
 from agent.web.server import listen
 from agent.web.workbench import Workbench
@@ -59,7 +59,7 @@ def test_all_that_the_page_is_told_is_the_same_wherever_the_hidden_mines_are(cli
     position = Position.from_rows(["1HHH", "HHHH"], 2)
     told, saved = set(), set()
     for mines in brute.layouts(position):
-        client.act("open", mine.write([Minefield(position, mines)]))
+        client.act("open", native.write([Minefield(position, mines)]))
         replies = [client.act("flag", row=0, col=3), *map(client.act, ("hint", "undo", "step"))]
         replies += map(client.get, ("state", "history", "facts", "agenda", "odds", "draft"))
         assert not any("text" in reply for reply in replies)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agent import Position, new
-from agent.formats import mine
+from agent.formats import native
 from tests.support import brute
 
 IN_VIEW = """square => {
@@ -18,7 +18,7 @@ def test_with_any_one_wrong_flag_neither_hint_nor_odds_calls_a_mine_safe(client,
     field = new(9, 9, 10, seed=seed, no_guess=True)
     status = field.position.status
     beside = {s for n in range(81) if status[n] > 0 for s in brute.around(9, 9, n) if status[s] < 0}
-    client.act("open", mine.write([field]))
+    client.act("open", native.write([field]))
     assert beside - field.mine_ids
     for square in beside - field.mine_ids:
         client.act("flag", row=square // 9, col=square % 9)
@@ -33,7 +33,7 @@ def test_with_any_one_wrong_flag_neither_hint_nor_odds_calls_a_mine_safe(client,
 
 
 def test_every_reason_is_listed_with_the_safe_squares_first(client):
-    client.act("open", mine.write([Position.from_rows(["H" * 91, "1" * 91], 31)]))
+    client.act("open", native.write([Position.from_rows(["H" * 91, "1" * 91], 31)]))
     reasons = client.get("odds")["reasons"]
     kinds = [reason["mine"] for reason in reasons]
     assert len(reasons) > 20 and kinds == sorted(kinds)

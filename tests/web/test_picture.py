@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agent import Position, analyse
-from agent.pictures.reader import read_picture
+from agent.formats.picture.reader import read_picture
 from tests.pictures.drawing import CORNER, desktop, game, saved, window
 
 ROWS = game(3, flags=0)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agent import new
-from agent.formats import mine
+from agent.formats import native
 
 PRINTS_THEN = """import os
 from rules import *
@@ -21,7 +21,7 @@ class Mine(Agent):
 
 def start_with_flags(bench, seed, *flags):
     field = new(9, 9, 10, seed=seed, needs="subset")
-    bench.send("drop", "field.mine", mine.write([field]).decode())
+    bench.send("drop", "field.mine", native.write([field]).decode())
     for row, col in flags:
         bench.click(9 * row + col, "right")
 

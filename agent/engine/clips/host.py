@@ -8,15 +8,14 @@ from agent.engine.api import WATCHABLE, Asked, FactChange, FactRecord, did_you_m
 from agent.engine.clips.machine import Address, Machine, Symbol
 from agent.engine.clips.program import BOARD_IS_READ_ONLY, COURSE_SLOT
 from agent.engine.clips.translate import Translation, function_name
-from agent.engine.slots import JESS_SLOTS
+from agent.engine.dump import JESS_SLOTS
 from agent.errors import RuleError
 from agent.game.firing import Firing
 from rules.combinations import try_all_combinations
 from rules.guess import best_guess
-from rules.kit.board import Board
-from rules.kit.conclusion import TOTAL, Derived
+from rules.kit.board import TOTAL, Board
 from rules.kit.facts import FLAGGED_MINE
-from rules.kit.hooks import Hooks, square_ids
+from rules.kit.hooks import Derived, Hooks, square_ids
 
 _SIZE = -2  # the key of MinefieldVariables; the other keys are square ids, and TOTAL for Remaining
 _SLOTS = {name.encode(): [s.encode() for s in slots.values()] for name, slots in JESS_SLOTS.items()}

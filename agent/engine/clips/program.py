@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from agent.engine.api import did_you_mean
 from agent.engine.clips.syntax import JESS_INCLUDING, Form, Item, head_of, place, variable, written
-from agent.engine.slots import JESS_SLOTS
+from agent.engine.dump import JESS_SLOTS
 from rules.kit.facts import EMPTY_SQUARE, FLAGGED_MINE, UNKNOWN
 
 CONSTRUCTS = ("defrule", "deffunction", "defglobal", "deftemplate", "deffacts")

@@ -35,7 +35,7 @@ from agent.engine.clips.program import (
     unsupported,
 )
 from agent.engine.clips.syntax import Form, Item, head_of, parse, unparse, variable
-from agent.engine.slots import JESS_SLOTS
+from agent.engine.dump import JESS_SLOTS
 from rules.guess import Guess
 
 RENAMED = {

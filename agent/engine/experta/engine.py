@@ -7,15 +7,15 @@ from experta import Fact, KnowledgeEngine
 from experta.agenda import Agenda
 
 from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord
+from agent.engine.dump import JESS_SLOTS
 from agent.engine.experta.board_facts import BoardFacts
 from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
-from agent.engine.slots import JESS_SLOTS
 from agent.game.firing import Firing
 from rules.kit.board import TOTAL
 from rules.kit.facts import TEMPLATES, MineSquare, Remaining
 from rules.kit.hooks import Derived
-from rules.kit.survey import Contradiction
+from rules.kit.layouts import Contradiction
 
 if TYPE_CHECKING:
     from agent.engine.experta.rule_set import ExpertaRules

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from agent.errors import BadInput
+from agent.formats.lines import TextLine
 from agent.formats.registry import Input
 from agent.formats.replay import modes
 from agent.formats.replay.mouse import BUTTONS, NOWHERE, TOGGLE_MARKS, Event, clicks_of
-from agent.formats.text import Line
 from agent.game.minefield import Minefield
 from agent.game.replay import Replay
 from rules.kit.words import count
 
-Header = Mapping[str, Line]  # by its key in lower case, each line cut down to its value
+Header = Mapping[str, TextLine]  # by its key in lower case, each line cut down to its value
 
 _NUMBER = r"-?\d{1,9}(?:\.\d*)?"
 _TIME = re.compile(r"-?\d{1,9}(?:[.,]\d*)?")
@@ -32,11 +32,13 @@ def read(file: Input) -> Replay:
     if len(top) == len(lines):
         raise file.error('not a valid .rawvf: it has no line "Board:"')
     fields = [(line, *line.text.partition(":")) for line in top]
-    header = {key.strip().lower(): Line(at.number, value.strip()) for at, key, _, value in fields}
+    header = {
+        key.strip().lower(): TextLine(at.number, value.strip()) for at, key, _, value in fields
+    }
     title, *rest = lines[len(top) :]
     rows = list(takewhile(lambda line: not re.search(r"[\s:]|^[a-z]+$", line.text), rest))
     minefield = _minefield(file, header, title, rows)
-    log = [Line(number, text.lower()) for number, text in rest[len(rows) :]]
+    log = [TextLine(number, text.lower()) for number, text in rest[len(rows) :]]
     events = list(_events(file, log, _whole(file, header, "squaresize") or 16))
     clicks = tuple(clicks_of(events, _on(header, "marks") or _on(header, "questionmarks")))
 
@@ -55,7 +57,7 @@ def read(file: Input) -> Replay:
     return lifting if lifting.result == stated else classic.compare_with(stated)
 
 
-def _lines(data: bytes) -> list[Line]:
+def _lines(data: bytes) -> list[TextLine]:
     """A player's name may hold any bytes, so nothing is refused for its encoding."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -63,7 +65,7 @@ def _lines(data: bytes) -> list[Line]:
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
     lines = map(str.strip, re.split(r"\r\n?|\n", text))
-    return [Line(number, line) for number, line in enumerate(lines, start=1) if line]
+    return [TextLine(number, line) for number, line in enumerate(lines, start=1) if line]
 
 
 def _text(header: Header, key: str) -> str:
@@ -83,7 +85,7 @@ def _whole(file: Input, header: Header, key: str, least: int = 1) -> int | None:
     return int(text)
 
 
-def _minefield(file: Input, header: Header, title: Line, rows: Sequence[Line]) -> Minefield:
+def _minefield(file: Input, header: Header, title: TextLine, rows: Sequence[TextLine]) -> Minefield:
     height = _whole(file, header, "height") or len(rows)
     if len(rows) != height or not rows:
         said = f", but the header says {height}" * bool(height)
@@ -106,7 +108,7 @@ def _minefield(file: Input, header: Header, title: Line, rows: Sequence[Line]) -
         raise file.error(str(error), line=title.number) from None
 
 
-def _events(file: Input, log: Sequence[Line], size: int) -> Iterator[Event]:
+def _events(file: Input, log: Sequence[TextLine], size: int) -> Iterator[Event]:
     """Pixels come before a column and row, since some programs count those from 0."""
     for number, text in log:
         time, what, place = [*text.split(maxsplit=2), "", ""][:3]
@@ -128,7 +130,7 @@ def _events(file: Input, log: Sequence[Line], size: int) -> Iterator[Event]:
         yield Event(float(time.replace(",", ".")), what, square)
 
 
-def _stated(header: Header, log: Sequence[Line]) -> str | None:
+def _stated(header: Header, log: Sequence[TextLine]) -> str | None:
     """How the file says that the game ended."""
     words = [_text(header, "status").lower(), *(w for line in log for w in line.text.split()[:2])]
     return next((_ENDINGS[word] for word in words if word in _ENDINGS), None)

@@ -9,5 +9,3 @@
 Every way has a cost, which is 0 for the usual one, and the cheapest reading that fits is
 taken. What it assumed is said, and so is any other reading that fits and costs little more.
 """
-
-from agent.formats.lines import TextLine as Line  # noqa: F401  # FORWARD

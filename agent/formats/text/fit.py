@@ -8,7 +8,7 @@ from agent.formats.text.symbols import Key
 from agent.game.minefield import Minefield
 from agent.game.position import Position
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
-from rules.odds.counting import Constraint, Counter
+from rules.odds.counting import Constraint, LayoutCounter
 
 FITS, NUMBERS_FIT, MISFIT = range(3)  # the second: but for the flags or the total
 
@@ -68,7 +68,7 @@ def _possible(board: Position, mines: int | None, cut: frozenset[str]) -> bool:
         return False
     if len(constraints) > _MOST_COUNTED:
         return True
-    layouts = Counter(_BUDGET).count(constraints, hidden, left)
+    layouts = LayoutCounter(_BUDGET).count(constraints, hidden, left)
     if not all(part.counts for part in layouts.parts):
         return False
     return mines is None or bool(cut or layouts.uncounted) or layouts.possible()

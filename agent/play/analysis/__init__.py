@@ -18,7 +18,7 @@ from agent.play.analysis.flags import Flags, blame, judge_flags
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
 from rules.kit.board import Board
-from rules.kit.survey import Contradiction, odds_of, risks_by_square, survey
+from rules.kit.layouts import Contradiction, count_layouts, odds_of, risks_by_square
 from rules.kit.words import listing
 from rules.odds.counting import DEFAULT_BUDGET, OverBudget
 from rules.odds.view import SquareOdds
@@ -211,7 +211,7 @@ def _with_best(found: Analysis, unproven: Sequence[int]) -> Analysis:
 
 def _count(board: Board, position: Position) -> Analysis:
     """Return an analysis that has only the layouts and the odds."""
-    layouts, bare = survey(board), Analysis(position, {}, None, None, None, "")
+    layouts, bare = count_layouts(board), Analysis(position, {}, None, None, None, "")
     if why_no_odds(position):
         return replace(bare, over_budget=bool(layouts.uncounted))
     try:
@@ -225,7 +225,7 @@ def _with_marks(found: Analysis, board: Board) -> Analysis:
     """Add the dead squares and the 50/50s to an analysis with exact odds."""
     from rules.odds.fifty_fifty import fifty_fifties
 
-    odds, pair = SquareOdds(board, survey(board)), board.grid.pair
+    odds, pair = SquareOdds(board, count_layouts(board)), board.grid.pair
     return replace(
         found,
         dead=tuple(map(pair, odds.dead_squares())),
@@ -243,12 +243,12 @@ def _safe_candidates(reasons: dict[Square, Reason]) -> list[Candidate]:
 def _guess_candidates(board: Board, quick: bool) -> list[Candidate]:
     """Return the guesses, the best first. With `quick`, return only the agent's own guess."""
     # These are imported here, so that solving without a guess never loads the guesser.
-    from rules.kit.advice import why_guess
+    from rules.guess import why_guess
     from rules.odds.guesser import Idea, Policy, choose, rank
 
     if board.unknowns_left == board.mines_left:
         return []
-    layouts, deep = survey(board), Policy.deep(board.counter.budget)
+    layouts, deep = count_layouts(board), Policy.deep(board.counter.budget)
     choices = [choose(board, layouts)] if quick else rank(board, layouts, deep)
     return [
         Candidate(

@@ -11,7 +11,7 @@ from agent.proofs import Proof
 from agent.proofs.certain import CertainSquares
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE
-from rules.kit.survey import Contradiction, survey
+from rules.kit.layouts import Contradiction, count_layouts
 from rules.kit.words import places
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -74,7 +74,7 @@ def _impossible(bare: Position, budget: int, error: Contradiction) -> Impossible
     """Return the error in terms of the position as it was given, before any deduction."""
     board = Board.of(bare, budget)
     try:
-        survey(board)
+        count_layouts(board)
     except Contradiction as plainer:
         error = plainer
     squares = [board.grid.pair(square) for square in error.squares]
@@ -108,7 +108,7 @@ def _conflicting_flags(position: Position, budget: int, unproven: tuple[int, ...
     at_fault, not_needed = list(unproven), list[int]()
     for flag in unproven[: _MOST_SQUARES_TRIED // len(position.status)]:
         try:
-            survey(Board.of(position.without_flags([*not_needed, flag]), budget))
+            count_layouts(Board.of(position.without_flags([*not_needed, flag]), budget))
         except Contradiction:
             not_needed.append(flag)
             at_fault.remove(flag)

@@ -8,7 +8,7 @@ from agent.game.firing import Firing
 from agent.game.position import Position, Square
 from agent.proofs import Proof, prove
 from rules.guess import Guess
-from rules.kit.conclusion import TOTAL
+from rules.kit.board import TOTAL
 from rules.kit.facts import BLANK, FLAGGED_MINE
 
 

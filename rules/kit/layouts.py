@@ -18,7 +18,7 @@ class Contradiction(Exception):
         self.squares = squares
 
 
-def survey(board: Board) -> Layouts:
+def count_layouts(board: Board) -> Layouts:
     """Count the layouts that fit the board. Raise Contradiction if there are none."""
     _check_each_number(board)
     if board.has_total:
@@ -63,7 +63,7 @@ class Findings(NamedTuple):
 
 def certain_squares(board: Board, layouts: Layouts | None = None) -> Findings:
     """Return the squares that are the same in every layout. Raise Contradiction if none fits."""
-    layouts = layouts or survey(board)
+    layouts = layouts or count_layouts(board)
     found = layouts.certain(_unknowns(board))
     safe, mines = (
         tuple(sorted(square for each in found if each.mine == mine for square in each.squares))
@@ -83,7 +83,7 @@ def _unknowns(board: Board) -> Iterator[int]:
 def odds_of(board: Board) -> tuple[dict[int, float], bool]:
     """Return the chance of a mine on each unknown, and whether it is exact or only estimated."""
     try:
-        return risks_by_square(survey(board), board), True
+        return risks_by_square(count_layouts(board), board), True
     except OverBudget:
         return estimated_risks(board), False
 

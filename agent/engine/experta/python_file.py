@@ -1,1 +1,0 @@
-from agent.engine.experta.rule_set import python_rules as python_rules  # FORWARD

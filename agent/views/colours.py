@@ -1,1 +1,0 @@
-from agent.views import NUMBERS as NUMBERS  # noqa: F401, E402, RUF100  # FORWARD

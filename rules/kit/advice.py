@@ -1,1 +1,0 @@
-from rules.guess import why_guess as why_guess  # FORWARD

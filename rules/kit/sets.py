@@ -1,1 +1,0 @@
-from rules.kit.facts import SharesMember as SharesMember  # FORWARD
