@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from agent.game.firing import Firing
 from agent.game.game import Game, Turn
-from agent.play.analysis.flags import certain_without_flags
+from agent.proofs.certain import CertainSquares
+from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
 from rules.kit.words import places
@@ -21,7 +22,7 @@ class Doubt(NamedTuple):
 
 def flags_at(flags: Iterable[int], grid: Grid) -> str:
     ids = sorted(flags)
-    return f"flag{'s' * (len(ids) > 1)} at {places(ids, grid)}"
+    return f"flag{'s' if len(ids) > 1 else ''} at {places(ids, grid)}"
 
 
 def are_wrong(flags: tuple[int, ...], grid: Grid) -> str:
@@ -36,8 +37,8 @@ class Trust:
     wrong, all are in doubt. That leaves the player's flags, until the numbers prove them.
     """
 
-    def __init__(self, record: Game, budget: int) -> None:
-        self._game, self._budget = record, budget
+    def __init__(self, game: Game, budget: int) -> None:
+        self._game, self._budget = game, budget
         self._seen: list[Turn] | None = None
         self._suspects: set[int] = set()
         self._certain: dict[int, bool] = {}  # True for a proven mine, False for a safe square
@@ -45,27 +46,16 @@ class Trust:
 
     def suspects(self) -> set[int]:
         """Return the flags that may be in doubt. This is quick, as it counts no layouts."""
-        self._follow()
-        status, around = self._game.status, self._game.grid.neighbours
-
-        def is_proven(flag: int) -> bool:
-            return self._certain.get(flag) or any(
-                status[number] == sum(status[other] < 0 for other in around[number])
-                for number in around[flag]
-                if status[number] > 0
-            )
-
-        standing = (flag for flag in self._suspects if status[flag] == FLAGGED_MINE)
-        self._suspects = {flag for flag in standing if not is_proven(flag)}
-        return self._suspects
+        if self._follow() and self._still_suspect():
+            self._settle(by_counting=False)
+        return self._still_suspect()
 
     def doubted(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Return the flags that are not proven, and those of them that are wrong."""
         if self.suspects() and not self._counted:
-            position = self._game.position()
-            self._certain |= certain_without_flags(position, self._budget, self._suspects)
+            self._settle(by_counting=True)
             self._counted = True
-        flags = tuple(sorted(self.suspects()))
+        flags = tuple(sorted(self._still_suspect()))
         return flags, tuple([flag for flag in flags if flag in self._certain])
 
     def doubt(self, firing: Firing, accepted: Collection[int] = ()) -> Doubt | None:
@@ -86,25 +76,40 @@ class Trust:
     def conflict(self) -> Doubt | None:
         """Return the flags to blame when no layout of mines fits the board."""
         flags, wrong = self.doubted()
+        if not flags:
+            return None
         grid = self._game.grid
-        if wrong:
+        if wrong or len(flags) == 1:
+            wrong = wrong or flags
             return Doubt(wrong, wrong, f"No layout of mines fits. {are_wrong(wrong, grid)}")
-        if flags:
-            text = f"No layout of mines fits. At least one of the {flags_at(flags, grid)} is wrong."
-            return (
-                Doubt(flags, (), text) if flags[1:] else Doubt(flags, flags, are_wrong(flags, grid))
-            )
-        return None
+        text = f"No layout of mines fits. At least one of the {flags_at(flags, grid)} is wrong."
+        return Doubt(flags, (), text)
 
     def learn(self, firing: Firing) -> None:
         """Remember the mines that a hint has proven, so that flagging them needs no count."""
-        self._follow()
+        self.suspects()
         if any(firing.verdicts.values()):
             proven = (square for square, proof in firing.proven if proof.mine and proof.steps)
             self._certain.update(dict.fromkeys(proven, True))
 
-    def _follow(self) -> None:
-        """Take in the turns since the last call. After an undo, start from the first turn."""
+    def _still_suspect(self) -> set[int]:
+        standing = (flag for flag in self._suspects if self._game.status[flag] == FLAGGED_MINE)
+        self._suspects = {flag for flag in standing if not self._certain.get(flag)}
+        return self._suspects
+
+    def _settle(self, by_counting: bool) -> None:
+        """Find the squares that are certain when the suspect flags are lifted."""
+        position = self._game.position().without_flags(self._suspects)
+        found = CertainSquares(Board.of(position, self._budget))
+        (found.settle_by_counting if by_counting else found.settle_by_one_number)()
+        self._certain |= dict.fromkeys(found.safe, False) | dict.fromkeys(found.mines, True)
+
+    def _follow(self) -> bool:
+        """Take in the turns since the last call, and say whether they brought a new suspect.
+
+        After an undo, this starts again from the first turn.
+        """
+        known = self._suspects.copy()
         turns, seen = self._game.turns, self._seen
         if (
             seen is None
@@ -116,6 +121,7 @@ class Trust:
             self._suspects = {s for s, shown in enumerate(unchecked) if shown == FLAGGED_MINE}
             self._certain, self._counted = {}, False
             seen = self._seen = []
+            known = set()
         for turn in turns[len(seen) :]:
             flags = [square for square, shown in turn.changes.items() if shown == FLAGGED_MINE]
             if turn.firing:
@@ -125,6 +131,7 @@ class Trust:
             if turn.changes and (turn.firing or max(turn.changes.values()) >= 0):
                 self._counted = False
             seen.append(turn)
+        return not self._suspects <= known
 
 
 def _depends_on(firing: Firing, flags: set[int]) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ in a minefield is also revealed, but it is only a guide: the real number follows
 """
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from flask import Response, request
@@ -213,4 +214,4 @@ def _save(tab: Tab) -> Response:
 
 
 ACTIONS = {"new": _new, "open": _open, "case": _open_case, "use": _use}
-VIEWS = {"save": _save, "draft": _draft}
+VIEWS: dict[str, Callable[[Tab], Json | Response]] = {"save": _save, "draft": _draft}

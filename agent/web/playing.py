@@ -279,7 +279,7 @@ def _normalised(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-VIEWS = {
+VIEWS: dict[str, Callable[[Tab], Json | Response]] = {
     "history": _history,
     "facts": partial(_lines, _fact_lines),
     "agenda": partial(_lines, _agenda_lines),
