@@ -55,9 +55,10 @@ class BoardFacts:
         memory, number_of, is_made = self._memory, self._number_of, self._is_made
         status, unknown_bits = self._board.status, self._board.unknown_bits
         number, squares = memory.last_index, [*outdated, TOTAL]
-        if number > len(self._square_of):  # Rules have asserted facts of their own.
-            self._square_of += [0] * (number - len(self._square_of))
-        self._square_of += squares
+        square_of = self._square_of
+        if number > len(square_of):  # Rules have asserted facts of their own.
+            square_of += [0] * (number - len(square_of))
+        square_of += squares
         to_match = self._to_match if memory.is_lazy else []
         retracted = []
         for square in squares:
@@ -77,9 +78,11 @@ class BoardFacts:
     def _make(self, number: int) -> Fact | None:
         """Make the board's fact with this number, or return None if the board has none now."""
         square_of, board = self._square_of, self._board
-        if not 0 <= number < len(square_of) or self._number_of[square_of[number]] != number:
+        if not 0 <= number < len(square_of):
             return None
         square = square_of[number]
+        if self._number_of[square] != number:
+            return None
         if square == TOTAL:
             mines, fact = board.mines_left, empty_fact(Remaining)
             fill_fact(fact, mines=mines, safe=board.unknowns_left - mines, __factid__=number)
