@@ -58,7 +58,7 @@ class Row(NamedTuple):
 class Probe(Protocol):
     """Runs trial rules on the facts of a game, without changing the game."""
 
-    conditions: Sequence[Condition]  # of the real rule, in written order
+    conditions: list[Condition]  # of the real rule, in written order
     file: str  # that the rule is written in, or empty if that is the rule file
 
     def rows(self, conditions: Sequence[Condition], values: Sequence[Expression] = ()) -> list[Row]:
