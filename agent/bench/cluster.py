@@ -12,7 +12,7 @@ from socket import gethostname
 from threading import Lock
 from typing import Any
 
-from agent.bench.games import Game, Trial, play_games
+from agent.bench import Game, Trial, play_games
 from agent.errors import BadInput, MinesweeperError, needing_extra
 
 _CONNECT_SECONDS = 10

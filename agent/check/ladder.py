@@ -14,17 +14,31 @@ from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
-from agent.check.fields import puzzle
 from agent.engine.options import Options
-from agent.game.minefield import Minefield
+from agent.game.minefield import Minefield, mine_counts
 from agent.game.position import Position
 from agent.play.session import Session
 from rules import TECHNIQUES
 from rules.guess import Guess
+from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
 RUNG = 40  # puzzles
 _STORE = Path(__file__).with_name("ladder.json")
 _TRIES_NOW, _TRIES_TO_STORE = 4_000, 40_000
+_PUZZLE_ROWS, _PUZZLE_COLS = (1, 2, 3, 3, 4, 4, 5), (2, 3, 4, 4, 5, 5, 6)
+
+
+def puzzle(random: Random) -> Minefield:
+    """A small field with scattered numbers and flags. Many need a guess, which tempts bad rules."""
+    rows, cols = random.choice(_PUZZLE_ROWS), random.choice(_PUZZLE_COLS)
+    mines = frozenset(random.sample(range(rows * cols), random.randint(1, rows * cols // 2)))
+    status, share = mine_counts(rows, cols, mines), random.uniform(0.05, 0.7)
+    for square in range(rows * cols):
+        if square in mines:
+            status[square] = FLAGGED_MINE if random.random() < 0.2 else UNKNOWN
+        elif random.random() > share:
+            status[square] = UNKNOWN
+    return Minefield(Position(rows, cols, len(mines), tuple(status)), mines)
 
 
 def techniques() -> list[str]:

@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from agent.check.audit import Audit, Counterexample, audit
+from agent.check.audit import Audit, Counterexample, audit, shrink, weight
 from agent.check.exam import Exam
-from agent.check.helpers import Helper, try_helpers
 from agent.check.ladder import played
-from agent.check.meter import lap, metered
-from agent.check.shrink import shrink, weight
-from agent.debug.lint import warnings_of
+from agent.check.probes import Helper, lap, metered, try_helpers
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, SubprocessRules
 from agent.errors import MinesweeperError, Remedy, RuleError

@@ -8,11 +8,8 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from itertools import islice
 
-from agent.bench import safest
-from agent.bench.games import FIRST, Trial, play_games
-from agent.bench.journal import Journal, locked
-from agent.bench.tally import Tally
-from agent.cli import arguments, inputs
+from agent.bench import FIRST, Journal, Tally, Trial, locked, play_games, safest
+from agent.cli import inputs, options
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
 from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError

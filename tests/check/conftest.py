@@ -1,6 +1,6 @@
 import pytest
 
-from agent.check import exam, fields
+from agent.check import exam
 from agent.check.ladder import ladder
 
 
@@ -15,7 +15,7 @@ def short_exam():
 @pytest.fixture
 def quick(monkeypatch, short_exam):
     """Makes the command play few fields."""
-    cases = [fields.Field(each.name, each.minefield) for each in short_exam.questions]
-    monkeypatch.setattr(fields, "scored", lambda: cases)
-    monkeypatch.setattr(fields, "unscored", lambda: short_exam.unscored)
+    cases = [exam.Field(each.name, each.minefield) for each in short_exam.questions]
+    monkeypatch.setattr(exam, "scored", lambda: cases)
+    monkeypatch.setattr(exam, "unscored", lambda: short_exam.unscored)
     monkeypatch.setattr(exam, "ladder", lambda: short_exam.ladder)

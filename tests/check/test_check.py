@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from agent import Session, load
-from agent.check.audit import audit
+from agent.check.audit import audit, shrink
 from agent.check.report import check_rules
-from agent.check.shrink import shrink
 from agent.engine.options import Options
 from tests.support import brute
 from tests.support.fields import CLP, case, field

@@ -5,7 +5,7 @@ import pytest
 from agent import RuleError, solve
 from agent.check import SKELETONS
 from agent.check.exam import Question
-from agent.check.points import Scheme
+from agent.check.marking import Scheme
 from agent.check.report import check_rules
 from tests.check.students import (
     BORROWS,

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from agent.check.exam import Question
-from agent.check.helpers import Helper
-from agent.check.points import Scheme, Share
+from agent.check.marking import Scheme, Share
+from agent.check.probes import Helper
 from agent.check.report import Answer, Report
 from agent.errors import BadInput
 

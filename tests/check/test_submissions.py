@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from agent.check import archives
-from agent.check.pages import page_names
+from agent.check import submissions
+from agent.check.feedback import page_names
 from agent.check.submissions import Submission, gather
 from agent.engine.loader import compile_rules
 from agent.errors import BadInput
@@ -63,7 +63,7 @@ def test_nobody_is_dropped_in_silence(write, tmp_path, name, content, said):
 
 
 def test_archives_have_limits_on_what_they_unpack_to(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "MOST_BYTES", 6 << 20)
+    monkeypatch.setattr(submissions, "MOST_BYTES", 6 << 20)
     half = zipped({"video": bytes(4 << 20)})
     write("c/nested.zip", zipped({"a.zip": half, "b.zip": half}))
     write("c/long.zip", zipped({"a.clp": ";" * (5 << 20)}))

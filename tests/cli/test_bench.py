@@ -11,8 +11,7 @@ from statistics import mean, pstdev
 import pytest
 
 from agent import solve
-from agent.bench.games import Trial
-from agent.bench.tally import wilson_interval
+from agent.bench import Trial, wilson_interval
 from agent.game.minefield import Size
 from rules.guess import POLICY
 from tests.support.fields import CLP, ROOT

@@ -14,7 +14,7 @@ from typing import Any
 
 from agent.errors import BadInput, needing_extra
 from agent.formats.registry import Input
-from agent.formats.replay import modes
+from agent.formats.replay import NAMES, cautions
 from agent.game.game import Click
 from agent.game.minefield import Minefield
 from agent.game.replay import Replay
@@ -36,12 +36,12 @@ def read(file: Input, format: str) -> Replay:
         minefield = Minefield.from_mines(len(board), len(board[0]) if board else 0, mines)
     except BadInput as error:
         raise file.error(f"not a valid .{format}: {error}") from None
-    mode = modes.NAMES[told["mode"]] if told["mode"] < len(modes.NAMES) else str(told["mode"])
+    mode = NAMES[told["mode"]] if told["mode"] < len(NAMES) else str(told["mode"])
     game = Replay(minefield, told["player"], mode)
     for event in told["events"]:
         _add_turn(game, *event)
     game.seconds, game.spent = told["seconds"], told["spent"]
-    game.cautions = modes.cautions(mode) + _question_marks(file, game)
+    game.cautions = cautions(mode) + _question_marks(file, game)
     return game.compare_with("won" if told["won"] else None)
 
 
