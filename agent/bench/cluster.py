@@ -1,4 +1,4 @@
-"""Plays batches of games on a Dask cluster. Dask reruns what a lost worker held."""
+"""Play batches of games on a Dask cluster. If a worker is lost, Dask plays its games again."""
 
 import logging
 import sys
@@ -12,18 +12,18 @@ from socket import gethostname
 from threading import Lock
 from typing import Any
 
-from agent.bench import Game, Trial, play_games
+from agent.bench import GameResult, Trial, play_games
 from agent.errors import BadInput, MinesweeperError, needing_extra
 
 _CONNECT_SECONDS = 10
-_MOST_WAITING = 2000  # batches handed to the scheduler at a time
+_MOST_WAITING = 2000  # The scheduler is given this many batches at a time.
 
-# A game is timed by its process's clock, so a process plays one at a time.
+# A game is timed by its process's clock, so each process must play one game at a time.
 _one_at_a_time = Lock()
 
 
 def _fingerprint() -> str:
-    """Of the code that this process runs. Line ends do not count."""
+    """Return a hash of the code that this process runs, whatever its line endings are."""
     root, digest = Path(__file__).parents[2], sha256()
     files = [path for package in ("agent", "rules") for path in (root / package).rglob("*.*")]
     for name in sorted(
@@ -36,11 +36,11 @@ def _fingerprint() -> str:
 CODE = _fingerprint()
 
 
-def _play(code: str, trial: Trial, seeds: Sequence[int]) -> list[Game]:
+def _play(code: str, trial: Trial, seeds: Sequence[int]) -> list[GameResult]:
     if code != CODE:
         raise BadInput(
             f"the code of a Dask worker on {gethostname()} differs from this machine's ({CODE}, "
-            f"not {code}); install the same minesweeper-agent on all, and restart the workers"
+            f"not {code}). Install the same minesweeper-agent everywhere, and restart the workers"
         )
     with _one_at_a_time:
         return play_games(trial, seeds)
@@ -48,7 +48,7 @@ def _play(code: str, trial: Trial, seeds: Sequence[int]) -> list[Game]:
 
 def play_on_cluster(
     address: str, trial: Trial, batches: Iterable[Sequence[int]]
-) -> Iterator[list[Game]]:
+) -> Iterator[list[GameResult]]:
     with needing_extra("dask", "--scheduler"):
         import distributed
 
@@ -65,16 +65,16 @@ def play_on_cluster(
             raise
         except (Exception, CancelledError) as error:
             if client.status != "running" or isinstance(error, (CancelledError, OSError)):
-                raise MinesweeperError(f"the Dask scheduler at {address} has gone") from None
+                raise MinesweeperError(f"lost the connection to Dask at {address}") from None
             raise MinesweeperError(
-                f"the cluster at {address} failed ({type(error).__name__}: {error}); the "
+                f"the cluster at {address} failed ({type(error).__name__}: {error}). The "
                 "scheduler and each worker need this version of minesweeper-agent installed"
             ) from None
 
 
 @contextmanager
 def _connected(distributed: Any, address: str) -> Iterator[Any]:
-    """Dask logs a lost connection with tracebacks, where one line of ours says it all."""
+    """Connect with Dask's logs silenced, as they would bury our message under tracebacks."""
     logs = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
     logs += [logging.getLogger(f"distributed.{name}") for name in ("client", "core", "comm")]
     levels = [log.level for log in logs]

@@ -1,4 +1,4 @@
-"""Plays one field, and holds every move against exact counting."""
+"""Test each move of a game by exact counting, and shrink a counterexample to a few squares."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from agent.engine.options import Options
-from agent.formats import native as mine_file
+from agent.formats import native
 from agent.game.firing import Move
 from agent.game.minefield import Minefield, mine_counts
 from agent.game.position import Position
@@ -19,7 +19,7 @@ from rules.odds.counting import OverBudget
 
 
 class Counterexample(NamedTuple):
-    """Played from its start, `minefield` is lost by `move`, which is made from `position`."""
+    """A `minefield` that the rules lose. They reach `position`, and then make `move`."""
 
     minefield: Minefield
     position: Position
@@ -36,29 +36,30 @@ class Counterexample(NamedTuple):
         return [s for s in self.minefield.mine_ids if self.position.status[s] == UNKNOWN]
 
     def to_mine(self) -> bytes:
-        return mine_file.write([self.minefield.with_comments(f"{self.verdict}.")])
+        return native.write([self.minefield.with_comments(f"{self.verdict}.")])
 
 
 class Audit(NamedTuple):
     outcome: str  # "solved", "lost" or "stalled"
     firings: Counter[str]
     movers: frozenset[str]  # the rules that made moves
-    borrows: frozenset[str]  # what of the built-in solver had run by its last move
+    borrows: frozenset[str]  # the parts of the built-in solver that ran before the last move
     counterexample: Counterexample | None
     stall: Minefield | None  # where the rules stopped, if a certain move was left
 
 
-def audit(setup: Options, minefield: Minefield) -> Audit:
-    session = Session.using(setup, minefield)
+def audit(options: Options, minefield: Minefield) -> Audit:
+    """Play the field, and look for a move that was not certain."""
+    session = Session.using(options, minefield)
     opened = session.minefield
-    board = Board.of(opened.position, setup.budget)
-    certain: dict[int, bool] = {}  # what is certain stays so, and need not be counted again
+    board = Board.of(opened.position, options.budget)
+    certain: dict[int, bool] = {}  # A certain square stays certain, so it is not counted again.
     counterexample = None
     ran: set[str] = set()
     borrows: set[str] = set()
     while not session.outcome and (firing := session.step()):
         ran.update(firing.borrowed)
-        if firing.squares:  # what ran earlier may have left its findings in a fact or a variable
+        if firing.squares:  # What ran earlier may have left its results in a fact or a variable.
             borrows |= ran
         if not counterexample and not firing.verdicts.items() <= certain.items():
             certain.update(_certain(board))
@@ -84,7 +85,7 @@ def _certain(board: Board) -> dict[int, bool]:
 def _refute(
     move: Move, board: Board, certain: dict[int, bool], opened: Minefield
 ) -> Counterexample | None:
-    """Move the hidden mines so that the game is the same up to this move, and it loses."""
+    """Try to move the hidden mines so that the game is the same until this move, which loses."""
     square, mine = board.grid.id(move.row, move.col), move.action == "flag"
     position = Position(board.rows, board.cols, board.mines, tuple(board.status))
     if certain.get(square) == mine:
@@ -98,24 +99,24 @@ def _refute(
     return None
 
 
-SMALL = 20  # squares
-_MOST_PLAYED = 40_000  # squares, over all the fields tried
+SMALL = 20  # A window around the bad move has at most this many squares.
+_MOST_PLAYED = 40_000  # Shrinking stops when the fields tried add up to this many squares.
 
 
-def weight(found: Counterexample) -> tuple[int, int, int, int]:
-    """The less, the plainer: squares, then firings before the bad one, mines and unknowns."""
+def complexity(found: Counterexample) -> tuple[int, int, int, int]:
+    """Return a sort key: the squares, the firings before the bad one, the mines and unknowns."""
     start = found.minefield.position
     return len(start.status), found.move.step, start.mines, start.status.count(UNKNOWN)
 
 
 def shrink(best: Counterexample, audit: Callable[[Minefield], Audit]) -> Counterexample:
-    """Take any simpler field that the same rule loses, until there is none."""
+    """Keep changing to a simpler field that the same rule loses, until none is found."""
     work = _MOST_PLAYED
     while work > 0:
         for field in filter(None, _simpler(best)):
             work -= len(field.position.status)
             found = audit(field).counterexample
-            if found and found.move.rule == best.move.rule and weight(found) < weight(best):
+            if found and found.move.rule == best.move.rule and complexity(found) < complexity(best):
                 best = found
                 break
             if work <= 0:
@@ -126,6 +127,7 @@ def shrink(best: Counterexample, audit: Callable[[Minefield], Audit]) -> Counter
 
 
 def _simpler(found: Counterexample) -> Iterator[Minefield | None]:
+    """Yield windows around the bad move, and then the field with an edge or a square changed."""
     mines, move = found.minefield.mine_ids, found.move
     rows, cols = found.position.rows, found.position.cols
     shapes = product(range(1, min(rows, SMALL) + 1), range(1, min(cols, SMALL) + 1))
@@ -156,7 +158,7 @@ def _simpler(found: Counterexample) -> Iterator[Minefield | None]:
 def _cropped(
     position: Position, mines: Collection[int], rows: range, cols: range, reveal: int = -1
 ) -> Minefield | None:
-    """A window on a field with these mines, its numbers counted again."""
+    """Return these rows and columns as a field with these mines, with its numbers recounted."""
     old = [position.grid.id(row, col) for row in rows for col in cols]
     kept = frozenset(new for new, square in enumerate(old) if square in mines)
     if len(kept) == len(old):

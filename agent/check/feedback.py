@@ -1,4 +1,4 @@
-"""What a student should do next."""
+"""What `check` hands back: advice for the student, JSON, a spreadsheet and HTML pages."""
 
 import csv
 import io
@@ -9,104 +9,111 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent.check.exam import Exam
-from agent.check.marking import Marks, Row, Scheme
-from agent.check.report import Lesson, Report, TooSlow
+from agent.check.marking import Marks, Scheme, StudentMarks
+from agent.check.report import ExampleMove, Report, TooSlow
 from agent.check.submissions import Submission
 from agent.engine.loader import builtin_rules
 from agent.game.firing import Move
 from agent.game.position import Position
-from agent.views.colours import NUMBERS
+from agent.views import NUMBERS
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.words import count, joined, listing
 
-_SLOW = 0.1  # of the points for performance, lost on earned fields
+_SLOW = 0.1  # Advise on speed if the earned fields lose more than this part of their points.
 
 
-class Step(NamedTuple):
+class Advice(NamedTuple):
     title: str
     detail: str
-    lesson: Lesson | None = None
+    lesson: ExampleMove | None = None
 
 
-def steps_of(row: Row, scheme: Scheme) -> list[Step]:
-    """The first is the next step. There is always one."""
+def advice_for_student(row: StudentMarks, scheme: Scheme) -> list[Advice]:
+    """Return at least one piece of advice. The first is the student's next step."""
     if row.marks:
-        return steps(row.marks, scheme)
-    return [Step(row.submission.remedy, "Then it can be marked.")]
+        return advice_for_file(row.marks, scheme)
+    return [Advice(row.submission.advice, "Then your work can be marked.")]
 
 
-def steps(marks: Marks, scheme: Scheme) -> list[Step]:
-    """What is wrong comes first; then what is lacking, by the points that it costs."""
+def advice_for_file(marks: Marks, scheme: Scheme) -> list[Advice]:
+    """Return advice on mistakes first, and then on gaps, with the most costly gap first."""
     if isinstance(marks.error, TooSlow):
-        detail = "A rule loops without end, or its patterns match far too many sets of squares."
-        return [Step("Make the rules finish in time", detail)]
+        detail = "A rule never stops, or its patterns match far too many combinations of squares."
+        return [Advice("Make the rules finish in time", detail)]
     if not marks.report:
-        detail = "`minesweeper check` on your file shows whether it runs."
-        return [Step("Mend the error that stops the file", detail)]
-    lacking = sorted(_lacking(marks, marks.report, scheme), key=lambda each: -each[0])
-    found = [*_wrong(marks.report), *(step for _, step in lacking)]
-    return found or [Step("Nothing is left to mend", "Every check passes.")]
+        detail = "To see whether your file runs, give it to `minesweeper check`."
+        return [Advice("Fix the error that stops the file", detail)]
+    lacking = sorted(_advice_on_gaps(marks, marks.report, scheme), key=lambda each: -each[0])
+    found = [*_advice_on_mistakes(marks.report), *(step for _, step in lacking)]
+    return found or [Advice("Nothing is left to fix", "Every check passes.")]
 
 
-def _wrong(report: Report) -> Iterator[Step]:
+def _advice_on_mistakes(report: Report) -> Iterator[Advice]:
     if wrong := [helper for helper in report.helpers if helper.verdict == "wrong"]:
         detail = " ".join(f"{helper.name}: {helper.why}." for helper in wrong)
-        yield Step(f"Get {joined([helper.name for helper in wrong])} right", detail)
+        yield Advice(f"Get {joined([helper.name for helper in wrong])} right", detail)
     if rules := [found.move.rule for found in report.counterexamples]:
-        detail = "It makes a move that is not certain: the counterexample shows a field it loses."
-        yield Step(f"Mend the unsound {listing([f'rule {rule}' for rule in rules])}", detail)
+        detail = "It makes a move that is not certain. The counterexample is a field that it loses."
+        yield Advice(f"Fix the unsound {listing([f'rule {rule}' for rule in rules])}", detail)
 
 
-def _lacking(marks: Marks, report: Report, scheme: Scheme) -> Iterator[tuple[float, Step]]:
+def _advice_on_gaps(marks: Marks, report: Report, scheme: Scheme) -> Iterator[tuple[float, Advice]]:
+    """Yield each piece of advice with the points that following it would gain."""
     most = scheme.most
-    fields = [share for share in marks.shares if not share.question.waived]
-    earned = [share for share in fields if not share.withheld]
+    fields = [score for score in marks.scores if not score.question.waived]
+    earned = [score for score in fields if not score.withheld]
     unearned = (len(fields) - len(earned)) / (len(fields) or 1)
-    if step := _learn(marks, report, scheme):
+    if step := _next_technique(marks, report, scheme):
         if not unearned:
-            step = step._replace(detail=f"{step.detail} That cost no points on these fields.")
+            step = step._replace(detail=f"{step.detail} You lost no points for this.")
         yield unearned * (most.tests + most.performance), step
     supplied = [helper.name for helper in report.helpers if helper.verdict == "supplied"]
     if supplied and most.helpers:
         detail = "Go through the list of ids, and make the move on each square."
         cost = most.helpers * len(supplied) / len(report.helpers)
-        yield cost, Step(f"Write your own {joined(supplied)}", detail)
-    slow = sum(1 - share.speed for share in earned) / (len(earned) or 1)
+        yield cost, Advice(f"Write your own {joined(supplied)}", detail)
+    slow = sum(1 - score.speed for score in earned) / (len(earned) or 1)
     if slow > _SLOW and most.performance:
-        worst = max(earned, key=lambda share: share.slowness or 0)
+        worst = max(earned, key=lambda score: score.slowness or 0)
         detail = (
-            f"On {worst.question.name} they take {worst.slowness:.0f} times as long as the "
+            f"On {worst.question.name} your rules take {worst.slowness:.0f} times as long as the "
             "shipped rules. `minesweeper solve --profile` shows where the time goes."
         )
-        yield slow * (1 - unearned) * most.performance, Step("Make the rules faster", detail)
+        yield slow * (1 - unearned) * most.performance, Advice("Make the rules faster", detail)
 
 
-def _learn(marks: Marks, report: Report, scheme: Scheme) -> Step | None:
-    """The lowest rung that it has not climbed by itself."""
+def _next_technique(marks: Marks, report: Report, scheme: Scheme) -> Advice | None:
+    """Return advice on the easiest technique whose puzzles the file does not all solve."""
     borrowed = scheme.forbidden(report.borrows) or sorted(
-        {n for s in marks.shares for n in scheme.forbidden(s.answer.borrows, s.question.needs)}
+        {n for s in marks.scores for n in scheme.forbidden(s.answer.borrows, s.question.needs)}
     )
     for technique, rung in report.ladder.items():
         lent = technique in scheme.allow
         if (done := rung.solved if lent else rung.own) == rung.total:
             continue
-        score = f"Your own rules solve {done} of its {count(rung.total, 'puzzle')}."
+        score = f"Your own rules solve {done} of the {count(rung.total, 'puzzle')} for {technique}."
         if borrowed and rung.solved > done:
             detail = f"{score} Fields won by borrowing {listing(borrowed)} earn no points."
-            return Step(f"Stop borrowing, and learn {technique}", detail, rung.lesson)
+            return Advice(f"Stop borrowing, and learn {technique}", detail, rung.lesson)
         leave = " You may borrow the built-in one." if lent else ""
-        return Step(f"{'Finish' if done else 'Learn'} {technique}", score + leave, rung.lesson)
+        return Advice(f"{'Finish' if done else 'Learn'} {technique}", score + leave, rung.lesson)
     if borrowed:
-        return Step("Stop borrowing", f"Fields won with {listing(borrowed)} earn no points.")
+        return Advice(
+            "Stop borrowing", f"Fields won by borrowing {listing(borrowed)} earn no points."
+        )
     if report.missed:
-        return Step("Find the moves that are left", "The rules stop too soon.", report.missed)
+        return Advice(
+            "Find the moves that are left",
+            "Your rules stop while a certain move is left.",
+            report.missed,
+        )
     return None
 
 
-def record(
+def marks_json(
     marks: Marks, report: Report, scheme: Scheme, saved: Sequence[str | None]
 ) -> dict[str, object]:
-    """`saved` says where each counterexample was written."""
+    """Return one file's marks as JSON. `saved` says where each counterexample was written."""
     return {
         "file": marks.file.label,
         "sound": not report.counterexamples,
@@ -127,16 +134,16 @@ def record(
         "seconds": round(report.seconds, 6),
         "firings": dict(report.firings.most_common()),
         "never_fired": report.never_fired,
-        "missed": report.missed and _lesson(report.missed),
+        "missed": report.missed and _move_json(report.missed),
         "fields": [
             {
-                "file": share.question.name,
-                "outcome": share.answer.outcome,
-                "seconds": round(share.answer.seconds, 6),
-                "borrows": sorted(share.answer.borrows),
-                "earned": not share.withheld,
+                "file": score.question.name,
+                "outcome": score.answer.outcome,
+                "seconds": round(score.answer.seconds, 6),
+                "borrows": sorted(score.answer.borrows),
+                "earned": not score.withheld,
             }
-            for share in marks.shares
+            for score in marks.scores
         ],
         "techniques": {name: [rung.solved, rung.total] for name, rung in report.ladder.items()},
         "own_techniques": {name: [rung.own, rung.total] for name, rung in report.ladder.items()},
@@ -144,11 +151,11 @@ def record(
         "helpers": {helper.key: helper.verdict for helper in report.helpers},
         "warnings": report.warnings,
         "points": marks.points.to_json(),
-        "next": steps(marks, scheme)[0].title,
+        "next": advice_for_file(marks, scheme)[0].title,
     }
 
 
-def _lesson(lesson: Lesson) -> dict[str, object]:
+def _move_json(lesson: ExampleMove) -> dict[str, object]:
     position, move = lesson
     return {
         "board": position.to_rows(),
@@ -166,16 +173,17 @@ _FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]")  # also in their ful
 _LONGEST = 2_000  # characters in a cell
 
 
-def spreadsheet(rows: Sequence[Row], exam: Exam, scheme: Scheme) -> bytes:
-    records = [_record(row, exam, scheme) for row in rows]
+def spreadsheet(rows: Sequence[StudentMarks], exam: Exam, scheme: Scheme) -> bytes:
+    """Return the marks of a class as a CSV file that Excel opens correctly."""
+    records = [_csv_row(row, exam, scheme) for row in rows]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     text.write(",".join(records[0]) + "\r\n")
-    writer.writerows(map(_cell, record.values()) for record in records)
-    return text.getvalue().encode("utf-8-sig", "backslashreplace")  # Excel needs the mark
+    writer.writerows(map(_csv_cell, record.values()) for record in records)
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")  # Excel needs the BOM.
 
 
-def _record(row: Row, exam: Exam, scheme: Scheme) -> dict[str, str | float]:
+def _csv_row(row: StudentMarks, exam: Exam, scheme: Scheme) -> dict[str, str | float]:
     report = row.report
     return {
         "file": row.label,
@@ -187,13 +195,13 @@ def _record(row: Row, exam: Exam, scheme: Scheme) -> dict[str, str | float]:
         "points": row.points.total,
         "write-up": "",
         "borrows": " ".join(sorted(report.borrows)) if report else "",
-        "next": steps_of(row, scheme)[0].title,
+        "next": advice_for_student(row, scheme)[0].title,
         "problem": row.problem,
     }
 
 
-def _cell(value: str | float) -> str | float:
-    """Text stays text: a spreadsheet would run what begins like a formula."""
+def _csv_cell(value: str | float) -> str | float:
+    """Return the value, with a quote before any text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
     text = _CONTROL.sub(" ", value[:_LONGEST])
@@ -204,14 +212,14 @@ INDEX = "index.html"
 _HIDDEN: Mapping[int, tuple[str, str]] = {UNKNOWN: ("", "hidden"), FLAGGED_MINE: ("F", "flag")}
 
 
-class Cell(NamedTuple):
+class BoardCell(NamedTuple):
     text: str
     kind: str
     moved: bool
 
 
 def page_names(submissions: Sequence[Submission]) -> list[str]:
-    """Safe as file names, and distinct even where case counts for nothing."""
+    """Return a safe file name for each student. The names differ even if case is ignored."""
     taken, names = {INDEX}, []
     for submission in submissions:
         student = unicodedata.normalize("NFC", submission.student)
@@ -225,9 +233,9 @@ def page_names(submissions: Sequence[Submission]) -> list[str]:
 
 
 def pages(
-    rows: Sequence[Row], skipped: Sequence[str], exam: Exam, scheme: Scheme
+    rows: Sequence[StudentMarks], skipped: Sequence[str], exam: Exam, scheme: Scheme
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and content."""
+    """Yield the name and content of each student's page, and then of the teacher's index."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     templates = Environment(
@@ -238,7 +246,9 @@ def pages(
         lstrip_blocks=True,
     )
     templates.filters["points"] = "{:g}".format
-    templates.globals.update(exam=exam, scheme=scheme, cells=_cells, steps_of=steps_of)
+    templates.globals.update(
+        exam=exam, scheme=scheme, cells=_cells, advice_for_student=advice_for_student
+    )
     templates.globals.update(colours=NUMBERS, count=count, listing=listing)
     templates.globals.update(describe=builtin_rules().descriptions)
 
@@ -252,10 +262,10 @@ def pages(
     yield INDEX, render(INDEX, ranked=ranked, skipped=skipped)
 
 
-def _cells(position: Position, move: Move, marks: Mapping[int, str]) -> list[list[Cell]]:
-    def cell(row: int, col: int) -> Cell:
+def _cells(position: Position, move: Move, marks: Mapping[int, str]) -> list[list[BoardCell]]:
+    def cell(row: int, col: int) -> BoardCell:
         shown = position.status[square := position.grid.id(row, col)]
         text, kind = _HIDDEN.get(shown) or (str(shown or ""), f"n{shown}")
-        return Cell(marks.get(square, text), kind, (row, col) == (move.row, move.col))
+        return BoardCell(marks.get(square, text), kind, (row, col) == (move.row, move.col))
 
     return [[cell(row, col) for col in range(position.cols)] for row in range(position.rows)]

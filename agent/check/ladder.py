@@ -1,11 +1,11 @@
-"""A rung of small puzzles for each technique that deduces.
+"""The ladder: one set of small puzzles, called a rung, for each technique except guessing.
 
-The easier techniques can make no move on a puzzle. Its own technique solves it, with the help
-of the easiest alone, so a student who has skipped a rung can still climb the next.
+The easier techniques can make no move on a puzzle. Its own technique solves it with the help of
+only the easiest one, so a student who has skipped a technique can still solve the next rung.
 
-Finding them takes minutes, so `ladder.json` keeps them. A rung that it lacks, or made below
-other techniques than today's, is searched for on the spot. `python -m agent.check.ladder`
-writes the file again.
+Finding the puzzles takes minutes, so they are stored in `ladder.json`. If the list of techniques
+has changed, the missing rungs are searched for on each run. To store them again, run
+`python -m agent.check.ladder`.
 """
 
 import json
@@ -29,7 +29,7 @@ _PUZZLE_ROWS, _PUZZLE_COLS = (1, 2, 3, 3, 4, 4, 5), (2, 3, 4, 4, 5, 5, 6)
 
 
 def puzzle(random: Random) -> Minefield:
-    """A small field with scattered numbers and flags. Many need a guess, which tempts bad rules."""
+    """Return a small field with scattered numbers and flags. Many of these need a guess."""
     rows, cols = random.choice(_PUZZLE_ROWS), random.choice(_PUZZLE_COLS)
     mines = frozenset(random.sample(range(rows * cols), random.randint(1, rows * cols // 2)))
     status, share = mine_counts(rows, cols, mines), random.uniform(0.05, 0.7)
@@ -46,7 +46,7 @@ def techniques() -> list[str]:
 
 
 def ladder() -> dict[str, list[Minefield]]:
-    """Easiest first."""
+    """Return the puzzles of each technique, with the easiest technique first."""
     stored = json.loads(_STORE.read_text(encoding="utf-8"))
     return {
         name: list(map(_read, stored.get(_key(name), ()))) or search(name, _TRIES_NOW)
@@ -55,7 +55,7 @@ def ladder() -> dict[str, list[Minefield]]:
 
 
 def search(technique: str, tries: int) -> list[Minefield]:
-    """It prefers puzzles that few other techniques solve, and takes its rules in turn."""
+    """Find puzzles for each rule of a technique, preferring those that few other ones solve."""
     names = techniques()
     easier, own, *others = (
         only(names[: names.index(technique)]),
@@ -65,11 +65,11 @@ def search(technique: str, tries: int) -> list[Minefield]:
     ranks: dict[Minefield, tuple[int, int]] = {}
     taken = Counter[tuple[int, str]]()
     for seed in range(tries):
-        stalled = played(easier, puzzle(Random(seed)))
+        stalled = play_to_end(easier, puzzle(Random(seed)))
         if stalled.outcome or (field := stalled.minefield) in ranks:
             continue
-        if field.position.rows > 1 and (game := played(own, field)).outcome == "solved":
-            rivals = sum(played(other, field).outcome == "solved" for other in others)
+        if field.position.rows > 1 and (game := play_to_end(own, field)).outcome == "solved":
+            rivals = sum(play_to_end(other, field).outcome == "solved" for other in others)
             kind = rivals, next(firing.rule for firing in game.firings if firing.squares)
             taken[kind] += 1
             ranks[field] = rivals, taken[kind]
@@ -77,12 +77,12 @@ def search(technique: str, tries: int) -> list[Minefield]:
 
 
 def only(names: Iterable[str]) -> Options:
-    """The built-in rules of these techniques."""
+    """Return options that switch on only the built-in rules of these techniques."""
     return Options().only({r for name in names for r in TECHNIQUES[name].rule_names})
 
 
-def played(setup: Options, minefield: Minefield) -> Session:
-    session = Session.using(setup, minefield)
+def play_to_end(options: Options, minefield: Minefield) -> Session:
+    session = Session.using(options, minefield)
     while session.step():
         pass
     return session

@@ -1,10 +1,9 @@
-"""Marks a class: checks each rule file, some at a time, and gives it its points."""
+"""Mark a class: check each rule file, and give it points by a scheme that a teacher can change."""
 
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from math import log
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from agent.check import SKELETONS
 from agent.check.exam import Exam, Question
 from agent.check.probes import names_of
 from agent.check.report import Answer, Report, check_rules, time_rules
-from agent.check.submissions import RuleFile, Submission
+from agent.check.submissions import Submission, SubmittedFile
 from agent.engine.api import did_you_mean
 from agent.errors import BadInput, MinesweeperError
 from agent.files import decode, read_bytes
@@ -39,18 +38,18 @@ class Points(NamedTuple):
         return {**self._asdict(), "total": self.total}
 
 
-class Share(NamedTuple):
-    """What one scored field gave."""
+class FieldScore(NamedTuple):
+    """The result of one scored field."""
 
     question: Question
     answer: Answer
     withheld: str  # why it is not earned; empty if it is
-    slowness: float | None = None  # its time over the shipped rules', if it is earned
+    slowness: float | None = None  # its time divided by the shipped rules' time, if it is earned
     speed: float = 0  # from 0 to 1
 
 
 class Scheme(NamedTuple):
-    """`skeletons/points.toml` says what each figure means."""
+    """A marking scheme. `skeletons/points.toml` explains each setting."""
 
     most: Points
     unsound: float
@@ -69,52 +68,58 @@ class Scheme(NamedTuple):
         figures = tables["tests"] | tables["performance"]
         scheme = cls(most, **figures, allow=tuple(dict.fromkeys(allow)))
         if not 0 < scheme.full < scheme.none:
-            cause = "in [performance], full must be above 0, and none above full"
+            cause = "in [performance], `full` must be above 0, and `none` must be above `full`"
             raise BadInput.at(str(path), None, cause)
         return scheme
 
     def forbidden(self, borrows: Collection[str], needs: str | None = None) -> list[str]:
-        """Those that are not allowed, on a field that `needs` this technique or else at all."""
+        """Return the borrowed names that are not allowed, on a field that `needs` a technique.
+
+        If `needs` is None, return those that are not allowed on any field.
+        """
         everywhere = needs is None or not self.only_where_needed
         allowed = [names_of(each) for each in self.allow if everywhere or each == needs]
         return sorted(set(borrows).difference(*allowed))
 
     def withheld(self, question: Question, answer: Answer) -> str:
+        """Return why the field is not earned, or "" if it is."""
         if question.waived:
             return f"carries no points: {question.waived}"
         if answer.outcome != "solved":
             return answer.outcome
-        if answer.unsound:  # even if its moves here happened to be certain
-            return f"moves by the unsound {joined(sorted(answer.unsound))}"
+        if answer.unsound:  # This holds even if their moves on this field were certain.
+            return f"an unsound rule moved ({joined(sorted(answer.unsound))})"
         borrowed = self.forbidden(answer.borrows, question.needs)
         return f"borrowed {joined(borrowed)}" if borrowed else ""
 
-    def earned(self, question: Question, answer: Answer, shipped: float) -> Share:
-        """Each field stands alone, so solving one more, however slowly, never costs points."""
+    def earned(self, question: Question, answer: Answer, shipped: float) -> FieldScore:
+        """Score an earned field by itself, so that solving it slowly never costs points."""
         least = self.grace or 1e-9
         slowness = (answer.seconds + least) / (shipped + least)
         speed = log(self.none / slowness) / log(self.none / self.full)
-        return Share(question, answer, "", slowness, min(max(speed, 0), 1))
+        return FieldScore(question, answer, "", slowness, min(max(speed, 0), 1))
 
-    def points(self, report: Report, shares: Sequence[Share]) -> Points:
-        fields = sum(not share.question.waived for share in shares) or 1
+    def points(self, report: Report, scores: Sequence[FieldScore]) -> Points:
+        fields = sum(not score.question.waived for score in scores) or 1
         own = sum(helper.verdict == "own" for helper in report.helpers) / len(report.helpers)
-        speed = sum(share.speed for share in shares) / fields
-        tests = self.most.tests * sum(not share.withheld for share in shares) / fields
+        speed = sum(score.speed for score in scores) / fields
+        tests = self.most.tests * sum(not score.withheld for score in scores) / fields
         tests = max(tests - self.unsound * len(report.counterexamples), 0.0)
         points = self.most.helpers * own, self.most.performance * speed, tests
         return Points(*(min(round(each, 1), float(most)) for each, most in zip(points, self.most)))
 
     def in_words(self) -> dict[str, str]:
-        """The rule for each part."""
+        """Return the rule for each part of the points, as the feedback pages state it."""
         where = " on fields that need it" if self.only_where_needed else ""
-        but = f", but for {joined(self.allow)}{where}" if self.allow else ""
+        allowed = f" You may borrow {joined(self.allow)}{where}." if self.allow else ""
         return {
-            "helpers": "Half for each of the two functions that is your own, and right.",
-            "performance": f"An earned field has its whole share up to {self.full:g} times the "
-            f"time of the shipped rules in your language, and none from {self.none:g} times.",
-            "tests": "A field is earned if it is solved by sound rules, without the built-in "
-            f"solver{but}. Each unsound rule takes off {self.unsound:g}.",
+            "helpers": "Each of the two helper functions earns half of these points if you "
+            "wrote it yourself and it is correct.",
+            "performance": "Your time on each earned field is compared with that of the shipped "
+            f"rules in your language. Up to {self.full:g} times their time gets full points, "
+            f"and {self.none:g} times or more gets none.",
+            "tests": "You earn a field if sound rules solve it without the built-in solver."
+            f"{allowed} Each unsound rule costs {self.unsound:g} of these points.",
         }
 
 
@@ -122,21 +127,23 @@ def _tables(path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(decode(read_bytes(path), path))
     except tomllib.TOMLDecodeError as error:
-        raise BadInput.at(path, None, f"it is not TOML: {error}") from None
+        raise BadInput.at(path, None, f"the file is not valid TOML: {error}") from None
 
 
 def _overlay(tables: dict[str, Any], changes: dict[str, Any], path: str) -> None:
+    """Copy a teacher's settings over the defaults, and refuse any that is unknown or invalid."""
+
     def known(name: str, names: Collection[str], what: str) -> None:
         if name not in names:
-            hint = did_you_mean(name, names) or f"there are {joined(list(names))}"
-            raise BadInput.at(path, None, f"no {what}; {hint}")
+            hint = did_you_mean(name, names) or f"the known names are {joined(list(names))}"
+            raise BadInput.at(path, None, f"there is no {what}; {hint}")
 
     for table, values in changes.items():
-        known(table, tables, f"table is called [{table}]")
+        known(table, tables, f"table [{table}]")
         if not isinstance(values, dict):
             raise BadInput.at(path, None, f"write [{table}] on a line, then its settings below")
         for key, value in values.items():
-            known(key, tables[table], f"setting of [{table}] is called {key}")
+            known(key, tables[table], f"setting {key} in [{table}]")
             if isinstance(tables[table][key], bool):
                 wanted, right = "true or false", isinstance(value, bool)
             else:
@@ -148,20 +155,20 @@ def _overlay(tables: dict[str, Any], changes: dict[str, Any], path: str) -> None
 
 
 _SHIPPED_PYTHON = "import rules\nclass Shipped(rules.BuiltinRules): pass\n"
-_SHIPPED_TIMEOUT = 86_400  # a teacher's --timeout is for the students
+_SHIPPED_TIMEOUT = 86_400  # A teacher's --timeout applies only to the students' files.
 
 
 class Marks(NamedTuple):
-    """Of one rule file. It has a `report`, or else the `error` that stopped it."""
+    """The marks of one rule file. It has a `report`, or else the `error` that stopped it."""
 
-    file: RuleFile
+    file: SubmittedFile
     report: Report | None = None
     error: MinesweeperError | None = None
-    shares: Sequence[Share] = ()
+    scores: Sequence[FieldScore] = ()
     points: Points = Points()
 
 
-class Row(NamedTuple):
+class StudentMarks(NamedTuple):
     """One student, with the marks of each of their files."""
 
     submission: Submission
@@ -169,7 +176,7 @@ class Row(NamedTuple):
 
     @property
     def marks(self) -> Marks | None:
-        """Those that count."""
+        """The marks that count, or None if there is not exactly one file to mark."""
         return None if self.submission.problem else self.files[0]
 
     @property
@@ -186,52 +193,56 @@ class Row(NamedTuple):
 
     @property
     def problem(self) -> str:
-        """Why it has no report."""
+        """Why the submission could not be marked, or "" if it could."""
         error = self.marks and self.marks.error
         return error.note.text if error else self.submission.problem
 
 
 def mark(
     submissions: Sequence[Submission], exam: Exam, scheme: Scheme, jobs: int = 1
-) -> Iterator[Row]:
-    """In their order, each as soon as it is ready."""
+) -> Iterator[StudentMarks]:
+    """Yield the marks of each submission in order, as soon as they are ready."""
     files = [file for submission in submissions for file in submission.files]
-    results = map_in_order(partial(_check, exam), files, max(min(jobs, len(files)), 1))
+    # The shipped rules are timed in the same run and language, as the standard for speed.
+    languages = sorted({file.language for file in files if not file.problem})
+    patient = exam._replace(timeout=_SHIPPED_TIMEOUT)
+    tasks = [partial(time_rules, _shipped(language), patient) for language in languages]
+    results = map_in_order(
+        _result_or_error,
+        [*tasks, *(partial(_check, exam, file) for file in files)],
+        max(min(jobs, len(files)), 1),
+    )
+    shipped = dict(zip(languages, results))
 
-    # Beside the submissions, so that both are timed on a machine that is as busy.
-    timers, patient = ThreadPool(1), exam._replace(timeout=_SHIPPED_TIMEOUT)
-    shipped = {
-        language: timers.apply_async(time_rules, (_shipped(language), patient))
-        for language in dict.fromkeys(file.language for file in files if not file.problem)
-    }
-
-    def marks_of(file: RuleFile) -> Marks:
+    def marks_of(file: SubmittedFile) -> Marks:
         report = next(results)
         if isinstance(report, MinesweeperError):
             return Marks(file, error=report)
-        shares = [
-            Share(question, answer, withheld)
+        if isinstance(times := shipped[file.language], MinesweeperError):
+            raise times
+        scores = [
+            FieldScore(question, answer, withheld)
             if (withheld := scheme.withheld(question, answer))
-            else scheme.earned(question, answer, shipped[file.language].get()[number])
-            for number, (question, answer) in enumerate(zip(exam.questions, report.answers))
+            else scheme.earned(question, answer, seconds)
+            for question, answer, seconds in zip(exam.questions, report.answers, times)
         ]
-        return Marks(file, report, None, shares, scheme.points(report, shares))
+        return Marks(file, report, None, scores, scheme.points(report, scores))
 
-    with timers:
-        for submission in submissions:
-            yield Row(submission, [marks_of(file) for file in submission.files])
-        next(results, None)  # which lets the workers go
-        timers.close()
-        timers.join()
+    for submission in submissions:
+        yield StudentMarks(submission, [marks_of(file) for file in submission.files])
 
 
-def _check(exam: Exam, file: RuleFile) -> Report | MinesweeperError:
-    if file.problem:
-        return BadInput(file.problem)
+def _result_or_error(task: Callable[[], Any]) -> Any:
     try:
-        return check_rules((file.source, file.text), exam)
+        return task()
     except MinesweeperError as error:
         return error
+
+
+def _check(exam: Exam, file: SubmittedFile) -> Report:
+    if file.problem:
+        raise BadInput(file.problem)
+    return check_rules((file.source, file.text), exam)
 
 
 def _shipped(language: str) -> tuple[str, str]:

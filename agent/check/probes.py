@@ -1,8 +1,4 @@
-"""Sees when a rule file uses the built-in solver, by whatever road it gets there.
-
-Every road ends in the action of a built-in rule, or in a function of the counter, the guesser
-or the prover. In the process that runs the file, each of those is wrapped to say that it ran.
-"""
+"""Watch a rule file from inside its process: what it borrows, its time, and its two helpers."""
 
 import gc
 import sys
@@ -18,84 +14,92 @@ from typing import Any, NamedTuple, cast
 from experta import Rule
 
 from agent.engine.api import Engine, Listener, Phase, RuleSet
+from agent.engine.experta.compat import ACTION_ATTRIBUTE
 from agent.engine.experta.faults import fault
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.engine.loader import compile_rules
 from agent.errors import RuleError
 from agent.game.firing import Firing
 from rules import TECHNIQUES
+from rules.kit.base import rule_name
 from rules.kit.board import Board
 from rules.kit.hooks import Hooks
 from rules.kit.survey import odds_of
-from rules.kit.technique import rule_name
 
 _SOLVER = ("rules.odds", "rules.kit.survey", "agent.proofs")
 _KNOWN_AS = {odds_of.__qualname__: "odds"}
 
-# What holds a function, the attribute that it is, and its name in a report.
-Door = tuple[Any, str, str]
+# A function to watch: the object that holds it, its attribute, and its name in a report.
+Watched = tuple[Any, str, str]
 
 
-class Tripwires:
-    """Make one at most in a process: it changes the `rules` package for good."""
+class BorrowingDetector:
+    """Notices when a rule file uses the built-in solver, however it gets there.
+
+    Every use ends in the action of a built-in rule, or in a function of the counter, the guesser
+    or the prover. Each of those is wrapped so that it records its name. The wrapping is never
+    undone, so make at most one detector in a process.
+    """
 
     def __init__(self) -> None:
-        self._tripped: dict[str, None] = {}
+        self._called: dict[str, None] = {}
         self._inside = False
-        wired: dict[int, Callable[..., Any]] = {}
-        doors = [door for name in TECHNIQUES for door in _doors_of(name)] + list(_solver_doors())
-        for holder, attribute, name in doors:
+        wrapped: dict[int, Callable[..., Any]] = {}
+        watched = [each for name in TECHNIQUES for each in _functions_of(name)] + list(
+            _solver_functions()
+        )
+        for holder, attribute, name in watched:
             function = getattr(holder, attribute)
-            wired[id(function)] = self._wire(function, name)
-            setattr(holder, attribute, wired[id(function)])
+            wrapped[id(function)] = self._wrap(function, name)
+            setattr(holder, attribute, wrapped[id(function)])
         for name, module in list(sys.modules.items()):
-            if name.partition(".")[0] in ("agent", "rules"):  # those that imported one by name
+            if name.partition(".")[0] in ("agent", "rules"):  # They may have imported one by name.
                 held = vars(module)
-                held.update({k: wired[id(v)] for k, v in held.items() if id(v) in wired})
+                held.update({k: wrapped[id(v)] for k, v in held.items() if id(v) in wrapped})
 
     def take(self) -> tuple[str, ...]:
-        """The names of those that were called from outside the solver, since the last time."""
-        tripped, self._tripped = tuple(self._tripped), {}
-        return tripped
+        """Return the names that were called from outside the solver since the last call."""
+        called, self._called = tuple(self._called), {}
+        return called
 
-    def _wire(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    def _wrap(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
         @wraps(function)
-        def wired(*arguments: Any, **named: Any) -> Any:
+        def wrapped(*arguments: Any, **named: Any) -> Any:
             if self._inside:
                 return function(*arguments, **named)
-            self._tripped[name], self._inside = None, True
+            self._called[name], self._inside = None, True
             try:
                 return function(*arguments, **named)
             finally:
                 self._inside = False
 
-        return wired
+        return wrapped
 
 
 def names_of(technique: str) -> set[str]:
-    """The built-in rules and functions that are this technique."""
-    return {name for _, _, name in _doors_of(technique)}
+    """Return the names of the built-in rules and functions that make up this technique."""
+    return {name for _, _, name in _functions_of(technique)}
 
 
-def _doors_of(technique: str) -> Iterator[Door]:
-    """What acts for it. What its patterns call runs for rules that never fire, and is left."""
+def _functions_of(technique: str) -> Iterator[Watched]:
+    """Yield a technique's actions. Its patterns are left out, as they run without a firing."""
     rules = TECHNIQUES[technique]
     for attribute, member in vars(rules).items():
         if isinstance(member, Rule):
-            yield member, "_wrapped", rule_name(member)
+            yield member, ACTION_ATTRIBUTE, rule_name(member)
         elif isfunction(member):
             yield rules, attribute, _name(member)
     module = sys.modules[rules.__module__]
-    for attribute, member in _own(module):
+    for attribute, member in _public_members(module):
         if isfunction(member) and Hooks in member.__annotations__.values():
             yield module, attribute, _name(member)
 
 
-def _solver_doors() -> Iterator[Door]:
+def _solver_functions() -> Iterator[Watched]:
     for top in map(import_module, _SOLVER):
         below = walk_packages(getattr(top, "__path__", []), f"{top.__name__}.")
         for module in (top, *(import_module(each.name) for each in below)):
-            for attribute, member in _own(module):
+            for attribute, member in _public_members(module):
                 if isfunction(member):
                     yield module, attribute, _name(member)
                 elif isinstance(member, type):
@@ -104,7 +108,7 @@ def _solver_doors() -> Iterator[Door]:
                             yield member, name, _name(method)
 
 
-def _own(module: Any) -> Iterator[tuple[str, Any]]:
+def _public_members(module: Any) -> Iterator[tuple[str, Any]]:
     for attribute, member in vars(module).items():
         if getattr(member, "__module__", None) == module.__name__ and attribute[0] != "_":
             yield attribute, member
@@ -120,34 +124,35 @@ if sys.platform != "win32":
 
 
 def metered(name: str, text: str) -> RuleSet:
-    """In place of `compile_rules`."""
-    tripwires = Tripwires()
-    rules = Metered(compile_rules(name, text), tripwires)
-    gc.freeze()  # or a sweep of all that is loaded would be charged to one field
+    """Compile a rule file as `compile_rules` does, and wrap it in a `Metered`."""
+    detector = BorrowingDetector()
+    rules = Metered(compile_rules(name, text), detector)
+    gc.freeze()  # Otherwise one field would be charged for a full garbage collection.
     return cast(RuleSet, rules)
 
 
 def lap(rules: "Metered") -> float:
-    """The seconds since the last lap. Before the first, nothing is timed, which is quicker."""
+    """Return the seconds used since the last call. Timing starts at the first call."""
     seconds, rules.seconds, rules.timing = rules.seconds, 0, True
     return seconds
 
 
 class Metered(Listener):
-    """Counts processor time, which other work on the machine hardly changes.
+    """A rule set that times its engines, and notes on each firing what it borrowed.
 
-    A call that sleeps, or waits for another process, is charged the time on the clock.
+    It counts processor time, which other work on the machine hardly changes. A call that sleeps,
+    or waits for another process, is charged the time on the clock instead.
     """
 
-    def __init__(self, rules: RuleSet, tripwires: Tripwires) -> None:
-        self.rules, self.tripwires = rules, tripwires
+    def __init__(self, rules: RuleSet, detector: BorrowingDetector) -> None:
+        self.rules, self.detector = rules, detector
         self.seconds, self.timing = 0.0, False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.rules, name)
 
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> Engine:
-        self.tripwires.take()
+        self.detector.take()
         return Engine.started(self.rules, board, disabled, matcher, (self,))
 
     def before(self, phase: Phase) -> None:
@@ -160,21 +165,24 @@ class Metered(Listener):
             used, passed = process_time() - processor, perf_counter() - clock
             self.seconds += used if _waits() == waits else passed
         if firing:
-            firing.borrowed += self.tripwires.take()
+            firing.borrowed += self.detector.take()
 
 
 def _waits() -> int:
+    """Return how often this process has given up the processor in order to wait."""
     if sys.platform == "win32":
         return 0
     return getrusage(RUSAGE_SELF).ru_nvcsw
 
 
-_SIDE = 5  # of the board, which is all unknown
+_SIDE = 5  # The helpers are tried on a 5 x 5 board of unknown squares.
 _LISTS = [(12,), (), (0,), (7, 24), (1, 5, 6), (6, 7, 8, 11, 13, 16, 17, 18)]
 _VERBS = ("flag", "reveal")
 
 
 class Helper(NamedTuple):
+    """The verdict on one of the two "all surrounding unknowns" functions."""
+
     key: str  # its name in Jess, whatever the language
     name: str
     verdict: str  # "own", "wrong" or "supplied"
@@ -182,10 +190,11 @@ class Helper(NamedTuple):
 
 
 class _Supplied(BaseException):
-    """The call came to the function that every file is given."""
+    """The call reached the ready-made function that every rule file is given."""
 
 
 def try_helpers(metered: Metered) -> list[Helper]:
+    """Call the file's two helper functions directly, and judge the moves that they make."""
     rules: Any = metered.rules
     python = isinstance(rules, ExpertaRules)
     helpers = []
@@ -195,14 +204,15 @@ def try_helpers(metered: Metered) -> list[Helper]:
         try:
             why = _mistake(rules, name, verb, _call_python if python else _call_jess)
         except _Supplied:
-            helpers.append(Helper(key, name, "supplied", "the supplied one does the work"))
+            helpers.append(Helper(key, name, "supplied", "your file uses the ready-made function"))
         else:
-            right = "right on empty, one-square and longer lists"
+            right = "it is correct for an empty list, for one square and for longer lists"
             helpers.append(Helper(key, name, "wrong" if why else "own", why or right))
     return helpers
 
 
 def _mistake(rules: Any, name: str, verb: str, call: Callable[..., Firing]) -> str:
+    """Describe the first list of squares that the helper gets wrong. Return "" if there is none."""
     for ids in _LISTS:
         given = f"given {_squares(ids)}" if ids else "given an empty list"
         engine = rules.start(Board(_SIDE, _SIDE, 8), set(rules.descriptions), "indexed")
@@ -243,7 +253,7 @@ def _call_python(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Fi
 
 @contextmanager
 def _without_supplied(name: str) -> Iterator[None]:
-    """So that a method which only calls `super()` is seen for what it is."""
+    """Take the ready-made method away, to notice a method that only calls `super()`."""
 
     def refuse(*_: object, **__: object) -> None:
         raise _Supplied

@@ -1,4 +1,4 @@
-"""Puts one rule file through an exam. It runs in a child process, which is told no mine."""
+"""Put one rule file through an exam. The file runs in a child process that is told no mine."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from agent.check.audit import Audit, Counterexample, audit, shrink, weight
+from agent.check.audit import Audit, Counterexample, audit, complexity, shrink
 from agent.check.exam import Exam
-from agent.check.ladder import played
+from agent.check.ladder import play_to_end
 from agent.check.probes import Helper, lap, metered, try_helpers
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, SubprocessRules
@@ -27,11 +27,11 @@ class Answer(NamedTuple):
 
     outcome: str
     seconds: float
-    unsound: frozenset[str]  # rules that moved in it, and make an uncertain move on some field
+    unsound: frozenset[str]  # the rules that moved here and are unsound on some field
     borrows: frozenset[str]
 
 
-class Lesson(NamedTuple):
+class ExampleMove(NamedTuple):
     """A position, and the easiest certain move in it."""
 
     position: Position
@@ -39,15 +39,17 @@ class Lesson(NamedTuple):
 
 
 class Rung(NamedTuple):
-    solved: int  # with no move by an unsound rule
-    own: int  # of those, without borrowing
+    """How many of one technique's puzzles the file solved."""
+
+    solved: int  # puzzles solved with no move by an unsound rule
+    own: int  # how many of those were solved without borrowing
     total: int
-    lesson: Lesson | None  # from a puzzle that is not among its own
+    lesson: ExampleMove | None  # from a puzzle that the file did not solve by itself
 
 
 @dataclass
 class Report:
-    """`answers` are to the scored fields, in order. The rest cover all that was played."""
+    """What was found. `answers` has the scored fields in order, and the rest covers all fields."""
 
     warnings: list[str] = field(default_factory=list)
     helpers: list[Helper] = field(default_factory=list)
@@ -58,7 +60,7 @@ class Report:
     never_fired: list[str] = field(default_factory=list)
     borrows: set[str] = field(default_factory=set)
     counterexamples: list[Counterexample] = field(default_factory=list)
-    missed: Lesson | None = None  # a real stall, on the lowest rung that has one
+    missed: ExampleMove | None = None  # from a stall on the lowest rung that has one
 
     @property
     def solved(self) -> int:
@@ -74,37 +76,37 @@ class TooSlow(RuleError):
 
 
 def check_rules(rule_file: tuple[str, str], exam: Exam) -> Report:
-    """Raises RuleError if the file, given as its name and text, fails, hangs or crashes."""
-    with _Sitting(rule_file, exam) as sitting:
-        return sitting.report()
+    """Check a file, given as its name and text. Raise RuleError if it fails or hangs."""
+    with _ExamRun(rule_file, exam) as run:
+        return run.report()
 
 
 def time_rules(rule_file: tuple[str, str], exam: Exam) -> list[float]:
-    """Just the seconds on each scored field, measured as `check_rules` does."""
-    with _Sitting(rule_file, exam) as sitting:
-        for rung in exam.ladder.values():  # a submission, too, is warm when its turn comes
+    """Return only the seconds on each scored field, measured as `check_rules` measures them."""
+    with _ExamRun(rule_file, exam) as run:
+        for rung in exam.ladder.values():  # Warm up, as a submission does before it is timed.
             for minefield in rung[:1]:
-                played(sitting.options, minefield)
-        sitting.rules.call(lap)
+                play_to_end(run.options, minefield)
+        run.rules.call(lap)
         seconds = []
         for question in exam.questions:
-            played(sitting.options, question.minefield)
-            seconds.append(sitting.rules.call(lap))
+            play_to_end(run.options, question.minefield)
+            seconds.append(run.rules.call(lap))
         return seconds
 
 
-class _Sitting:
+class _ExamRun:
     def __init__(self, rule_file: tuple[str, str], exam: Exam) -> None:
         self._exam = exam
         self.rules = SubprocessRules(rule_file, wait=False, compiler=metered)
         with self._doing(""):
             self.rules.load()
         self.options = Options(self.rules, course=exam.course)
-        self._report = Report(list(map(str, warnings_of(self.rules))))
+        self._report = Report(list(map(str, self.rules.warnings)))
         self._unsound: dict[str, list[Counterexample]] = {}
         self._stalls: list[Minefield] = []
 
-    def __enter__(self) -> "_Sitting":
+    def __enter__(self) -> "_ExamRun":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -128,11 +130,11 @@ class _Sitting:
         ]
         for rule, found in sorted(self._unsound.items()):
             again = partial(self._audit, f"shrinking a counterexample to {rule}")
-            report.counterexamples.append(shrink(min(found, key=weight), again))
+            report.counterexamples.append(shrink(min(found, key=complexity), again))
         with self._doing("calling the two helper functions"):
             report.helpers = self.rules.call(try_helpers)
         report.never_fired = [rule for rule in self.options.enabled if rule not in report.firings]
-        report.missed = report.missed or _lesson(self._stalls)
+        report.missed = report.missed or _example_move(self._stalls)
         return report
 
     def _rung(self, technique: str, results: list[Audit]) -> Rung:
@@ -142,10 +144,12 @@ class _Sitting:
             if result.outcome == "solved" and result.movers.isdisjoint(self._unsound)
         }
         own = {puzzle for puzzle, result in solved.items() if not result.borrows}
-        stalled = _lesson([result.stall for result in results if result.stall], technique)
+        stalled = _example_move([result.stall for result in results if result.stall], technique)
         self._report.missed = self._report.missed or stalled
         others = [puzzle for puzzle in self._exam.ladder[technique] if puzzle not in own]
-        return Rung(len(solved), len(own), len(results), stalled or _lesson(others, technique))
+        return Rung(
+            len(solved), len(own), len(results), stalled or _example_move(others, technique)
+        )
 
     def _play(self, name: str, minefield: Minefield) -> Audit:
         result, report = self._audit(f"playing {name}", minefield), self._report
@@ -164,27 +168,29 @@ class _Sitting:
 
     @contextmanager
     def _doing(self, what: str) -> Iterator[None]:
-        """One piece of work, within the time limit. An error says which it was."""
+        """Apply the time limit to one piece of work, and name that work in any error."""
         try:
             with self.rules.limit(self._exam.timeout):
                 yield
         except MinesweeperError as error:
             when = f" (while {what})" if what else ""
             if isinstance(error, Interrupted) and error.how == "timeout":
-                raise TooSlow(f"{error}{when}", Remedy("timeout", "N", "allows longer")) from None
+                raise TooSlow(
+                    f"{error}{when}", Remedy("timeout", "N", "To allow more time")
+                ) from None
             raise RuleError(f"{error}{when}") from None
 
 
-def _lesson(stalls: list[Minefield], technique: str = "") -> Lesson | None:
-    """From the smallest of them; if any needs this technique next, the smallest of those."""
+def _example_move(stalls: list[Minefield], technique: str = "") -> ExampleMove | None:
+    """Return a move from the smallest stall, preferring one that needs this technique next."""
     first = None
     for stall in sorted(stalls, key=_size):
         session = Session.using(Options(), stall)
         position = session.position
         if firing := next((each for each in session.run() if each.squares), None):
             if not technique or TECHNIQUE_OF[firing.rule] == technique:
-                return Lesson(position, firing.moves[0])
-            first = first or Lesson(position, firing.moves[0])
+                return ExampleMove(position, firing.moves[0])
+            first = first or ExampleMove(position, firing.moves[0])
     return first
 
 

@@ -1,15 +1,15 @@
-"""Measure the win rate over seeded deals."""
+"""Measure how often the rules win, on random games with fixed seeds."""
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from itertools import islice
 
 from agent.bench import FIRST, Journal, Tally, Trial, locked, play_games, safest
-from agent.cli import inputs, options
+from agent.cli import arguments, inputs
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
 from agent.engine.options import Options
 from agent.errors import BadInput, MinesweeperError
@@ -17,32 +17,56 @@ from agent.workers import map_in_order
 from rules.guess import POLICY
 from rules.kit.words import count
 
-_BATCH = 10  # games; enough to make the cost of sending them nothing
-_POLICIES = {"built-in": None, "safest": safest.__file__}  # each with its rule file
+EXAMPLES = """
+minesweeper bench --preset beginner --games 200
+minesweeper bench --games 10000 --jobs 4 --out games.jsonl   # can be stopped and resumed
+minesweeper bench --rules mine.py --against built-in         # compare on the same deals
+"""
+_BATCH = 10  # Games are sent to a worker this many at a time, so that sending costs little.
+_POLICIES = {"built-in": None, "safest": safest.__file__}  # the rule file of each named policy
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+def configure(parser: arguments.Parser) -> None:
+    add, more = parser.add_argument, parser.more.add_argument
+    add(
+        "--games",
+        type=arguments.whole(1, 10**7),
+        default=1000,
+        metavar="N",
+        help="the number of games to play (default 1000)",
+    )
     arguments.add_size(parser, "expert")
-    add("--first", choices=list(FIRST), default="corner", help="a safe (0, 0), or a 0 at (3, 3)")
-    add("--games", type=arguments.whole(1, 10**7), default=1000, metavar="N", help="default 1000")
-    add("--seed", type=arguments.whole(0), default=0, metavar="S", help="game i has seed S + i")
-    add("--against", metavar="POLICY", help="also play a rule file, built-in or safest; compare")
-    arguments.add_jobs(parser)
-    add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
-    add("--out", metavar="FILE", help="keep a JSON line for each game here, and resume from it")
     arguments.add_engine(parser)
+    add(
+        "--against",
+        metavar="POLICY",
+        help="compare with a second policy on the same deals: a rule file, built-in or safest",
+    )
+    add("--out", metavar="FILE", help="save each game in this journal, and resume from it")
     arguments.add_json(parser)
+    more(
+        "--first",
+        choices=list(FIRST),
+        default="corner",
+        help="the first move: corner is a safe (0, 0), and opening is a 0 at (3, 3)",
+    )
+    more(
+        "--seed",
+        type=arguments.whole(0),
+        default=0,
+        metavar="S",
+        help="the seed of the first game; the next games have S + 1, S + 2 and so on",
+    )
+    arguments.add_jobs(parser)
+    more("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
 
 
 def run(args: Namespace) -> int:
     seeds = range(args.seed, args.seed + args.games)
     ours, theirs = Tally(seeds), Tally(seeds)
-    with redirect_stdout(sys.stderr), ExitStack() as held:  # standard error, for what rules print
-        trial = Trial(
-            arguments.size_of(args), args.first, arguments.engine_options(args, guess=True)
-        )
-        rival = args.against and trial._replace(recipe=_rival(args))
+    with redirect_stdout(sys.stderr), ExitStack() as held:  # Rules may print, but not into JSON.
+        trial = Trial(arguments.size_of(args), args.first, arguments.recipe_of(args, guess=True))
+        rival = args.against and trial._replace(options=_rival(args))
         with inputs.naming(f"--first {args.first}"):
             trial.deal(args.seed)
         journal = held.enter_context(_resumed(args.out, trial, ours)) if args.out else None
@@ -51,7 +75,7 @@ def run(args: Namespace) -> int:
             if rival:
                 _play(rival, theirs, None, args)
         except KeyboardInterrupt:
-            remark(f"Interrupted after {_kept(ours, journal)}")
+            remark(f"Interrupted after {_games_so_far(ours, journal)}")
             return INTERRUPTED
     figures = {**ours.summary(), **trial.size._asdict(), "first": args.first, "seed": args.seed}
     figures["policy"] = journal.policy if journal else POLICY
@@ -69,9 +93,9 @@ def run(args: Namespace) -> int:
 def _rival(args: Namespace) -> Options:
     if args.against not in _POLICIES and not os.path.exists(args.against):
         named = " or ".join(_POLICIES)
-        raise BadInput(f"--against takes a rule file, {named}; there is no file {args.against}")
+        raise BadInput(f"there is no file {args.against}. Give --against a rule file, {named}")
     rules = _POLICIES.get(args.against, args.against)
-    return arguments.engine_options(Namespace(**{**vars(args), "rules": rules}), guess=True)
+    return arguments.recipe_of(Namespace(**{**vars(args), "rules": rules}), guess=True)
 
 
 @contextmanager
@@ -86,7 +110,9 @@ def _resumed(name: str, trial: Trial, tally: Tally) -> Iterator[Journal]:
         if tally.games:
             remark(f"Resuming: {name} holds {tally.games:,} of the {len(tally.seeds):,} games.")
         if journal.policy != POLICY:
-            remark(f"They are of guessing policy {journal.policy}; this version plays {POLICY}.")
+            remark(
+                f"They were played by guessing policy {journal.policy}. This version has {POLICY}."
+            )
         yield journal
 
 
@@ -113,11 +139,13 @@ def _play(trial: Trial, tally: Tally, journal: Journal | None, args: Namespace) 
         except MinesweeperError as error:
             if not tally.games:
                 raise
-            raise type(error)(f"{error}. Stopped after {_kept(tally, journal)}") from None
+            raise type(error)(f"{error}. Stopped after {_games_so_far(tally, journal)}") from None
 
 
-def _kept(tally: Tally, journal: Journal | None) -> str:
-    resume = "The same command resumes." if journal else "--out FILE would have kept them."
+def _games_so_far(tally: Tally, journal: Journal | None) -> str:
+    resume = "To resume, run the same command again."
+    if not journal:
+        resume = "They were not saved. To save the games of a run, add --out FILE."
     return f"{count(tally.games, 'game')}. {resume}"
 
 
@@ -127,13 +155,13 @@ def _show(figures: dict[str, object], against: dict[str, object] | None) -> None
         " (95% interval {interval[0]:.2%} to {interval[1]:.2%})".format_map(figures),
     )
     show(
-        "{seconds_per_game:.3f} s and {guesses_per_game:.2f} guesses a game; "
-        "the slowest move took {slowest_move:.2f} s".format_map(figures)
+        "A game took {seconds_per_game:.3f} s and {guesses_per_game:.2f} guesses on average. "
+        "The slowest move took {slowest_move:.2f} s.".format_map(figures)
     )
     if against:
         show("On the same deals {policy} won {wins:,}: {win_rate:.2%}".format_map(against))
         show(
             ("Difference: {difference:+.2%}".format_map(against), "bold"),
             " (paired 95% interval {interval[0]:+.2%} to {interval[1]:+.2%}; "
-            "only one of the two won {split:,} games)".format_map(against),
+            "{split:,} games were won by just one of the two)".format_map(against),
         )

@@ -15,7 +15,7 @@ def short_exam():
 @pytest.fixture
 def quick(monkeypatch, short_exam):
     """Makes the command play few fields."""
-    cases = [exam.Field(each.name, each.minefield) for each in short_exam.questions]
+    cases = [exam.NamedField(each.name, each.minefield) for each in short_exam.questions]
     monkeypatch.setattr(exam, "scored", lambda: cases)
     monkeypatch.setattr(exam, "unscored", lambda: short_exam.unscored)
     monkeypatch.setattr(exam, "ladder", lambda: short_exam.ladder)

@@ -72,9 +72,9 @@ def test_a_move_that_was_right_by_luck_is_unsound(write):
 
 
 def test_a_mistake_found_on_an_expert_field_shrinks(write):
-    setup = Options.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
-    found = audit(setup, case("expert-1")).counterexample
-    small = shrink(found, partial(audit, setup))
+    options = Options.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
+    found = audit(options, case("expert-1")).counterexample
+    small = shrink(found, partial(audit, options))
     assert len(found.position.status) == 480 and len(small.position.status) <= 8
 
 

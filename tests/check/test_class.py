@@ -51,11 +51,11 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
         "slow": "Make the rules faster",
         "subsets": "Learn intersection",
         "basic": "Learn subset",
-        "lucky": "Mend the unsound rule hope",
+        "lucky": "Fix the unsound rule hope",
         "borrowing": "Stop borrowing, and learn one-number",
         "peeking": "Learn one-number",
         "skeleton": "Get flagAllSurroundingUnknowns and revealAllSurroundingUnknowns right",
-        "broken": "Mend the error that stops the file",
+        "broken": "Fix the error that stops the file",
         "hanging": "Make the rules finish in time",
         "misnamed": "Hand it in as a .clp or .py file",
         "'=1+1 <img src=x>": "Hand in your rules",
@@ -130,7 +130,7 @@ def test_two_candidates_each_have_their_line_but_share_one_row(run, write):
         ["ann/new.py", "ann/old.clp"],
     )
     (row,) = rows_of("class/marks.csv")
-    assert "2 candidate files" in row["problem"] and row["problem"] in ran.err
+    assert "2 rule files" in row["problem"] and row["problem"] in ran.err
 
 
 def test_a_field_that_needs_a_guess_or_no_move_carries_no_points(run, write):

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.check import ladder
-from agent.check.ladder import RUNG, only, played
+from agent.check.ladder import RUNG, only, play_to_end
 from rules import TECHNIQUES
 
 NAMES = [name for name in TECHNIQUES if name != "guess"]
@@ -13,8 +13,8 @@ def test_each_puzzle_needs_its_technique_and_no_other(technique):
     easier, own = only(NAMES[: NAMES.index(technique)]), only([NAMES[0], technique])
     assert len(set(puzzles)) == RUNG
     for puzzle in puzzles:
-        assert not any(firing.squares for firing in played(easier, puzzle).firings)
-        assert played(own, puzzle).outcome == "solved"
+        assert not any(firing.squares for firing in play_to_end(easier, puzzle).firings)
+        assert play_to_end(own, puzzle).outcome == "solved"
 
 
 def test_a_technique_that_is_not_stored_gets_a_rung(monkeypatch):
@@ -25,4 +25,6 @@ def test_a_technique_that_is_not_stored_gets_a_rung(monkeypatch):
     rungs = ladder.ladder()
     assert rungs["one-number"] == stored["one-number"]
     assert rungs["intersection"] and rungs["intersection"] != stored["intersection"]
-    assert all(played(only(rungs), puzzle).outcome == "solved" for puzzle in rungs["intersection"])
+    assert all(
+        play_to_end(only(rungs), puzzle).outcome == "solved" for puzzle in rungs["intersection"]
+    )

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from agent.check.exam import Question
-from agent.check.marking import Scheme, Share
+from agent.check.marking import FieldScore, Scheme
 from agent.check.probes import Helper
 from agent.check.report import Answer, Report
 from agent.errors import BadInput
@@ -14,14 +14,14 @@ QUESTION = Question("a", None, "subset")
 
 def points(scheme, seconds, unsound=0, verdicts=("own", "own")):
     """The shipped rules take a second on each field. None is a stall."""
-    shares = [
-        Share(QUESTION, Answer("stalled", 0, NONE, NONE), "stalled")
+    scores = [
+        FieldScore(QUESTION, Answer("stalled", 0, NONE, NONE), "stalled")
         if each is None
         else scheme.earned(QUESTION, Answer("solved", each, NONE, NONE), 1)
         for each in seconds
     ]
     helpers = [Helper("", "", verdict, "") for verdict in verdicts]
-    return scheme.points(Report(helpers=helpers, counterexamples=[None] * unsound), shares)
+    return scheme.points(Report(helpers=helpers, counterexamples=[None] * unsound), scores)
 
 
 def test_points_follow_the_stated_rule():
@@ -60,7 +60,7 @@ def test_a_scheme_changes_only_what_it_names(write):
         ("[tests]\npoints = nan", "0 or more"),
         ("[tests]\npoints = true", "0 or more"),
         ("[tests]\nonly_where_needed = 1", "true or false"),
-        ("[performance]\nfull = 50", "none above full"),
+        ("[performance]\nfull = 50", "`none` must be above `full`"),
         ("[tests]\npoints: 1", "line 2"),
     ],
 )

@@ -46,7 +46,7 @@ def test_a_file_a_folder_and_an_archive_are_each_one_student(write, tmp_path):
         ("s.rar", "", "only .zip"),
         ("s.zip", "PK and no more", "damaged"),
         ("s.zip", zipped({}), "empty"),
-        ("s.zip", zipped({"a.clp": "", "b.py": ""}), "2 candidate files, a.clp and b.py"),
+        ("s.zip", zipped({"a.clp": "", "b.py": ""}), "2 rule files, a.clp and b.py"),
         ("s.zip", zipped({"../a.clp": ""}), "points outside"),
         ("s.zip", zipped({"..\\a.clp": ""}), "points outside"),
         ("s.zip", zipped({"/a.clp": ""}), "points outside"),
@@ -58,7 +58,7 @@ def test_nobody_is_dropped_in_silence(write, tmp_path, name, content, said):
     write(f"c/{name}", content)
     before = sorted(tmp_path.rglob("*"))
     (submission,) = found(tmp_path / "c").values()
-    assert said in submission.problem and submission.remedy
+    assert said in submission.problem and submission.advice
     assert sorted(tmp_path.rglob("*")) == before
 
 

@@ -66,7 +66,7 @@ def test_an_interrupted_run_keeps_its_games_and_resumes(run, tmp_path):
     wait_for_games(out, process)
     process.send_signal(signal.SIGINT)
     _, errors = process.communicate(timeout=60)
-    assert process.returncode == 130 and "resumes" in errors and "Traceback" not in errors
+    assert process.returncode == 130 and "To resume" in errors and "Traceback" not in errors
     kept = out.read_text()
     out.write_text(kept + '{"format": 2, "ro')
     wanted = kept.count("\n") + 15
@@ -86,7 +86,10 @@ def test_workers_end_with_a_run_that_is_killed(tmp_path):
 def test_a_file_of_something_else_is_left_alone(run, write):
     run(*SMALL, "--games", 2, "--out", "corner")
     write("notes", "my notes")
-    for name, cause in (("corner", "has first corner, not opening"), ("notes", "not a game")):
+    for name, cause in (
+        ("corner", "with first corner, but this run has first opening"),
+        ("notes", "not a game"),
+    ):
         before = Path(name).read_text()
         ran = run(*SMALL, "--games", 2, "--first", "opening", "--out", name)
         assert ran.status == 2 and f"{name}, line 1" in ran.err and cause in ran.err
@@ -210,4 +213,9 @@ def test_a_scheduler_that_dies_gets_one_line_and_the_games_are_kept(tmp_path):
             each.kill()
             each.communicate()
     (line,) = [line for line in errors.splitlines() if not line.startswith("Activation")]
-    assert process.returncode == 2 and "has gone" in line and "resumes" in line and games(out)
+    assert (
+        process.returncode == 2
+        and "lost the connection" in line
+        and "To resume" in line
+        and games(out)
+    )

@@ -1,5 +1,7 @@
 """Reading replays."""
 
+import os
+import subprocess
 import sys
 
 import pytest
@@ -9,6 +11,7 @@ from agent.formats.options import ReadOptions
 from agent.formats.reading import read
 from agent.formats.replay import toollib
 from tests.review.recorder import Recorder, seeded_game
+from tests.support.fields import ROOT
 
 HEAD = "Width: 4\nHeight: 2\nMines: 2\nBoard:\n*000\n000*\n"
 
@@ -71,12 +74,12 @@ def test_a_flag_stops_an_opening_unless_the_result_shows_otherwise():
         (HEAD.replace("000*", "00*"), "line 6: the row has 3 squares, but the board is 4 wide"),
         (HEAD.replace("000*", "0x0*"), "line 6: column 1 has 'x'"),
         (HEAD.replace("Mines: 2", "Mines: 3"), "line 3: the header says 3 mines"),
-        ("SquareSize: 0\n" + HEAD, "line 1: squaresize is a whole number of 1 or more"),
+        ("SquareSize: 0\n" + HEAD, "line 1: squaresize must be a whole number of 1 or more"),
         ("Board:\n**", "line 1: a board of 2 squares cannot hold 2 mines"),
-        (HEAD + "0.1 lr (20", "line 7: an event is written as in"),
-        (HEAD + "0.1 lr", "line 7: an event is written as in"),
-        (HEAD + "nan lr (20 3)", "line 7: an event is written as in"),
-        (HEAD + "lr (20 3)", "line 7: an event is written as in"),
+        (HEAD + "0.1 lr (20", "line 7: an event must look like"),
+        (HEAD + "0.1 lr", "line 7: an event must look like"),
+        (HEAD + "nan lr (20 3)", "line 7: an event must look like"),
+        (HEAD + "lr (20 3)", "line 7: an event must look like"),
     ],
 )
 def test_a_bad_rawvf_names_its_line(text, error):
@@ -111,7 +114,7 @@ def test_a_damaged_file_is_refused_and_leaves_nothing_behind(suffix, run, write,
 
 
 def test_a_library_that_hangs_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(toollib, "PATIENCE", 0)
+    monkeypatch.setattr(toollib, "TIME_LIMIT", 0)
     with pytest.raises(BadInput, match="did not read it within"):
         replay(Recorder.of("*000").click(3).evf(), "game.evf")
 
@@ -136,3 +139,21 @@ def test_a_file_that_claims_a_win_is_not_taken_at_its_word():
     game = Recorder.of("*000").click(1)
     game.outcome = "won"
     assert "its clicks leave it unfinished" in replay(game.evf(), "game.evf").cautions[0]
+
+
+def test_a_script_without_a_main_guard_reads_replays_after_a_damaged_one(write):
+    game = Recorder.of("*000").click(3)
+    write("good.avf", game.avf())
+    write("bad.avf", game.avf()[:11] + bytes(40))
+    script = """
+import agent
+for name in ("good.avf", "bad.avf", "good.avf"):
+    try:
+        print(agent.load(name).mine_squares)
+    except agent.BadInput:
+        print("refused")
+"""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    command = [sys.executable, write("script.py", script)]
+    ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
+    assert (ran.stdout.splitlines(), ran.stderr) == (["[(0, 0)]", "refused", "[(0, 0)]"], "")

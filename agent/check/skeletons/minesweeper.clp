@@ -3,7 +3,7 @@
 ;     minesweeper solve --rules minesweeper.clp --explain     plays the test cases
 ;     minesweeper check minesweeper.clp                       says what to do next
 ;
-; You are given these facts, and they follow the board as it changes:
+; Your rules can match these facts. They are updated whenever the board changes:
 ;
 ;     (MineSquare (id 12) (row 1) (col 3) (status 2)
 ;                 (surroundingUnknowns 3 4 13) (numSurroundingFlags 1))
@@ -12,7 +12,7 @@
 ;
 ; A status is a revealed square's number, or ?*UNKNOWN*, or ?*FLAGGED_MINE*.
 ; Make a move with (reveal-square ?id) or (flag-square ?id).
-; For lists there are length$, subsetp, intersection$, complement$ and union$.
+; To work with lists, use length$, subsetp, intersection$, complement$ and union$.
 
 ; 1. Flag every square in a list of ids. The list may be empty.
 (deffunction flagAllSurroundingUnknowns (?ids)
@@ -22,10 +22,10 @@
 (deffunction revealAllSurroundingUnknowns (?ids)
   TRUE)
 
-; 3. Write rules, which make only moves that are certain. Begin with what a single number
-;    settles. This one matches every revealed number, and does nothing yet.
+; 3. Write rules that make only certain moves. Begin with the moves that a single number
+;    proves. This rule matches every revealed number, and does nothing yet.
 (defrule one-number
-  "Say here why the move is certain."
+  "Explain here why the move is certain."
   (MineSquare (status ?number&:(> ?number ?*EMPTY_SQUARE*))
               (numSurroundingFlags ?flags)
               (surroundingUnknowns $?unknowns))

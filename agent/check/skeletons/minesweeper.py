@@ -3,7 +3,7 @@
     minesweeper solve --rules minesweeper.py --explain     plays the test cases
     minesweeper check minesweeper.py                       says what to do next
 
-You are given these facts, and they follow the board as it changes:
+Your rules can match these facts. They are updated whenever the board changes:
 
     MineSquare(id=12, row=1, col=3, status=2,
                surrounding_unknowns=(3, 4, 13), num_surrounding_flags=1)
@@ -12,7 +12,7 @@ You are given these facts, and they follow the board as it changes:
 
 A status is a revealed square's number, or UNKNOWN, or FLAGGED_MINE.
 Make a move with self.reveal_square(id) or self.flag_square(id).
-For lists, `rules` has length, subsetp, intersection, complement and union.
+To work with lists, `rules` has length, subsetp, intersection, complement and union.
 """
 
 from collections.abc import Iterable
@@ -27,9 +27,9 @@ class MyRules(Agent):
     def reveal_all_surrounding_unknowns(self, ids: Iterable[int], why: str = "") -> None:
         """2. Reveal every square in a list of ids."""
 
-    # 3. Write rules, which make only moves that are certain. Begin with what a single number
-    #    settles. This one matches every number that touches an unknown, and does nothing yet.
+    # 3. Write rules that make only certain moves. Begin with the moves that a single number
+    #    proves. This rule matches every number that touches an unknown, and does nothing yet.
     #    `a.unknowns` are those squares, and `a.missing` is how many mines are among them.
     @Rule(AS.a << number())
     def one_number(self, a: MineSquare) -> None:
-        """Say here why the move is certain."""
+        """Explain here why the move is certain."""

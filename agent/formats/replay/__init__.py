@@ -1,12 +1,12 @@
-"""Recorded games. Each is read as a `Replay`, which is a minefield to every command."""
+"""The formats of recorded games. Each is read as a `Replay`, and can be used as a minefield."""
 
 import re
 from functools import partial
 
 from agent.formats.registry import Format, Input, Reading
 
-_LIMIT = 16 << 20  # a long game is mostly moves of the mouse
-SIGNED_WITHIN = 4096  # bytes
+_LIMIT = 16 << 20  # bytes; a long game records very many moves of the mouse
+SIGNED_WITHIN = 4096  # A format's signature lies within this many bytes of the start.
 
 
 def _recognise(name: str, signature: bytes | None, file: Input) -> bool:
@@ -22,7 +22,7 @@ def _read(name: str, file: Input) -> Reading:
 
 
 def _format(name: str, maker: str, signature: bytes | None, rank: int) -> Format:
-    """They rank before `.mbf`, which takes any binary file with a 0 for its third byte."""
+    """Return a format. It must rank before `.mbf`, which accepts almost any binary file."""
     recognise, read = partial(_recognise, name, signature), partial(_read, name)
     return Format(
         name, f"A replay {maker}", (f".{name}",), recognise, read, rank=rank, limit=_LIMIT
@@ -38,8 +38,8 @@ EVF = _format("evf", "of Metasweeper", None, 5)
 REPLAYS = (RAWVF, RMV, MVF, AVF, EVF)
 
 
-# By the number that `.evf` gives each.
-NAMES = (
+# The modes of play, in the order of their numbers in an `.evf` file.
+MODE_NAMES = (
     "classic",
     "upk",
     "cheat",
@@ -59,16 +59,17 @@ NAMES = (
     "no guess, recursive chords and flags",
 )
 
-_DIFFER = "so the true odds differ from those given, which are for a field dealt at random"
+_DIFFER = "so the true odds differ from the ones shown here, which assume a random field"
 _CAUTIONS = (
     (r"lucky|guessable|kaboom|(strict|weak) no.?guess", f"moves mines during play, {_DIFFER}"),
     (r"no.?guess|\bng\b", f"deals only fields that need no guess, {_DIFFER}"),
-    (r"upk|cheat", "lets a player know more than was on show, so a guess may have been none"),
+    (r"upk|cheat", "lets a player know more than the board shows, so a guess may not be real"),
     (r"^(|classic|standard|normal|density|win ?7|recursive.*)$", ""),
-    (r"", "is not one that is known here; if it moves mines, the true odds differ"),
+    (r"", "is unknown to this program; if it moves mines, the true odds are different"),
 )
 
 
-def cautions(mode: str) -> tuple[str, ...]:
+def mode_cautions(mode: str) -> tuple[str, ...]:
+    """Return a warning if this mode of play makes the odds in a review unreliable."""
     effect = next(effect for pattern, effect in _CAUTIONS if re.search(pattern, mode.lower()))
     return (f'The mode "{mode[:40]}" {effect}.',) if effect else ()

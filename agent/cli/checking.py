@@ -1,0 +1,213 @@
+"""Run `check`: read what it is given, show what it finds, and save the marks."""
+
+import os
+import re
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agent.check.audit import Counterexample
+from agent.check.exam import Exam, NamedField
+from agent.check.feedback import INDEX, advice_for_file, marks_json, page_names, pages, spreadsheet
+from agent.check.marking import Marks, Scheme, StudentMarks, mark
+from agent.check.report import ExampleMove, Report
+from agent.check.submissions import Submissions, gather, is_class, single_file
+from agent.cli import inputs
+from agent.cli.output import (
+    BAD_INPUT,
+    DONE,
+    NEGATIVE,
+    complain,
+    error_record,
+    progress,
+    remark,
+    show,
+    show_json,
+)
+from agent.errors import BadInput
+from agent.files import STANDARD_STREAM, make_directory, refuse_overwrite, write_bytes
+from agent.game.minefield import playable
+from agent.play.solving import refuse_wrong_flags
+from agent.views.terminal import draw
+from rules.kit.words import count, listing
+
+
+def check(args: Namespace) -> int:
+    many = is_class(args.rules)
+    ours = [path for path in (args.out, args.reports, args.csv, args.scheme, *args.fields) if path]
+    found = gather(args.rules, ours) if many else Submissions([single_file(args.rules)], [])
+    scheme = Scheme.read(args.scheme, args.allow)
+    exam = Exam.of(_own_fields(args), args.timeout, args.course)
+    _prepare_to_save(found, args)
+    for name in found.skipped:
+        complain(f"{name} was skipped, because it is not a rule file, a folder or a .zip")
+    for question in exam.questions:
+        if question.waived and args.fields:
+            complain(f"{question.name} carries no points: {question.waived}")
+
+    labels = [file.label for each in found.submissions for file in each.files]
+    labels += [each.label for each in found.submissions]
+    lines = _Printer(args, scheme, many, max(map(len, labels)))
+    rows = []
+    with progress("Checking", len(found.submissions)) as advance:
+        for row in mark(found.submissions, exam, scheme, args.jobs):
+            rows.append(row)
+            lines.show(row)
+            advance(1)
+
+    if args.csv:
+        write_bytes(args.csv, spreadsheet(rows, exam, scheme), args.force)
+        remark(f"Saved {count(len(rows), 'row')} in {args.csv}.")
+    if args.reports:
+        for name, page in pages(rows, found.skipped, exam, scheme):
+            write_bytes(Path(args.reports, name), page, args.force)
+        remark(
+            f"Saved {count(len(rows), 'report')}. Open {Path(args.reports, INDEX)}."
+        )
+    return lines.status
+
+
+def _own_fields(args: Namespace) -> Iterator[NamedField]:
+    """Yield the teacher's fields. A bad one stops the run, as it would change every mark."""
+    for source in inputs.sources(args.fields):
+        for label, board in inputs.boards(source, args, partial=True):
+            if isinstance(board, BadInput):
+                raise board
+            with inputs.naming(label):
+                refuse_wrong_flags(minefield := playable(board))
+            yield NamedField(label, minefield)
+
+
+def _prepare_to_save(found: Submissions, args: Namespace) -> None:
+    """Check now that the output can be saved, so that a long run is not wasted."""
+    files = [Path(args.csv)] if args.csv else []
+    if args.csv == STANDARD_STREAM or (args.csv and os.path.isdir(args.csv)):
+        raise BadInput.at(args.csv, None, "--csv needs the name of a file")
+    if args.reports:
+        files += [Path(args.reports, name) for name in (INDEX, *page_names(found.submissions))]
+    for file in files if not args.force else ():
+        refuse_overwrite(file)
+    for directory in filter(None, (args.out, *(str(file.parent) for file in files))):
+        make_directory(directory)
+
+
+class _Printer:
+    """Shows each rule file as it is marked, and keeps the exit status."""
+
+    def __init__(self, args: Namespace, scheme: Scheme, many: bool, width: int) -> None:
+        self._args, self._scheme, self._many, self._width = args, scheme, many, width
+        self.status = DONE
+
+    def show(self, row: StudentMarks) -> None:
+        label, _, files, problem, _ = row.submission
+        if problem and files:
+            complain(f"{label}: {problem}")
+        elif problem:
+            self._fail(label, BadInput.at(label, None, problem.removeprefix(f"{label}: ")))
+        for marks in row.files:
+            if marks.error:
+                self._fail(marks.file.label, marks.error)
+            else:
+                self._show_marks(marks, problem)
+
+    def _fail(self, label: str, error: Exception) -> None:
+        self.status = BAD_INPUT
+        complain(error)
+        if self._args.json:
+            show_json(error_record(label, error))
+        elif self._many:
+            show(f"{label:<{self._width}}  ", ("error", "red"))
+
+    def _show_marks(self, marks: Marks, problem: str) -> None:
+        label, report = marks.file.label, marks.report
+        assert report
+        self.status = max(self.status, NEGATIVE if report.counterexamples else DONE)
+        stem = label if self._many else Path(label).name
+        saved = [self._save(found, stem) for found in report.counterexamples]
+        for warning in report.warnings:
+            complain(warning)
+        if self._args.json:
+            show_json(marks_json(marks, report, self._scheme, saved) | {"problem": problem or None})
+        else:
+            _show_line(f"{label:<{self._width}}", marks, report, self._scheme)
+            if not self._many:
+                _show_details(marks, report, self._scheme, saved)
+
+    def _save(self, found: Counterexample, stem: str) -> str | None:
+        """Save a counterexample and return its path. Only `--force` replaces a different file."""
+        out, force = self._args.out, self._args.force
+        if not out:
+            return None
+        name, data = re.sub(r"[^\w-]+", "-", f"{stem}-{found.move.rule}"), found.to_mine()
+        name = name.encode()[:200].decode(errors="ignore")
+        path, copy = Path(out, f"{name}.mine"), 1
+        while not force and path.is_file() and path.read_bytes() != data:
+            path = Path(out, f"{name}-{(copy := copy + 1)}.mine")
+        write_bytes(path, data, force=True)
+        return str(path)
+
+
+def _show_line(label: str, marks: Marks, report: Report, scheme: Scheme) -> None:
+    rules = listing([found.move.rule for found in report.counterexamples])
+    show(
+        f"{label}  ",
+        ("UNSOUND", "bold red") if rules else ("sound  ", "green"),
+        f"  solved {report.solved:>2} of {len(report.answers)} in {report.seconds:.2f} s",
+        f"  {marks.points.total:4.1f} of {scheme.most.total:g} points",
+        ("  borrows" if report.borrows else "", "yellow"),
+        f"  unsound rules: {rules}" if rules else "",
+    )
+
+
+def _show_details(
+    marks: Marks, report: Report, scheme: Scheme, saved: Sequence[str | None]
+) -> None:
+    show(f"The moves on {report.audited} fields were tested by counting all layouts of mines.")
+    for found, file in zip(report.counterexamples, saved):
+        _show_counterexample(found)
+        replay = ["minesweeper", "solve", "--rules", marks.file.label, "--explain", file or ""]
+        show(f"To replay it, run: {shlex.join(replay)}" if file else "To save it, add --out DIR.")
+
+    show(("\nPoints", "bold"))
+    for part, points, most in zip(marks.points._fields, marks.points, scheme.most):
+        show(f"  {part:<14}{points:>4g} of {most:g}")
+    for helper in report.helpers:
+        show(f"  {helper.name} ({helper.verdict}): {helper.why}")
+    if report.borrows:
+        show(f"  Borrowed from the built-in solver: {', '.join(sorted(report.borrows))}")
+
+    show(("\nPuzzles solved, by technique", "bold"))
+    for technique, rung in report.ladder.items():
+        lent = f", {rung.solved - rung.own} by borrowing" if rung.solved > rung.own else ""
+        show(f"  {technique:<14}{rung.solved:>4} of {rung.total}{lent}")
+
+    show(("\nFirings", "bold"))
+    for rule, firings in report.firings.most_common():
+        show(f"{firings:>8,}  {rule}")
+    if report.never_fired:
+        show(("Never fired: ", "bold"), ", ".join(report.never_fired))
+    if report.missed:
+        _show_example("\nA certain move that the rules miss", report.missed)
+
+    step = advice_for_file(marks, scheme)[0]
+    show(("\nNext step: ", "bold"), f"{step.title}. {step.detail}")
+    if step.lesson and step.lesson != report.missed:
+        _show_example("A position where this is needed", step.lesson)
+
+
+def _show_counterexample(found: Counterexample) -> None:
+    position, move = found.position, found.move
+    show((f"\n{found.verdict}", "bold"), f", with {count(position.mines, 'mine')} in all.")
+    show(f"Its reason: {move.why}")
+    mines = dict.fromkeys(found.hidden_mines, "*")
+    show(draw(position, mines, [position.grid.id(move.row, move.col)]))
+    show(("[ ] marks the rule's move, and * marks a hidden mine.", "dim"))
+
+
+def _show_example(heading: str, lesson: ExampleMove) -> None:
+    position, move = lesson
+    show((heading, "bold"), f", with {count(position.mines, 'mine')} in all:")
+    mark = "M" if move.action == "flag" else "S"
+    show(draw(position, {position.grid.id(move.row, move.col): mark}))
+    show(f"{move.rule}: {move.why}")
