@@ -62,9 +62,7 @@ def check(args: Namespace) -> int:
     if args.reports:
         for name, page in pages(rows, found.skipped, exam, scheme):
             write_bytes(Path(args.reports, name), page, args.force)
-        remark(
-            f"Saved {count(len(rows), 'report')}. Open {Path(args.reports, INDEX)}."
-        )
+        remark(f"Saved {count(len(rows), 'report')}. Open {Path(args.reports, INDEX)}.")
     return lines.status
 
 

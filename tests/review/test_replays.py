@@ -141,7 +141,7 @@ def test_a_file_that_claims_a_win_is_not_taken_at_its_word():
     assert "its clicks leave it unfinished" in replay(game.evf(), "game.evf").cautions[0]
 
 
-def test_a_script_without_a_main_guard_reads_replays_after_a_damaged_one(write):
+def test_a_script_without_a_main_guard_reads_replays_after_a_damaged_one(write, tmp_path):
     game = Recorder.of("*000").click(3)
     write("good.avf", game.avf())
     write("bad.avf", game.avf()[:11] + bytes(40))
@@ -155,5 +155,7 @@ for name in ("good.avf", "bad.avf", "good.avf"):
 """
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     command = [sys.executable, write("script.py", script)]
-    ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
+    ran = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=90
+    )
     assert (ran.stdout.splitlines(), ran.stderr) == (["[(0, 0)]", "refused", "[(0, 0)]"], "")
