@@ -24,9 +24,9 @@ from rules import TECHNIQUES
 from rules.kit.base import rule_name
 from rules.kit.board import Board
 from rules.kit.hooks import Hooks
-from rules.kit.survey import odds_of
+from rules.kit.layouts import odds_of
 
-_SOLVER = ("rules.odds", "rules.kit.survey", "agent.proofs")
+_SOLVER = ("rules.odds", "rules.kit.layouts", "agent.proofs")
 _KNOWN_AS = {odds_of.__qualname__: "odds"}
 
 # A function to watch: the object that holds it, its attribute, and its name in a report.

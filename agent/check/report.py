@@ -11,6 +11,7 @@ from agent.check.audit import Audit, Counterexample, audit, complexity, shrink
 from agent.check.exam import Exam
 from agent.check.ladder import play_to_end
 from agent.check.probes import Helper, lap, metered, try_helpers
+from agent.debug.lint import warnings_of
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, SubprocessRules
 from agent.errors import MinesweeperError, Remedy, RuleError
@@ -102,7 +103,7 @@ class _ExamRun:
         with self._doing(""):
             self.rules.load()
         self.options = Options(self.rules, course=exam.course)
-        self._report = Report(list(map(str, self.rules.warnings)))
+        self._report = Report(list(map(str, warnings_of(self.rules))))
         self._unsound: dict[str, list[Counterexample]] = {}
         self._stalls: list[Minefield] = []
 

@@ -65,7 +65,9 @@ def run(args: Namespace) -> int:
     seeds = range(args.seed, args.seed + args.games)
     ours, theirs = Tally(seeds), Tally(seeds)
     with redirect_stdout(sys.stderr), ExitStack() as held:  # Rules may print, but not into JSON.
-        trial = Trial(arguments.size_of(args), args.first, arguments.recipe_of(args, guess=True))
+        trial = Trial(
+            arguments.size_of(args), args.first, arguments.engine_options(args, guess=True)
+        )
         rival = args.against and trial._replace(options=_rival(args))
         with inputs.naming(f"--first {args.first}"):
             trial.deal(args.seed)
@@ -95,7 +97,7 @@ def _rival(args: Namespace) -> Options:
         named = " or ".join(_POLICIES)
         raise BadInput(f"there is no file {args.against}. Give --against a rule file, {named}")
     rules = _POLICIES.get(args.against, args.against)
-    return arguments.recipe_of(Namespace(**{**vars(args), "rules": rules}), guess=True)
+    return arguments.engine_options(Namespace(**{**vars(args), "rules": rules}), guess=True)
 
 
 @contextmanager
