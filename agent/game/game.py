@@ -293,7 +293,8 @@ class Game:
         square, proof = firing.proven[-1]
         wrong = self._wrong(range(len(self.status)), changes) if proof.certain else []
         did = "flagged the safe square" if proof.mine else "revealed the mine"
-        flags = proof.among(set(wrong)) if wrong else []
+        # A valid proof can lose only through a wrong flag, even if none touches its numbers.
+        flags = wrong and (proof.among(set(wrong)) or (wrong if proof.holds else []))
         return self._loss(square, f"Rule {firing.rule} {did}", flags)
 
     def _wrong(self, squares: Iterable[int], changes: Changes) -> list[int]:

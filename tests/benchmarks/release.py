@@ -63,7 +63,7 @@ def race(earlier, fields, games):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", default="aa28ae6", help="default: release 0.1")
+    parser.add_argument("commit", nargs="?", default="b623b4d", help="default: release 0.2")
     parser.add_argument("--fields", type=int, default=200, help="no-guess expert fields")
     parser.add_argument("--games", type=int, default=1000, help="expert games with guessing")
     args = parser.parse_args()
