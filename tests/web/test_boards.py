@@ -165,7 +165,7 @@ def test_the_dialogs_offer_every_format_and_a_link_goes_out_and_in(bench):
 def test_what_was_assumed_is_told_and_a_remedy_is_a_field_of_the_page(bench):
     bench.send("paste", None, "? 1 ?")
     assert bench.board() == "H1H" and "--" not in bench.text("#alert")
-    bench.press("Number of mines")
+    bench.press("Total of mines")
     bench.keys("1", "Enter")
     expect(bench.page.locator("#size")).to_have_text("1 × 3, 1 mine")
     bench.send("paste", None, "x1x\nxxx")

@@ -121,7 +121,7 @@ def test_the_editor_shows_its_own_odds_and_takes_part_of_a_board(bench):
     page.locator(".reason").first.click()
     expect(page.locator("#card-title")).to_have_text("(0, 2) is safe")
     bench.press("Use this board")
-    assert bench.text("#size") == "2 × 4, number of mines not known, cut off at the right"
+    assert bench.text("#size") == "2 × 4, total of mines not known, cut off at the right"
     bench.press("Facts", "tab")
     assert "need a whole board" in bench.text("#panel-error") and not page.locator(".line").count()
 

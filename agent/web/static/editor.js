@@ -314,7 +314,7 @@ $("edit-rows").onchange = $("edit-cols").onchange = resize;
 $("edit-mines").oninput = () => {
   const field = $input("edit-mines");
   if (field.checkValidity()) change({ mines: field.value ? field.valueAsNumber : null }, "mines");
-  else announce("The number of mines must be a whole number. Leave it empty if you do not know it.");
+  else announce("The total of mines must be a whole number. Leave it empty if you do not know it.");
 };
 $("edit-name").oninput = () => change({ name: $input("edit-name").value }, "name");
 comment.oninput = () => change({ comment: comment.value }, "comment");

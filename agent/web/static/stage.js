@@ -174,7 +174,7 @@ function cutClasses({ rows, cols, cut }, square) {
 
 /** @param {View} view */
 function drawStatus({ name, rows, cols, mines, cut, badge = "", outcome }) {
-  const total = mines === null ? "number of mines not known" : count(mines, "mine");
+  const total = mines === null ? "total of mines not known" : count(mines, "mine");
   $("name").textContent = name;
   $("size").textContent = `${rows} × ${cols}, ${total}${cut.length ? `, cut off at the ${cut.join(", ")}` : ""}`;
   $("left").textContent = badge;
