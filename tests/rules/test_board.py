@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from rules.kit.board import Board
+from rules.kit.layouts import Contradiction, count_layouts
 from tests.support import brute
 
 
@@ -35,3 +36,20 @@ def test_a_board_is_true_after_any_changes_however_seldom_it_is_read(rows, cols,
                 for square, shown, unknowns, flags in slots
                 if shown >= 0 and (unknowns or shown != flags)
             }
+
+
+@pytest.mark.parametrize(
+    ("shown", "mines", "cause"),
+    [
+        ({0: -2, 1: 1, 2: -2}, 2, "the 1 at (0, 1) touches 2 flags"),
+        ({0: 1, 1: 0}, 1, "the 1 at (0, 0) needs 1 more mine, but has no unknown neighbour"),
+        ({0: 2}, 2, "the 2 at (0, 0) needs 2 more mines, but has only 1 unknown neighbour"),
+        ({0: 0, 1: 1}, 2, "the total needs 2 more mines, but only (0, 2) can still hold one"),
+    ],
+)
+def test_a_contradiction_says_what_does_not_fit(shown, mines, cause):
+    board = Board(1, 3, mines)
+    board.update(shown)
+    with pytest.raises(Contradiction) as raised:
+        count_layouts(board)
+    assert str(raised.value) == f"no layout of mines fits: {cause}"
