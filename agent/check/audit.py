@@ -106,7 +106,7 @@ _MOST_PLAYED = 40_000  # Shrinking stops when the fields tried add up to this ma
 def complexity(found: Counterexample) -> tuple[int, int, int, int]:
     """Return a sort key: the squares, the firings before the bad one, the mines and unknowns."""
     start = found.minefield.position
-    return len(start.status), found.move.step, start.mines, start.status.count(UNKNOWN)
+    return len(start.status), found.move.step, found.minefield.mines, start.status.count(UNKNOWN)
 
 
 def shrink(best: Counterexample, audit: Callable[[Minefield], Audit]) -> Counterexample:

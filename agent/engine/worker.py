@@ -330,10 +330,11 @@ class SubprocessEngine(Engine):
         self._told.append(dict(changes))
 
     def _fire(self) -> Firing | None:
-        firing: Firing | None
-        (firing, self._halted), printed = self._request(_Host.fire)
+        answer = self._request(_Host.fire)
+        firing: Firing | None = answer.value[0]
+        self._halted = answer.value[1]
         if firing:
-            firing.printed = printed
+            firing.printed = answer.printed
         return firing
 
     def _upcoming(self) -> Activation | None:
