@@ -119,7 +119,7 @@ def routes(workbench: Workbench) -> Blueprint:
 
     @api.get("/choices")
     def offer() -> Json:
-        return {**boards.choices(), "scripts": ["debug.js", "picture.js", "review.js"]}
+        return boards.choices()
 
     @api.post("/games")
     def add_tab() -> Json:
