@@ -64,9 +64,8 @@ def build_parser() -> Parser:
     for module in _COMMANDS:
         name, summary = module.__name__.rpartition(".")[2].replace("_", "-"), module.__doc__
         aliases = ["analyze"] if name == "analyse" else []
-        examples = getattr(module, "EXAMPLES", "")
         command = commands.add_parser(
-            name, aliases=aliases, help=summary, description=summary, examples=examples
+            name, aliases=aliases, help=summary, description=summary, examples=module.EXAMPLES
         )
         command.set_defaults(run=module.run)
         module.configure(command)

@@ -31,11 +31,10 @@ class Parser(ArgumentParser):
     says how to read a file goes in `ambiguous`.
     """
 
-    def __init__(self, *, examples: str = "", **settings: Any) -> None:
+    def __init__(self, *, examples: str, **settings: Any) -> None:
         super().__init__(add_help=False, formatter_class=_Formatter, **settings)
-        if examples:
-            lines = indent(examples.strip("\n"), "  ")
-            self.description = f"{self.description}\n\nexamples:\n{lines}"
+        lines = indent(examples.strip("\n"), "  ")
+        self.description = f"{self.description}\n\nexamples:\n{lines}"
         self._positionals.title, self._optionals.title = "arguments", "main flags"
         self.more = self.add_argument_group("more flags")
         self.ambiguous = self.add_argument_group("flags for ambiguous files")
