@@ -187,7 +187,8 @@ class Game:
         firing.step, firing.squares = self.steps + 1, tuple(played)
         firing.changes = None if lost else changes
         loss = self._lost_by_rule(firing, changes) if lost else None
-        return self.push(Turn(firing, changes, loss, None, (), aside))
+        # `tuple.__new__` is twice as quick as calling the class, and this runs for every firing.
+        return self.push(tuple.__new__(Turn, (firing, changes, loss, None, (), aside)))
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a hidden square. On a number that has all its flags, reveal its neighbours."""
