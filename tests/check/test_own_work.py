@@ -54,7 +54,7 @@ ROADS = {
             "odds = {s: risk for group, risk in found.odds().groups for s in group}",
             SAFE,
         ),
-        "Counter.count",
+        "LayoutCounter.count",
     ),
     "library.py": (
         acting(
