@@ -1,24 +1,24 @@
-"""Reading and writing files: the size limit, encodings, and saves that lose nothing."""
+"""Reads and writes files: limits their size, decodes their text, and saves them safely."""
 
-import codecs
 import os
+import re
 import secrets
 import sys
-from contextlib import suppress
+from importlib.util import decode_source
+from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from agent.errors import BadInput, Remedy
 
 MAX_BYTES = 4 * 1024 * 1024
 STANDARD_STREAM = "-"
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_USUAL = ["utf_8", "cp1252", "latin_1"]
+_ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_DOS_END_OF_FILE = "\x1a"
 
 
 def check_length(length: int, name: str, limit: int = MAX_BYTES) -> None:
@@ -27,7 +27,7 @@ def check_length(length: int, name: str, limit: int = MAX_BYTES) -> None:
 
 
 def read_start(name: str, length: int) -> bytes:
-    """That many bytes of a file, or all that it has."""
+    """Return the first `length` bytes of a file, or all of a shorter file."""
     try:
         if name == STANDARD_STREAM:
             return sys.stdin.buffer.read(length)
@@ -44,33 +44,30 @@ def read_bytes(name: str) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text in a file, with its line ends made "\\n". Raises BadInput if it is not text."""
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data:
-        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-        if data.count(0) * 4 < len(data):
-            raise BadInput.at(name, None, "the file is binary, not text")
-    with suppress(UnicodeDecodeError):
-        text = data.decode(encodings[0]) if encodings else _lenient(data)
-        text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-        text = text.rstrip("\x1a")  # the end-of-file mark of DOS
-        if not any(chr(code) in text for code in (*range(9), *range(14, 32))):
-            return text
+    """Return the text in a file, with "\\n" for every line end. Raise BadInput if it is binary."""
+    # The library judges text by how much it looks like prose, and a board does not. So no
+    # decoding is rejected for its looks, and the usual encodings go before the library's choice.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    for match in sorted(matches, key=lambda m: [e not in m.could_be_from_charset for e in _USUAL]):
+        text = str(match).rstrip(_DOS_END_OF_FILE)
+        if not _CONTROL_CHARACTER.search(text):
+            return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     raise BadInput.at(name, None, "the file is binary, not text")
 
 
-def _lenient(data: bytes) -> str:
-    """UTF-8, with Windows-1252 for any bytes that are not, as in a comment from another editor."""
+def decode_python(data: bytes, name: str) -> str:
+    """Return the text of a Python file, decoded as Python itself would decode it."""
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode(errors="surrogateescape").translate(_WINDOWS)
+        return decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        cause = "Python cannot read the encoding of this file. Save it as UTF-8"
+        raise BadInput.at(name, None, cause) from None
 
 
 def refuse_overwrite(name: str | os.PathLike[str]) -> None:
     if os.path.lexists(name):
-        force = Remedy("force", None, "overwrites it")
-        raise BadInput.at(os.fspath(name), None, "the file exists", force)
+        force = Remedy("force", None, "To overwrite it")
+        raise BadInput.at(os.fspath(name), None, "the file already exists", force)
 
 
 def write_bytes(name: str | os.PathLike[str], data: bytes, force: bool) -> None:
@@ -78,24 +75,24 @@ def write_bytes(name: str | os.PathLike[str], data: bytes, force: bool) -> None:
     if not force:
         refuse_overwrite(name)
     path = Path(os.path.realpath(name))
-    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    temporary = path.parent / f".{secrets.token_hex(6)}.tmp"
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             path.write_bytes(data)
             return
         try:
-            draft.write_bytes(data)
+            temporary.write_bytes(data)
             if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+                temporary.chmod(path.stat().st_mode)
+            temporary.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except (OSError, ValueError) as error:
         raise cannot_write(os.fspath(name), error) from None
 
 
 def cannot_write(name: str, error: Exception) -> BadInput:
-    return BadInput.at(name, None, f"cannot write it: {_cause(error)}")
+    return BadInput.at(name, None, f"cannot write the file: {_cause(error)}")
 
 
 def make_directory(name: str) -> Path:

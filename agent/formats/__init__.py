@@ -1,1 +1,1 @@
-"""One object for each format. `registry` finds them, and `reading` tells them apart by content."""
+"""The file formats. `registry` finds them, `reading` loads a file, and `writing` saves one."""

@@ -1,16 +1,17 @@
-"""The boards that this program draws, on a terminal or as SVG."""
+"""Reads the boards that this program draws, on a terminal or as SVG."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from html import unescape
 from itertools import compress, islice, pairwise, takewhile
+from typing import NamedTuple
 
 from agent.errors import BadInput, Note
 from agent.formats import native
 from agent.formats.lines import TextFile, TextLine
 from agent.formats.registry import Format, Input, Reading
-from agent.formats.text import fit
+from agent.formats.text.symbols import has_layout
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, check_size
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
@@ -20,24 +21,31 @@ _LABELLED = re.compile(r"(\d{1,6})( [ \[>].*)")
 _CELL = re.compile(r"\[[^\s\]]\]|>?\d\d?%|>?[^\s\d\[\]]|[1-8](?!\d)")
 _TITLE = re.compile(r"(\d{1,6}) x (\d{1,6}), (?:(\d[\d,]{0,8}) mines?\b|no total)(.*)")
 _STATUS = {".": 0, "F": FLAGGED_MINE, "~": BLANK, **{str(n): n for n in range(1, 9)}}
-_MARKS = frozenset("?!SMGX*")  # these, and a percentage, stand on hidden squares
+_MARKS = frozenset("?!SMGX*")  # these marks and percentages are drawn on hidden squares
 _METADATA = re.compile(r'<metadata id="position">([^<]*)</metadata>')
 
-Table = tuple[TextLine, list[int], list[int], list[str]]  # its header, labels both ways, and cells
+
+class Drawing(NamedTuple):
+    """A drawn board: the line of column labels, the row and column labels, and the cells."""
+
+    header: TextLine
+    rows: list[int]
+    cols: list[int]
+    cells: list[str]
 
 
-def _tables(file: TextFile) -> Iterator[Table | None]:
-    """None for a labelled table that is not drawn as this program draws."""
+def _drawings(file: TextFile) -> Iterator[Drawing | None]:
+    """Yield each labelled table of the file, or None for one that this program did not draw."""
     end = 0
-    for header in file.holding(_HEADER):
-        if header.number > end:  # a row of numbers looks like a header
+    for header in file.matching(_HEADER):
+        if header.number > end:  # inside a drawing, a row of numbers looks like a header
             texts = map(str.strip, islice(file.raw, header.number, None))
             lines = list(takewhile(bool, map(_LABELLED.fullmatch, texts)))
             end = header.number + len(lines)
-            yield _table(header, [line for line in lines if line])
+            yield _drawing(header, [line for line in lines if line])
 
 
-def _table(header: TextLine, lines: list[re.Match[str]]) -> Table | None:
+def _drawing(header: TextLine, lines: list[re.Match[str]]) -> Drawing | None:
     cols, cells = [int(label) for label in header.text.rstrip(".").split()], list[str]()
     for line in lines:
         row = _CELL.findall(line[2])
@@ -47,33 +55,33 @@ def _table(header: TextLine, lines: list[re.Match[str]]) -> Table | None:
     rows = [int(line[1]) for line in lines]
     known = all(cell in _STATUS or cell in _MARKS or cell.endswith("%") for cell in set(cells))
     counted = all(b - a == 1 for labels in (rows, cols) for a, b in pairwise(labels))
-    return (header, rows, cols, cells) if rows and known and counted else None
+    return Drawing(header, rows, cols, cells) if rows and known and counted else None
 
 
 def _recognise(file: Input) -> bool:
-    """People label their own boards too, but from 1, or with . for a hidden square."""
-    table = next(_tables(file.text), None)
-    if not table or file.options.symbols:
+    """Tell a drawing from a typed board, which counts from 1 or has . for a hidden square."""
+    drawing = next(_drawings(file.text), None)
+    if not drawing or file.options.symbols:
         return False
-    _, rows, cols, cells = table
+    _, rows, cols, cells = drawing
     marked = any(cell in "SG" or cell.endswith("%") for cell in set(cells))
-    bracketed = 0 < "".join(_lines(file.text, table)[: len(rows)]).count("[") < len(cells)
-    if marked or bracketed or table[0].text.endswith("..."):
+    bracketed = 0 < "".join(_lines(file.text, drawing)[: len(rows)]).count("[") < len(cells)
+    if marked or bracketed or drawing.header.text.endswith("..."):
         return True
-    if "!" in cells and "doubt" not in file.text.whole:  # people write it for a flag
+    if "!" in cells and "doubt" not in file.text.whole:  # people write ! for a flag
         return False
     if (rows[0], cols[0]) != (0, 0) or ("?" not in cells and not {"X", "*"}.isdisjoint(cells)):
         return False
-    return "?" in cells or fit.level(_position(table), None, frozenset()) != fit.MISFIT
+    return "?" in cells or has_layout(_position(drawing).without_flags())
 
 
-def _lines(file: TextFile, table: Table) -> list[str]:
-    """Its rows, and the line after them."""
-    return file.raw[table[0].number : table[0].number + len(table[1]) + 1]
+def _lines(file: TextFile, drawing: Drawing) -> list[str]:
+    """Return the rows of a drawing, and the line after them."""
+    return file.raw[drawing.header.number : drawing.header.number + len(drawing.rows) + 1]
 
 
-def _position(table: Table) -> Position:
-    _, rows, cols, cells = table
+def _position(drawing: Drawing) -> Position:
+    _, rows, cols, cells = drawing
     check_size(len(rows), len(cols), 0)
     doubt = frozenset(square for square, cell in enumerate(cells) if cell == "!")
     status = tuple([_STATUS.get(cell, UNKNOWN) for cell in cells])
@@ -82,32 +90,36 @@ def _position(table: Table) -> Position:
 
 def _read(source: Input) -> Reading:
     file, boards, notes = source.text, [], list[Note]()
-    for table in _tables(file):
-        if not table:
-            notes.append(file.note(None, "left out a table that this program did not draw"))
+    for drawing in _drawings(file):
+        if not drawing:
+            notes.append(file.note(None, "ignored a table that this program did not draw"))
             continue
-        with file.blaming(table[0]):
-            boards.append(_board(file, table, notes))
+        with file.errors_at(drawing.header):
+            boards.append(_board(file, drawing, notes))
     if not boards:
-        raise source.error("there is no board here as this program draws one")
+        raise source.error("the file has no board that this program drew")
     return Reading(boards, notes)
 
 
-def _board(file: TextFile, table: Table, notes: list[Note]) -> Puzzle:
-    header, rows, cols, cells = table
-    position = _position(table)
+def _board(file: TextFile, drawing: Drawing, notes: list[Note]) -> Puzzle:
+    header, rows, cols, cells = drawing
+    position = _position(drawing)
     if not set("MXG*").isdisjoint(cells):
-        notes.append(file.note(None, "took the marks in this drawing for hidden squares"))
+        notes.append(file.note(None, "read the marks in this drawing as hidden squares"))
     for text in file.raw[max(header.number - 3, 0) : header.number]:
         title = _TITLE.search(text)
         if title and (int(title[1]), int(title[2])) == (position.rows, position.cols):
             cut = frozenset(edge for edge in EDGES if edge in title[4].partition("cut at")[2])
             total = int(title[3].replace(",", "")) if title[3] else None
             position = replace(position, mines=total, cut=cut)
-    below = _lines(file, table)[-1].strip() == "..."
+    last = _lines(file, drawing)[-1]
+    if re.search(rf"(?<![\d.]){rows[-1] + 1} [ \[>]", last):
+        line = TextLine(header.number + len(rows) + 1, last)
+        notes.insert(0, file.note(line, "ignored this line, although it looks like the next row"))
+    below = last.strip() == "..."
     beyond = [rows[0] > 0, header.text.endswith("..."), below, cols[0] > 0]
     if any(beyond):
-        cause = f"this is part of a board, so its (0, 0) is ({rows[0]}, {cols[0]}) of the whole"
+        cause = f"this is part of a board. Its (0, 0) is ({rows[0]}, {cols[0]}) of the whole board"
         notes.append(file.note(header, cause))
         return replace(position, cut=frozenset(compress(EDGES, beyond)))
     if "*" in cells:
@@ -116,14 +128,14 @@ def _board(file: TextFile, table: Table, notes: list[Note]) -> Puzzle:
             field = Minefield(replace(position, mines=len(mines)), mines)
         except BadInput:
             return position
-        notes[-1] = file.note(None, "took * and F in this drawing for all of its mines")
+        notes[-1] = file.note(None, "read * and F in this drawing as all of its mines")
         return field
     return position
 
 
 def _read_svg(file: Input) -> Reading:
     if not (found := _METADATA.search(file.text.whole)):
-        raise file.error("this is no SVG that this program made")
+        raise file.error("this program did not make this SVG file, so it holds no board")
     return native.read(Input(file.name, unescape(found[1]).encode()))
 
 

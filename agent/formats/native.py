@@ -1,28 +1,25 @@
-"""`.mine`, the native format: a header WIDTHxHEIGHTxMINES, the rows, then comments."""
+"""`.mine`, the native format: a header WIDTHxHEIGHTxMINES, the rows, and then comments.
+
+David Hill's programs use the same header with other letters. This module reads and writes those
+dialects too. It guesses nothing about the layout: the header says which lines are the rows.
+"""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from agent.errors import BadInput, Note, Remedy
-from agent.formats import grid
-from agent.formats.lines import DIGITS, TextFile, TextLine, whole_number
-from agent.formats.options import ReadOptions
-from agent.formats.registry import Format, Input, Reading, Writer
-from agent.formats.remarks import WHOLE, cut_in, remarks_of, with_remarks
-from agent.formats.text.choice import Choice, choose
-from agent.formats.text.fit import FITS, level
-from agent.formats.text.marks import unmarked
-from agent.formats.text.rows import Run, filled
-from agent.formats.text.tables import by_words
-from agent.formats.text.wrapping import Draft, unlabelled
+from agent.formats.lines import DIGITS, TextFile, TextLine, row_faults, whole_number
+from agent.formats.registry import Format, Input, Reading, ReadOptions, Writer
 from agent.game.minefield import Minefield, Puzzle, position_of
-from agent.game.position import Position, check_size
+from agent.game.position import EDGES, Position, Square, check_size, edges, square_id
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.kit.words import count
 
 _HEADER = re.compile(r"(\d+)\s*[xX×]\s*(\d+)\s*[xX×]\s*(\d+|\?)")
-_HINT = re.compile(r"[xX×] *\d+[ \t]*[xX×][ \t]*[\d?]|[xX×]\t")
+_PART_OF_HEADER = re.compile(r"[xX×] *\d+[ \t]*[xX×][ \t]*[\d?]|[xX×]\t")  # fast to search for
 _STATUS = {
     **{digit: int(digit) for digit in DIGITS},
     **dict.fromkeys("Hhm?", UNKNOWN),
@@ -30,200 +27,240 @@ _STATUS = {
     "~": BLANK,
 }
 _LETTERS = {"hidden": "H", "flag": "F", "mine": "m", "safe": "~"}
-_LEGEND = "a .mine file has 0 to 8, H, m, M, F and ?"
+_ADVICE = "The squares of a .mine file are 0 to 8, H, m, M, F and ?"
+
+# These comments hold what the rows cannot.
+_SQUARE = re.compile(r"(start|lost at) (\d{1,6}),(\d{1,6})")
+_CUT = re.compile(r"cut ((?:,?(?:top|right|bottom|left))+)")
+_DOUBT = re.compile(r"doubt(?: \d{1,6},\d{1,6})+")
+_JS_MINEFIELD = "every F and ? is a mine"
+
+
+class Section(NamedTuple):
+    """The part of a file that holds one board: its header, and the lines above and below that."""
+
+    title: list[TextLine]
+    header: TextLine
+    body: list[TextLine]
+    rows: int
+    cols: int
+    mines: int | None
+
+
+def headers(file: TextFile) -> list[TextLine]:
+    return [line for line in file.matching(_PART_OF_HEADER) if _HEADER.fullmatch(line.bare)]
+
+
+def sections(file: TextFile) -> Iterator[Section]:
+    found = headers(file)
+    if not found:
+        raise file.error(file.first, "there is no header such as 30x16x99")
+    title = list(file.lines(1, found[0].number))
+    for header, end in zip(found, [*(line.number for line in found[1:]), None]):
+        cols, rows, *total = map(whole_number, re.findall(r"\d+", header.bare))
+        with file.errors_at(header):
+            check_size(rows, cols, 0)
+        body = list(file.lines(header.number + 1, end))
+        yield Section(title, header, body, rows, cols, total[0] if total else None)
+        title = []
 
 
 def _recognise(file: Input) -> bool:
-    return any(_HEADER.fullmatch(line.bare) for line in file.text.some_holding(_HINT))
+    return any(_HEADER.fullmatch(line.bare) for line in file.text.first_matching(_PART_OF_HEADER))
 
 
 def read(file: Input) -> Reading:
-    try:
-        return _read_all(file.text, file.options)
-    except BadInput:
-        if not file.options.format:
-            with suppress(BadInput):
-                if _all_rows(file.text, reading := grid.read(file)):
-                    return reading
-        raise
-
-
-def _all_rows(file: TextFile, reading: Reading) -> bool:
-    """Whether what looked like headers were rows: 1x2x1 is also one of a full board."""
-    widths = {len(line.cells()) for line in _headers(file)}
-    return widths <= {position_of(board).cols for board in reading.boards} and all(
-        isinstance(board, Minefield) or level(board, None, board.cut) == FITS
-        for board in reading.boards
-    )
-
-
-def _headers(file: TextFile) -> list[TextLine]:
-    return [line for line in file.holding(_HINT) if _HEADER.fullmatch(line.bare)]
-
-
-def _read_all(file: TextFile, options: ReadOptions) -> Reading:
-    headers = _headers(file)
-    if not headers:
-        raise file.error(file.first, "there is no header such as 30x16x99")
-    boards, notes = [], list[Note]()
-    title = list(file.each_line(1, headers[0].number))
-    for header, end in zip(headers, [*(line.number for line in headers[1:]), None]):
-        body = list(file.each_line(header.number + 1, end))
-        boards.append(_read_one(file, header, body, title, options, notes))
-        title = []
+    notes: list[Note] = []
+    boards = [read_section(file.text, each, file.options, notes) for each in sections(file.text)]
     return Reading(boards, notes)
 
 
-def _read_one(
-    file: TextFile,
-    header: TextLine,
-    body: list[TextLine],
-    title: list[TextLine],
-    options: ReadOptions,
-    notes: list[Note],
+def read_section(
+    file: TextFile, section: Section, options: ReadOptions, notes: list[Note]
 ) -> Puzzle:
-    cols, rows, *total = map(whole_number, re.findall(r"\d+", header.bare))
-    mines = total[0] if total else None
-    with file.blaming(header):
-        check_size(rows, cols, 0)
-    lines: list[TextLine] = []
-    remarks = list(title)
-    for line in body:
-        is_row = len(lines) < rows and not line.text.startswith(("#", "//"))
-        (lines if is_row else remarks).append(line)
-    try:
-        squares = _squares(file, header, lines, (rows, cols), mines, options)
-    except BadInput:
-        if not (foreign := _foreign(file, body, (rows, cols), mines, options)):
-            raise
-        board, last = foreign.board, foreign.best.sheet.draft.lines[-1].number
-        remarks = title + [line for line in body if line.number > last]
-        notes += foreign.notes
+    """Return the board of one section, and add what was assumed to `notes`."""
+    rows: list[TextLine] = []
+    comments = list(section.title)
+    for line in section.body:
+        is_row = len(rows) < section.rows and not line.text.startswith(("#", "//"))
+        (rows if is_row else comments).append(line)
+    squares = _squares(file, section, rows, options)
+    if options.format == "mine-js" or any(line.comment == _JS_MINEFIELD for line in comments):
+        as_minefield = _from_js(squares)
+        squares = as_minefield if as_minefield.lower().count("m") == section.mines else squares
     else:
-        squares = _dialect(file, header, squares, cols, mines, remarks, options, notes)
-        with file.blaming(header, lines):
-            board = _board(squares, cols, mines, options.cut or cut_in(remarks))
-    for line in [line for line in remarks if line.number > header.number][:20]:
-        if not line.text.startswith(("#", "//", "~~")) and _STATUS.keys() >= set(line.cells()):
-            if len(line.cells()) == cols:
-                more = sum(_STATUS.keys() >= set(each.cells()) for each in body)
-                cause = f"the header says {count(rows, 'row')}, but the grid has {more}"
-                raise file.error(line, cause)
-            notes.append(file.note(line, "took this for a comment, and not for a row"))
-    return with_remarks(file, board, remarks)
+        squares = _by_dialect(file, section, squares, options, notes)
+    cuts = [found[1] for line in comments if (found := _CUT.fullmatch(line.comment))]
+    cut = options.cut or edges(re.findall("|".join(EDGES), " ".join(cuts)))
+    with file.errors_at(section.header, rows):
+        board = _board(squares, section, cut)
+    return with_comments(file, section, board, comments, notes)
 
 
-def _squares(
-    file: TextFile,
-    header: TextLine,
-    lines: list[TextLine],
-    shape: tuple[int, int],
-    mines: int | None,
-    options: ReadOptions,
-) -> str:
-    """The rows as one string of this format's own letters."""
-    rows, cols = shape
-    letters = {symbol: _LETTERS.get(meant, meant) for symbol, meant in options.symbols.items()}
-    letters = {symbol: symbol for symbol in _STATUS} | letters
+def _squares(file: TextFile, section: Section, lines: list[TextLine], options: ReadOptions) -> str:
+    """Check the rows against the header, and return them as one string of this format's letters."""
+    _, header, _, rows, cols, mines = section
+    given = {symbol: _LETTERS.get(meant, meant) for symbol, meant in options.symbols.items()}
+    letters = {symbol: symbol for symbol in _STATUS} | given
     table = [line.cells() for line in lines]
     if table and cols != rows and all(len(row) == rows for row in table[:cols]):
-        total = "?" if mines is None else mines
-        raise file.error(header, f"the width comes first: this grid is {rows}x{cols}x{total}")
-    if table:
-        for line, cause, remedies in by_words(Draft(lines)).faults(letters, cols, _LEGEND):
-            raise file.error(line, cause, *remedies)
+        right = f"{rows}x{cols}x{'?' if mines is None else mines}"
+        raise file.error(header, f"the width comes first, so this grid needs the header {right}")
+    if table and (fault := next(row_faults(lines, table, letters, cols, _ADVICE), None)):
+        raise fault.error(file)
     if len(table) < rows:
         cause = f"the header says {count(rows, 'row')}, but the grid has {len(table)}"
         raise file.error(header, cause)
     return "".join([letters[cell] for row in table for cell in row])
 
 
-def _foreign(
-    file: TextFile,
-    body: list[TextLine],
-    shape: tuple[int, int],
-    mines: int | None,
-    options: ReadOptions,
-) -> Choice | None:
-    """Rows in other symbols or with labels, if they fit the header."""
-    rows, cols = shape
-    lines = [TextLine(number, unmarked(text)) for number, text in body[: rows + 1]]
-    if len(lines) < rows or any("m" in line.text.lower() for line in lines[:rows]):
-        return None
-    plain = [
-        Draft(each, sizes=shape, total=mines) for each in (lines[:rows], lines) if filled(each)
-    ]
-    drafts = [each for draft in plain for each in unlabelled(draft, Run())]
-    with suppress(BadInput):
-        board, _, best = choice = choose(file, drafts, replace(options, format=None), cols)
-        if best.level == FITS and position_of(board).mines == mines and "" not in best.sheet.used:
-            return choice
-    return None
+def _from_js(squares: str) -> str:
+    """JSMinesweeper's player writes ? for a hidden mine, and F for a flagged mine."""
+    return squares.replace("?", "m").replace("F", "M")
 
 
-def _dialect(
-    file: TextFile,
-    header: TextLine,
-    squares: str,
-    cols: int,
-    mines: int | None,
-    remarks: list[TextLine],
-    options: ReadOptions,
-    notes: list[Note],
+def _by_dialect(
+    file: TextFile, section: Section, squares: str, options: ReadOptions, notes: list[Note]
 ) -> str:
-    """JSMinesweeper's player writes ? for a hidden mine, and F for a flag on one."""
-    as_game = squares.replace("?", "m").replace("F", "M")
-    if options.format == "mine-js" or any(line.comment == WHOLE for line in remarks):
-        adds_up = as_game.count("m") + as_game.count("M") == mines
-        return as_game if adds_up else squares
-    if "?" not in squares or "m" in squares or squares.count("M") == mines:
+    """Decide whether ? is a hidden square or a mine, and return the squares with that meaning."""
+    if "?" not in squares or "m" in squares or squares.count("M") == section.mines:
         return squares
-    is_game = False
+    fits_as_mines = False
     with suppress(BadInput):
-        is_game = isinstance(_board(as_game, cols, mines), Minefield)
-    if is_game and "H" in squares and options.format != "mine-java":
-        cause = "took ? and F for the mines, as JSMinesweeper's player writes them"
-        notes.append(file.note(header, cause, Remedy("symbols", "?=hidden", "reads a position")))
-        return as_game
-    if is_game:
-        remedy = Remedy("format", "mine-js", "reads them as the mines of a minefield")
-        notes.append(file.note(header, "took ? for hidden squares", remedy))
+        fits_as_mines = isinstance(_board(_from_js(squares), section), Minefield)
+    if fits_as_mines and "H" in squares and options.format != "mine-java":
+        cause = "read ? and F as the mines, which is how JSMinesweeper's player writes them"
+        remedy = Remedy("symbols", "?=hidden", "If ? is a hidden square")
+        notes.append(file.note(section.header, cause, remedy))
+        return _from_js(squares)
+    if fits_as_mines:
+        remedy = Remedy("format", "mine-js", "If each ? is a mine")
+        notes.append(file.note(section.header, "read ? as a hidden square", remedy))
     elif "H" in squares:
-        cause = "took both ? and H for hidden squares, since ? and F are not all the mines"
-        notes.append(file.note(header, cause))
+        cause = "read both ? and H as hidden squares, because ? and F cannot be all the mines"
+        notes.append(file.note(section.header, cause))
     return squares
 
 
-def _board(squares: str, cols: int, mines: int | None, cut: frozenset[str] = frozenset()) -> Puzzle:
+def _board(squares: str, section: Section, cut: frozenset[str] = frozenset()) -> Puzzle:
+    """Return a minefield if the squares place every mine, and otherwise a position."""
+    rows, cols, mines = section.rows, section.cols, section.mines
     placed = frozenset(square for square, symbol in enumerate(squares) if symbol in "mM")
     if mines is not None and len(placed) > mines:
         raise BadInput(f"the header says {count(mines, 'mine')}, but the grid has {len(placed)}")
-    rows, status = len(squares) // cols, tuple(map(_STATUS.__getitem__, squares))
+    status = tuple(map(_STATUS.__getitem__, squares))
     if len(placed) != mines or (not placed and (cut or BLANK in status)):
         return Position(rows, cols, mines, status, cut=cut)
     hidden = tuple([UNKNOWN if shown == BLANK else shown for shown in status])
     return Minefield(Position(rows, cols, mines, hidden), placed)
 
 
+def with_comments(
+    file: TextFile, section: Section, board: Puzzle, comments: list[TextLine], notes: list[Note]
+) -> Puzzle:
+    """Return the board with its comments, and with the squares that they name."""
+    if not comments:
+        return board
+    _check_for_more_rows(file, section, comments, notes)
+    position = position_of(board)
+    named: dict[str, Square] = {}
+    texts = []
+    for line in comments:
+        text = line.comment
+        if isinstance(board, Minefield) and (found := _SQUARE.fullmatch(text)):
+            named[found[1]] = int(found[2]), int(found[3])
+            with file.errors_at(line):
+                square_id(named[found[1]], position.grid)
+        elif isinstance(board, Position) and _DOUBT.fullmatch(text):
+            pairs = [(int(row), int(col)) for row, col in re.findall(r"(\d+),(\d+)", text)]
+            with file.errors_at(line):
+                doubt = {square_id(square, position.grid) for square in pairs}
+                position = replace(position, doubt=position.doubt | doubt)
+        elif text != _JS_MINEFIELD and not (position.cut and _CUT.fullmatch(text)):
+            texts.append(text)
+    position = replace(position, comments=tuple(texts))
+    if isinstance(board, Position):
+        return position
+    return Minefield(position, board.mine_ids, named.get("start"), named.get("lost at"))
+
+
+def _check_for_more_rows(
+    file: TextFile, section: Section, comments: list[TextLine], notes: list[Note]
+) -> None:
+    for line in [line for line in comments if line.number > section.header.number][:20]:
+        if not line.text.startswith(("#", "//", "~~")) and _STATUS.keys() >= set(line.cells()):
+            if len(line.cells()) == section.cols:
+                rows = sum(_STATUS.keys() >= set(each.cells()) for each in section.body)
+                cause = f"the header says {count(section.rows, 'row')}, but the grid has {rows}"
+                raise file.error(line, cause)
+            notes.append(file.note(line, "read this line as a comment, and not as a row"))
+
+
 def write(boards: list[Puzzle]) -> bytes:
-    return "\n".join(spell(board, letters_of(board)) for board in boards).encode(errors="replace")
+    return b"\n".join(_encode(board, _letters(board)) for board in boards)
 
 
-def letters_of(board: Puzzle) -> str:
-    """A letter for each square, in reading order."""
+def _letters(board: Puzzle) -> str:
+    """Return a letter for each square, in reading order."""
     letters = list("".join(position_of(board).to_rows()))
     for square in board.mine_ids if isinstance(board, Minefield) else ():
         letters[square] = "M" if letters[square] == "F" else "m"
     return "".join(letters)
 
 
-def spell(board: Puzzle, letters: str, *more: str) -> str:
-    """The text of a file with these letters for its squares, and these comments besides."""
+def _encode(board: Puzzle, letters: str, *more_comments: str) -> bytes:
     position = position_of(board)
-    comments = remarks_of(board)
     header = f"{position.cols}x{position.rows}x{'?' if position.mines is None else position.mines}"
     rows = [letters[at : at + position.cols] for at in range(0, len(letters), position.cols)]
-    return "\n".join([header, *rows, *(f"# {each}".rstrip() for each in [*comments, *more]), ""])
+    comments = [f"# {each}".rstrip() for each in [*_comments(board), *more_comments]]
+    return "\n".join([header, *rows, *comments, ""]).encode(errors="replace")
+
+
+def _comments(board: Puzzle) -> list[str]:
+    position = position_of(board)
+    comments = [line for text in position.comments for line in text.splitlines() or [""]]
+    if isinstance(board, Minefield):
+        named = {"start": board.start, "lost at": board.lost_at}
+        comments += [f"{name} {at[0]},{at[1]}" for name, at in named.items() if at]
+    if position.cut:
+        comments.append("cut " + ",".join(edge for edge in EDGES if edge in position.cut))
+    if position.doubt:
+        pairs = map(position.grid.pair, sorted(position.doubt))
+        comments.append("doubt " + " ".join(f"{row},{col}" for row, col in pairs))
+    return comments
+
+
+def _dialect_letters(board: Puzzle, of_minefield: str, of_position: str) -> str:
+    """Return the squares in a dialect. Each argument has its letters for H, m, M, F and ~."""
+    position = position_of(board)
+    if position.mines is None or position.cut:
+        raise BadInput(
+            "this format needs a whole board with its total of mines. Use the mine format"
+        )
+    letters = of_minefield if isinstance(board, Minefield) else of_position
+    return _letters(board).translate(str.maketrans("HmMF~", letters))
+
+
+def _write_js(boards: list[Puzzle]) -> bytes:
+    letters = _dialect_letters(boards[0], "H?FHH", "HHHFH")
+    looks_like_position = isinstance(boards[0], Minefield) and not {"H", "?"} <= set(letters)
+    return _encode(boards[0], letters, *[_JS_MINEFIELD] * looks_like_position)
+
+
+def _write_java(boards: list[Puzzle]) -> bytes:
+    return _encode(boards[0], _dialect_letters(boards[0], "hmMhh", "hhhMh"))
+
+
+def _dialect_losses(board: Puzzle) -> Iterator[str]:
+    if isinstance(board, Minefield) and board.wrong_flags():
+        yield "the flags on safe squares"
+    if BLANK in position_of(board).status:
+        yield "which squares are known to be safe"
+
+
+def _js_warnings(board: Puzzle) -> Iterator[str]:
+    if isinstance(board, Minefield) and max(board.position.status) >= 0:
+        yield "JSMinesweeper's player reads only the mines, and starts with nothing revealed."
 
 
 MINE = Format(
@@ -234,4 +271,20 @@ MINE = Format(
     read,
     Writer(write, positions=True, several=True),
     rank=60,
+)
+JS = Format(
+    "mine-js",
+    "The .mine of JSMinesweeper",
+    (".mine",),
+    read=read,
+    writer=Writer(_write_js, _dialect_losses, _js_warnings, positions=True),
+    rank=61,
+)
+JAVA = Format(
+    "mine-java",
+    "The .mine of David Hill's Java player and Explorer",
+    (".mine",),
+    read=read,
+    writer=Writer(_write_java, _dialect_losses, positions=True),
+    rank=61,
 )

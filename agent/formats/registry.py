@@ -1,8 +1,9 @@
-"""What a format is. Any `Format` at the top level of a module in this package is in use."""
+"""Defines what a format is, and finds every `Format` in the modules of this package."""
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import PurePath
@@ -10,10 +11,66 @@ from pathlib import PurePath
 from agent import formats as package
 from agent.errors import BadInput, Note, Remedy, place_of
 from agent.files import MAX_BYTES
-from agent.formats.lines import TextFile
-from agent.formats.options import ReadOptions
+from agent.formats.lines import TextFile, plain, without_markup
 from agent.game.minefield import Puzzle
+from agent.game.position import edges
 from agent.game.replay import Replay
+
+MEANINGS = ("hidden", "flag", "mine", "safe", *"012345678")
+Symbols = str | Mapping[str, str | int]
+
+_NAME_OF = {"": "blank", ",": "comma", "-": "dash"}  # symbols that are hard to type in a flag
+_NAMED = {"space": "", "empty": "", **{name: symbol for symbol, name in _NAME_OF.items()}}
+_PAIR = re.compile(r"(,|[^,]*?)=\s*(\w+)\s*(?:,|$)")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a user says about how to read a file.
+
+    In `symbols`, "" is a blank square. If `cut` is None, the file says which edges are cut.
+    """
+
+    mines: int | None = None
+    format: str | None = None
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    cut: frozenset[str] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        mines: int | None = None,
+        format: str | None = None,
+        symbols: Symbols | None = None,
+        cut: str | Iterable[str] | None = None,
+    ) -> "ReadOptions":
+        """Build the options from values as a user types them. An empty value is ignored."""
+        sides = None if cut is None or cut == "" else edges(cut)
+        return cls(mines, format or None, parse_symbols(symbols or {}), sides)
+
+
+def parse_symbols(symbols: Symbols) -> dict[str, str]:
+    """Return the meaning of each symbol, from text such as "x=hidden,.=0" or from a mapping."""
+    if isinstance(symbols, str):
+        if len(symbols) > 2000 or _PAIR.sub("", symbols).strip():
+            raise BadInput(f"write symbols as in 'x=hidden,.=0,!=flag', not {symbols[:40]!r}")
+        pairs = _PAIR.findall(symbols)
+    else:
+        pairs = list(symbols.items())
+    found: dict[str, str] = {}
+    for written, value in pairs:
+        symbol, meaning = without_markup(plain(str(written))).strip(), str(value).lower()
+        if meaning not in MEANINGS:
+            allowed = "hidden, flag, mine, safe or a digit from 0 to 8"
+            raise BadInput(f"the meaning of a symbol must be {allowed}, not {meaning!r}")
+        if found.setdefault(_NAMED.get(symbol, symbol), meaning) != meaning:
+            raise BadInput(f"the symbol {symbol!r} is given two meanings")
+    return found
+
+
+def format_symbols(symbols: Mapping[str, str]) -> str:
+    """Return the text that `parse_symbols` reads as these meanings."""
+    return ",".join(f"{_NAME_OF.get(each, each)}={meaning}" for each, meaning in symbols.items())
 
 
 @dataclass
@@ -30,14 +87,10 @@ class Input:
 
     @property
     def text(self) -> TextFile:
-        """Raises BadInput if it is not text."""
+        """Return the text of the file. Raise BadInput if it is binary."""
         if isinstance(self._text, BadInput):
             raise self._text
         return self._text
-
-    @property
-    def is_text(self) -> bool:
-        return isinstance(self._text, TextFile)
 
     @cached_property
     def _text(self) -> TextFile | BadInput:
@@ -62,7 +115,7 @@ class Reading:
 
     @property
     def boards(self) -> list[Puzzle]:
-        """With each played game as its minefield, or as it stands if it was saved to go on."""
+        """Return the boards. A replay gives its minefield, and a saved game its current state."""
         return [
             item.saved or item.dealt if isinstance(item, Replay) else item for item in self.items
         ]
@@ -74,9 +127,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class Writer:
-    """`losses` names what a board has that the file will lack: "the flags".
+    """How a format is written, and whether it can hold `positions` or `several` boards.
 
-    `warnings` are sentences on what the program that it is meant for will make of it.
+    `losses` names the parts of a board that the file cannot hold, such as "the flags".
+    `warnings` gives sentences about problems that another program may have with the file.
     """
 
     write: Callable[[list[Puzzle]], bytes]
@@ -88,9 +142,10 @@ class Writer:
 
 @dataclass(frozen=True)
 class Format:
-    """The first format that recognises a file, by `rank`, reads it. Keep `recognise` cheap.
+    """A file format. Formats are asked in order of `rank`, and the first that recognises a file
+    reads it, so `recognise` must be fast.
 
-    The first extension is the one to save with. Import what is heavy inside `read`, under
+    Files are saved with the first extension. Import a large library inside `read`, under
     `needing_extra`.
     """
 
@@ -102,8 +157,8 @@ class Format:
     writer: Writer | None = None
     rank: int = 50
     limit: int = MAX_BYTES
-    inline: Callable[[str], bool] = lambda _: False  # whether an argument is itself the board
-    aside: bool = False  # whether a directory's files of this kind count only if it has no others
+    inline: Callable[[str], bool] = lambda _: False  # whether an argument is the board itself
+    aside: bool = False  # in a directory, such files are read only if it has no other boards
 
 
 @cache
@@ -124,5 +179,5 @@ def writable() -> dict[str, Format]:
 
 
 def largest_file() -> int:
-    """In bytes, of any format."""
+    """Return the largest size in bytes that any format allows."""
     return max(each.limit for each in formats())

@@ -1,8 +1,8 @@
 import pytest
 
 from agent.formats import native
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from agent import BadInput, Minefield
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 from agent.game.game import Changes, Game
 from agent.game.minefield import mine_counts
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN

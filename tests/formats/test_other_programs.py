@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from agent import BadInput, Minefield, Position, Session, analyse, load, load_all, new, save
-from agent.formats.options import ReadOptions
 from agent.formats.reading import parse, read
+from agent.formats.registry import ReadOptions
 from agent.formats.writing import encode, warnings
 from agent.views.terminal import draw, draw_odds
 from tests.support.fields import case, case_path, field, small_field
@@ -28,7 +28,7 @@ def test_the_closing_text_of_hills_programs_is_a_comment():
         ("4x2x2\nFHHF\n1111", "4x2x2 FHHF 1111", ""),
         ("4x2x2\n?FH?\n1111", "4x2x2 HFHH 1111", "both ? and H"),
         ("4x2x3\nMhhh\n1111", "4x2x3 FHHH 1111", ""),
-        ("4x1x2\nmhhm\n111", "4x1x2 mHHm", "line 3: took this for a comment"),
+        ("4x1x2\nmhhm\n111", "4x1x2 mHHm", "line 3: read this line as a comment"),
     ],
 )
 def test_the_dialect_is_told_by_what_adds_up(text, board, note, reads):
@@ -69,11 +69,11 @@ def test_a_link_is_read_from_an_argument_or_from_prose(write):
 @pytest.mark.parametrize(
     ("link", "cause"),
     [
-        ("?b=42&m=i", "has 2 digits, not 1"),
+        ("?b=42&m=i", "must have 2 digits, not 1"),
         ("?b=42&m=i5", "past the last square"),
         ("?b=42&m=iz", "'z'"),
         ("?b=123&m=0", "equal halves"),
-        ("https://example.org/game/123", "nothing is fetched"),
+        ("https://example.org/game/123", "no page is downloaded"),
     ],
 )
 def test_a_bad_link_is_refused(link, cause):

@@ -47,14 +47,14 @@ def test_a_lost_game_keeps_the_square_that_lost_it(tmp_path):
 
 
 def test_an_error_keeps_its_remedy_as_data_wherever_it_goes():
-    remedy = Remedy("ignore_flags", None, "lifts them")
+    remedy = Remedy("ignore_flags", None, "To lift them")
     error = pickle.loads(pickle.dumps(Impossible("no fit", [(0, 1)], remedy).within("a.txt")))
-    assert str(error) == "a.txt: no fit; --ignore-flags lifts them"
+    assert str(error) == "a.txt: no fit. To lift them, add --ignore-flags."
     assert (error.note.text, error.note.remedies) == ("a.txt: no fit", (remedy,))
     assert error.squares == [(0, 1)]
 
 
 def test_a_missing_extra_is_one_line_on_how_to_install_it():
-    advice = r"^this needs the art extra: pip install 'minesweeper-agent\[art\]'$"
+    advice = r"^this needs the art extra, .*: pip install 'minesweeper-agent\[art\]'$"
     with pytest.raises(MissingExtra, match=advice), needing_extra("art", "this"):
         import not_installed  # noqa: F401

@@ -72,7 +72,7 @@ def test_a_directory_walk_says_what_it_skipped(run, write):
     ("name", "data", "kind"),
     [
         ("a.pdf", b"%PDF-1.4\n0 0\n", "a PDF document"),
-        ("a", b"PK\x03\x04\0\0xl/workbook.xml", "a spreadsheet; save it as CSV"),
+        ("a", b"PK\x03\x04\0\0xl/workbook.xml", "a spreadsheet. Save it as CSV"),
         ("a.mbf", b"GIF89a\0\0", "a GIF picture"),
         ("a.txt", b"{\\rtf1 *..}", "RTF"),
         ("a.clp", b"(defrule a => )", "--rules"),

@@ -1,4 +1,4 @@
-"""Chooses among the readings of some lines, and says what it assumed."""
+"""Chooses the best reading of some lines, and says what it assumed or why there is none."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -6,32 +6,48 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.errors import BadInput, Note, Remedy
-from agent.formats.lines import DIGITS, TextFile
-from agent.formats.options import ReadOptions, spelt
-from agent.formats.text import fit
-from agent.formats.text.fit import FITS, MISFIT, NUMBERS_FIT
-from agent.formats.text.marks import EMPTY
+from agent.formats.lines import DIGITS, EMPTY, TextFile, unknown_symbol
+from agent.formats.registry import ReadOptions, format_symbols
+from agent.formats.text.preferences import Broken, Prefer, rank, strong_count, when
 from agent.formats.text.rows import filled
-from agent.formats.text.symbols import KNOWN, PLAIN, Key, keys
-from agent.formats.text.tables import Sheet, by_words, not_a_square, sheets
-from agent.formats.text.wrapping import Draft
+from agent.formats.text.symbols import (
+    KNOWN,
+    STANDARD,
+    Legend,
+    has_layout,
+    legends,
+    to_minefield,
+    to_position,
+    touches_hidden,
+)
+from agent.formats.text.tables import ADVICE, Crop, Table, by_words, name_lines, tables
 from agent.game.minefield import Puzzle
 from agent.game.position import check_size
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.words import listing
 
-_MARGIN = 2  # a reading that costs no more than this beyond the best is worth a word
-_PLAIN_BONUS = 0.5
-_UNLIKELY = 3
+NO_BOARD = "the file has no row of squares, and no header such as 30x16x99"
+
 _WORDS = {"hidden": "a hidden square", "flag": "a flag", "mine": "a mine", "safe": "a safe square"}
+_MOST_RIVALS = 3
 
 
 class Candidate(NamedTuple):
-    level: int
-    cost: float
-    sheet: Sheet
-    key: Key
+    """One reading. `board` is an error if the reading is a minefield with a wrong number."""
+
+    table: Table
+    legend: Legend
     board: Puzzle | BadInput
+    broken: Broken
+
+    @property
+    def misfit(self) -> tuple[bool, bool]:
+        """Return whether the numbers do not fit, and whether the flags or the total do not."""
+        return Prefer.NUMBERS_FIT in self.broken, Prefer.FLAGS_AND_TOTAL_FIT in self.broken
+
+    @property
+    def fits(self) -> bool:
+        return not any(self.misfit)
 
 
 class Choice(NamedTuple):
@@ -41,213 +57,228 @@ class Choice(NamedTuple):
 
 
 def choose(
-    file: TextFile, drafts: Sequence[Draft], options: ReadOptions, cols: int | None = None
+    file: TextFile, crops: Sequence[Crop], options: ReadOptions, cols: int | None = None
 ) -> Choice:
-    """`cols` is from a header, if there is one."""
-    drafts = [draft for draft in drafts if filled(draft.lines)]
-    if not drafts:
-        raise file.error(file.first, "there is no row of squares")
+    """Return the best reading of these crops. `cols` is the width in a header, if there is one."""
+    crops = [crop for crop in crops if filled(crop.lines)]
+    if not crops:
+        raise file.error(file.first, NO_BOARD)
     if "" in options.symbols:
         options = replace(options, symbols={**options.symbols, EMPTY: options.symbols[""]})
     known = (KNOWN.keys() | options.symbols.keys()) - {""}
-    found = [
-        sheet for draft in drafts for sheet in sheets(draft, known) if _as_promised(sheet, cols)
-    ]
-    for sheet in found[:1]:
-        with file.blaming(sheet.draft.lines[0]):
-            check_size(*min((each.shape for each in found), key=lambda s: s[0] * s[1]), 0)
-    tried = sorted(_candidates(found, options), key=lambda each: (each.level, each.cost))
-    if not tried:
-        raise _unreadable(file, drafts, found, known, cols)
-    best, lines = tried[0], tried[0].sheet.draft.lines
+    found = [table for crop in crops for table in tables(crop, known) if _has_size(table, cols)]
+    if found:
+        with file.errors_at(found[0].crop.lines[0]):
+            check_size(*min(found, key=lambda table: len(table.cells)).shape, 0)
+    candidates = sorted(_candidates(found, options), key=lambda each: rank(each.broken))
+    if not candidates:
+        raise _refusal(file, crops, found, known, cols)
+    best = candidates[0]
     if isinstance(best.board, BadInput):
-        with file.blaming(lines[0], lines):
+        with file.errors_at(best.table.crop.lines[0], best.table.crop.lines):
             raise best.board
-    rivals = _rivals(tried, options)
-    if rivals and rivals[0][:3] == (FITS, best.cost, best.sheet):
+    rivals = _rivals(candidates)
+    same_cells = rivals and best.fits and rivals[0].table == best.table
+    if same_cells and rank(rivals[0].broken) == rank(best.broken):
         raise _tie(file, [best, *rivals])
-    return Choice(best.board, _notes(file, [best, *rivals], options), best)
+    return Choice(best.board, _notes(file, best, rivals, options), best)
 
 
-def _as_promised(sheet: Sheet, cols: int | None) -> bool:
-    draft = sheet.draft
-    sizes = sorted(draft.sizes)
-    agrees = sizes == sorted(sheet.shape) or (len(sizes) < 2 and set(sizes) <= set(sheet.shape))
-    return agrees and {cols, draft.width} <= {None, sheet.shape[1]}
+def _has_size(table: Table, cols: int | None) -> bool:
+    """Return whether a table has the size that its header, size line or labels state."""
+    sizes = sorted(table.crop.sizes)
+    agrees = sizes == sorted(table.shape) or (len(sizes) < 2 and set(sizes) <= set(table.shape))
+    return agrees and {cols, table.crop.width} <= {None, table.shape[1]}
 
 
-def _candidates(found: list[Sheet], options: ReadOptions) -> Iterator[Candidate]:
-    """Cheapest first, until the rest could not rival one that fits."""
-    named = {symbol for sheet in found for symbol in sheet.used & options.symbols.keys()}
-    pairs = [
-        (sheet.draft.cost + 2 * _UNLIKELY * len(named - sheet.used) + key.cost, sheet, key)
-        for sheet in found
-        for key in keys(sheet.used, options.symbols, options.format)
-    ]
-    enough = float("inf")
-    for cost, sheet, key in sorted(pairs, key=lambda pair: pair[0]):
-        cost -= _PLAIN_BONUS * key.plain
-        if cost <= enough and (each := _tried(cost, sheet, key, options)):
-            if each.level == FITS:
-                enough = min(enough, each.cost + _margin(options))
-            yield each
+def _candidates(found: list[Table], options: ReadOptions) -> Iterator[Candidate]:
+    given = {symbol for table in found for symbol in table.used & options.symbols.keys()}
+    ways = []
+    for table in found:
+        unused = (Prefer.GIVEN_SYMBOLS,) * len(given - table.used)
+        for legend in legends(table.used, options.symbols, options.format):
+            ways.append((table.crop.broken + unused + legend.broken, table, legend))
+    settled = False  # whether a reading was found that breaks no strong preference
+    for broken, table, legend in sorted(ways, key=lambda way: strong_count(way[0])):
+        if settled and strong_count(broken):
+            return
+        total = options.mines if table.crop.total is None else table.crop.total
+        build = _as_minefield if legend.is_minefield else _as_position
+        if not (built := build(table, legend, total, options)):
+            continue
+        candidate = Candidate(table, legend, built[0], broken + built[1])
+        # If blanks were added and the numbers do not fit, a row was simply too short.
+        if not (candidate.misfit[0] and table.padded and "" not in options.symbols):
+            settled = settled or not strong_count(candidate.broken)
+            yield candidate
 
 
-def _margin(options: ReadOptions) -> float:
-    """Whoever gives a total has a position in mind, and is told of one that is less likely."""
-    return _MARGIN + 0.5 * (options.mines is not None)
+_Built = tuple[Puzzle | BadInput, Broken] | None
 
 
-def _tried(cost: float, sheet: Sheet, key: Key, options: ReadOptions) -> Candidate | None:
-    total = options.mines if sheet.draft.total is None else sheet.draft.total
-    judge = _as_minefield if key.field else _as_position
-    if not (verdict := judge(sheet, key, total, options)):
-        return None
-    level, extra, board = verdict
-    if level == MISFIT and sheet.guessed and "" not in options.symbols:  # a short row, rather
-        return None
-    return Candidate(level, cost + extra, sheet, key, board)
-
-
-_Verdict = tuple[int, float, Puzzle | BadInput] | None
-
-
-def _as_minefield(sheet: Sheet, key: Key, total: int | None, options: ReadOptions) -> _Verdict:
+def _as_minefield(table: Table, legend: Legend, total: int | None, options: ReadOptions) -> _Built:
     try:
-        board = fit.minefield(sheet.cells, sheet.shape[1], key)
+        board = to_minefield(table.cells, table.shape[1], legend)
     except BadInput as error:
-        return MISFIT, 0, error
+        return error, (Prefer.NUMBERS_FIT,)
     if total and not board.mine_ids and options.format != "grid":
         return None
-    crowded = 2 * len(board.mine_ids) >= len(sheet.cells)
     if total not in (None, len(board.mine_ids)) or options.cut:
-        return FITS if key.plain else NUMBERS_FIT, _UNLIKELY, board
-    return FITS, 0.5 * crowded, board
+        return board, (Prefer.SAME_TOTAL, *when(not legend.standard, Prefer.FLAGS_AND_TOTAL_FIT))
+    return board, when(2 * len(board.mine_ids) >= len(table.cells), Prefer.FEW_MINES)
 
 
-def _as_position(sheet: Sheet, key: Key, total: int | None, options: ReadOptions) -> _Verdict:
-    board, cut = fit.position(sheet.cells, sheet.shape[1], key), options.cut or frozenset()
-    meanings = {s: m for s, m in key.meanings.items() if s not in options.symbols}
-    asked = cut or options.symbols or options.format == "position"
-    if set(key.meanings.values()) <= DIGITS and not asked and (total is None or not key.plain):
+def _as_position(table: Table, legend: Legend, total: int | None, options: ReadOptions) -> _Built:
+    board, cut = to_position(table.cells, table.shape[1], legend), options.cut or frozenset()
+    guessed = {s: m for s, m in legend.meanings.items() if s not in options.symbols}
+    hidden = {symbol for symbol, meaning in guessed.items() if meaning == "hidden"}
+    zeros = {symbol for symbol, meaning in guessed.items() if meaning == "0" != symbol}
+    asked_for = cut or options.symbols or options.format == "position"
+    only_numbers = set(legend.meanings.values()) <= DIGITS
+    if only_numbers and not asked_for and (total is None or not legend.standard):
         return None
-    if sheet.guessed and meanings.get("") == "hidden":
+    closed_zero = touches_hidden(board, table.cells, zeros)
+    if (table.padded and "" in hidden) or (closed_zero and "" in zeros):
         return None
-    zeros = {symbol for symbol, meaning in meanings.items() if meaning == "0" != symbol}
-    extra: float = _UNLIKELY * fit.unopened(board, sheet.cells, zeros)
-    if extra and "" in zeros:
-        return None
-    nothing_to_ask = total == board.status.count(FLAGGED_MINE) and UNKNOWN in board.status
-    extra += (nothing_to_ask and not (key.plain and (total or asked))) or (
-        total is None and max(board.status) < 0
+    all_flagged = total == board.status.count(FLAGGED_MINE) and UNKNOWN in board.status
+    solved = all_flagged and not (legend.standard and (total or asked_for))
+    broken = (
+        *when(closed_zero, Prefer.ZEROS_ARE_OPEN),
+        *when(total is None and hidden & {"*", "-1"}, Prefer.NO_RARE_MEANING),
+        *when(total is None and "#" in hidden, Prefer.HASH_IS_A_MINE),
+        *when(solved or (total is None and max(board.status) < 0), Prefer.SOMETHING_TO_SOLVE),
     )
-    if total is None and meanings.get("#") == "hidden":  # puzzle sites write it for a mine
-        extra += 1.75
-    level = fit.level(board, total, cut)
-    if sheet.draft.total is not None:
+    if not has_layout(board, total, cut):
+        more_than_numbers = total is not None or FLAGGED_MINE in board.status
+        numbers_fit = more_than_numbers and has_layout(board.without_flags(), None, cut)
+        broken += (Prefer.FLAGS_AND_TOTAL_FIT if numbers_fit else Prefer.NUMBERS_FIT,)
+    if table.crop.total is not None:
         try:
             board = replace(board, mines=total, cut=cut)
         except BadInput:
             return None
-    return level, extra, board
+    return board, broken
 
 
-def _rivals(tried: list[Candidate], options: ReadOptions) -> list[Candidate]:
-    """Other boards that fit as well as the best, and cost little more."""
-    best, rivals = tried[0], list[Candidate]()
-    for each in tried[1:]:
-        near = each.level == best.level != MISFIT and each.cost <= best.cost + _margin(options)
-        if near and all(each.board != other.board for other in (best, *rivals)):
+def _rivals(candidates: list[Candidate]) -> list[Candidate]:
+    """Return other boards that fit as well as the best, and break no more strong preferences."""
+    best, rivals = candidates[0], list[Candidate]()
+    for each in candidates[1:]:
+        fits_as_well = each.misfit == best.misfit and not best.misfit[0]
+        close = strong_count(each.broken) <= strong_count(best.broken)
+        close &= each.broken.count(Prefer.GIVEN_SYMBOLS) <= best.broken.count(Prefer.GIVEN_SYMBOLS)
+        if fits_as_well and close and all(each.board != other.board for other in (best, *rivals)):
             rivals.append(each)
-    return rivals[:3]
+    return rivals[:_MOST_RIVALS]
 
 
-def _tie(file: TextFile, everyone: list[Candidate]) -> BadInput:
-    remedies = [remedy for each in everyone for remedy in _remedies(each, everyone)]
-    if everyone[0].key.field != everyone[1].key.field:
-        remedies.append(Remedy("mines", "N", "may settle it with the total"))
-        remedies.append(Remedy("format", "grid", "takes any such file for a minefield"))
-    ways = " or ".join(_assumed(each, everyone) or "it as it stands" for each in everyone[:2])
-    return file.error(everyone[0].sheet.draft.lines[0], f"it fits both with {ways}", *remedies)
+def _tie(file: TextFile, tied: list[Candidate]) -> BadInput:
+    remedies = [remedy for each in tied for remedy in _remedies(each, tied)]
+    if tied[0].legend.is_minefield != tied[1].legend.is_minefield:
+        remedies.append(Remedy("mines", "N", "If you know the total of mines"))
+        remedies.append(Remedy("format", "grid", "To read any such file as a minefield"))
+    one, other = (listing(_meanings(each.legend, _differing(each, tied))) for each in tied[:2])
+    cause = f"two readings fit equally well: {one}, or {other}"
+    return file.error(tied[0].table.crop.lines[0], cause, *remedies)
 
 
-def _notes(file: TextFile, everyone: list[Candidate], options: ReadOptions) -> list[Note]:
-    best, *rivals = everyone
-    meanings = best.key.meanings
-    doubted = _differing(best, rivals) | {""} & best.sheet.used
-    if best.key.cost >= 1 or (best.level != FITS and not best.key.plain):
-        doubted |= {s for s in meanings if len(KNOWN.get(s, ())) > 1 or s == "1" != meanings[s]}
-    doubted = {s for s in doubted - options.symbols.keys() if meanings[s] != s}
-    remedies = [remedy for each in rivals for remedy in _remedies(each, everyone)]
-    if doubted and not remedies:
-        value = spelt({symbol.strip(EMPTY): meanings[symbol] for symbol in sorted(doubted)})
-        remedies = [Remedy("symbols", value, "is the form in which to change that")]
-    said = [*best.sheet.draft.taken, *_meanings(best.key, doubted)]
-    rows, cols = best.sheet.shape
-    cause = f"took {listing(said)}" if said else f"read it as {rows} x {cols}"
-    shapes = {best.sheet.shape}
+def _notes(
+    file: TextFile, best: Candidate, rivals: list[Candidate], options: ReadOptions
+) -> list[Note]:
+    """Return a note on everything that was assumed, and on the other readings that fit."""
+    legend, meanings = best.legend, best.legend.meanings
+    unsure = _differing(best, rivals) | {""} & best.table.used
+    if set(legend.broken) - {Prefer.STANDARD_SYMBOLS} or not (best.fits or legend.standard):
+        unsure |= {symbol for symbol in meanings if len(KNOWN.get(symbol, ())) > 1 or symbol == "1"}
+    if meanings.get(".") == "0" and not legend.is_minefield:  # its standard meaning is hidden
+        unsure.add(".")
+    unsure = {symbol for symbol in unsure - options.symbols.keys() if meanings[symbol] != symbol}
+    doubtful = _doubtful_rows(best.table, options)
+    assumed = [*best.table.crop.assumed, *doubtful, *_meanings(legend, unsure)]
+    if not assumed and not rivals:
+        return []
+    cause = f"read {listing(assumed)}" if assumed else f"read the board as {_size(best)}"
+    remedies, sizes = [], {_size(best)}
     for each in rivals:
-        if each.sheet.shape not in shapes and not _remedies(each, everyone):
-            shapes.add(each.sheet.shape)
-            taken = [what for what in each.sheet.draft.taken if what not in said]
-            cause += "; it also fits as {} x {}".format(*each.sheet.shape)
-            cause += f", with {listing(taken)}" if taken else ""
-    return [file.note(None, cause, *remedies)] if said or rivals else []
+        remedies += (its_remedies := _remedies(each, [best, *rivals]))
+        if _size(each) not in sizes and not its_remedies:
+            sizes.add(_size(each))
+            others = [phrase for phrase in each.table.crop.assumed if phrase not in assumed]
+            cause += f". It also fits as {_size(each)}"
+            cause += f", with {listing(others)}" if others else ""
+    if unsure and not remedies:
+        symbol = min(unsure)
+        other = next((each for each in KNOWN[symbol] if each != meanings[symbol]), "hidden")
+        value = format_symbols({symbol.strip(EMPTY): other})
+        remedies = [Remedy("symbols", value, f"If {_name(symbol)} is {_WORDS.get(other, other)}")]
+    return [file.note(None, cause, *remedies)]
+
+
+def _doubtful_rows(table: Table, options: ReadOptions) -> list[str]:
+    """Return a phrase for the lines that were read as rows, although they may not be rows."""
+    lines = table.crop.lines
+    numbers = {
+        line.number
+        for line, row in zip(lines, table.rows)
+        if line.number in table.crop.doubtful and not options.symbols.keys() >= set(row)
+    }
+    if table.padded:
+        numbers |= {line.number for line in (lines[0], lines[-1]) if len(line.cells()) == 1}
+    rows = "rows" if len(numbers) > 1 else "a row"
+    return [f"{name_lines(numbers)} as {rows}"] if numbers else []
+
+
+def _size(candidate: Candidate) -> str:
+    return "{} x {}".format(*candidate.table.shape)
+
+
+def _name(symbol: str) -> str:
+    return repr(symbol) if symbol.strip(EMPTY) else "a blank"
 
 
 def _differing(one: Candidate, others: Iterable[Candidate]) -> set[str]:
-    meanings = one.key.meanings
-    return {s for o in others for s, m in meanings.items() if o.key.meanings.get(s, m) != m}
+    """Return the symbols of one reading that have another meaning in some other reading."""
+    meanings = one.legend.meanings
+    return {s for o in others for s, m in meanings.items() if o.legend.meanings.get(s, m) != m}
 
 
-def _meanings(key: Key, symbols: Iterable[str]) -> list[str]:
-    return [
-        f"{repr(symbol) if symbol.strip(EMPTY) else 'a blank'} for {_WORDS.get(meaning, meaning)}"
-        for symbol in sorted(symbols)
-        for meaning in [key.meanings[symbol]]
-    ]
+def _meanings(legend: Legend, symbols: Iterable[str], verb: str = "as") -> list[str]:
+    meanings = [(symbol, legend.meanings[symbol]) for symbol in sorted(symbols)]
+    return [f"{_name(symbol)} {verb} {_WORDS.get(meant, meant)}" for symbol, meant in meanings]
 
 
-def _assumed(one: Candidate, everyone: list[Candidate]) -> str:
-    said = [*one.sheet.draft.taken, *_meanings(one.key, _differing(one, everyone))]
-    return listing(said) if said else ""
-
-
-def _remedies(one: Candidate, everyone: list[Candidate]) -> list[Remedy]:
-    """What makes this the reading that is taken, if symbols can."""
-    best = everyone[0]
-    symbols = _differing(one, everyone if one is best else [best])
-    symbols |= {s for s in one.sheet.used - best.sheet.used if s not in DIGITS}
-    if not symbols or not best.sheet.used - DIGITS <= one.sheet.used:
+def _remedies(wanted: Candidate, candidates: list[Candidate]) -> list[Remedy]:
+    """Return the symbols that select the wanted reading, if symbols can do that."""
+    best = candidates[0]
+    symbols = _differing(wanted, candidates if wanted is best else [best])
+    symbols |= wanted.table.used - best.table.used - DIGITS
+    if not symbols or not best.table.used - DIGITS <= wanted.table.used:
         return []
-    value = spelt({symbol.strip(EMPTY): one.key.meanings[symbol] for symbol in sorted(symbols)})
-    if one.sheet.shape != best.sheet.shape:
-        effect = "reads it as {} x {}".format(*one.sheet.shape)
-    elif any(each.key.field != one.key.field for each in everyone):
-        effect = f"reads it as a {'minefield' if one.key.field else 'position'}"
-    else:
-        effect = "reads it that way" if one is best else "reads it another way that fits"
-    return [Remedy("symbols", value, effect)]
+    meanings = {symbol.strip(EMPTY): wanted.legend.meanings[symbol] for symbol in sorted(symbols)}
+    facts = _meanings(wanted.legend, symbols, "is")
+    if wanted.table.shape != best.table.shape:
+        facts.append(f"the board is {_size(wanted)}")
+    return [Remedy("symbols", format_symbols(meanings), f"If {listing(facts)}")]
 
 
-def _unreadable(
-    file: TextFile, drafts: Sequence[Draft], found: list[Sheet], known: set[str], cols: int | None
+def _refusal(
+    file: TextFile, crops: Sequence[Crop], found: list[Table], known: set[str], cols: int | None
 ) -> BadInput:
-    """The first fault of the lines that come nearest to being a board."""
-    usual = [by_words(draft) for draft in drafts]
-    faults = [list(islice(sheet.faults(known, cols), 20)) for sheet in usual]
-    sound = [s for s, f in zip(usual, faults) if not f and any(s.rows == o.rows for o in found)]
-    if sheet := next((each for each in sound if not each.used <= DIGITS), None):
-        strange = sheet.used - PLAIN or sheet.used - DIGITS
-        if "m" in sheet.used:
-            return file.error(
-                sheet.draft.lines[0], "rows with m and H need a header WIDTHxHEIGHTxMINES above"
-            )
-        line, row = next((n, r) for n, r in zip(sheet.draft.lines, sheet.rows) if strange & set(r))
-        cause, remedies = not_a_square(row, strange)
-        return file.error(line, cause, *remedies)
+    """Return the first fault of the lines that come closest to being a board."""
+    usual = [by_words(crop) for crop in crops]
+    faults = [list(islice(table.faults(known, cols), 20)) for table in usual]
+    for table, its_faults in zip(usual, faults):
+        well_formed = not its_faults and any(table.rows == other.rows for other in found)
+        if well_formed and not table.used <= DIGITS:  # so its symbols make no sense together
+            if "m" in table.used:
+                cause = "rows with m and H need a header WIDTHxHEIGHTxMINES above them"
+                return file.error(table.crop.lines[0], cause)
+            odd = table.used - STANDARD or table.used - DIGITS
+            line, row = next((n, r) for n, r in zip(table.crop.lines, table.rows) if odd & set(r))
+            return unknown_symbol(line, row, odd, ADVICE).error(file)
+    if all(any(len(cell) > 2 and cell not in known for cell in row) for row in usual[0].rows):
+        return file.error(usual[0].crop.lines[0], f"{NO_BOARD}. {ADVICE}")
     if faults[0]:
-        line, cause, remedies = min(filter(None, faults), key=len)[0]
-        return file.error(line, cause, *remedies)
-    cause = "there are only numbers; mark mines *, or hidden squares ?"
-    return file.error(usual[0].draft.lines[0], cause)
+        return min(filter(None, faults), key=len)[0].error(file)
+    cause = "the rows have only numbers. Write * for each mine, or ? for each hidden square"
+    return file.error(usual[0].crop.lines[0], cause)

@@ -16,24 +16,29 @@ BOARDS = Path(__file__).parent / "boards"
 @pytest.mark.parametrize(
     ("file", "mines", "board", "note"),
     [
-        ("blank-cells.csv", None, "4x3x1 mHHH HHHH HHHH", "a blank for 0"),
-        ("underlined-title.txt", None, "8x2x1 mHHHHHHH HHHHHHHH", "line 2 for decoration"),
+        ("blank-cells.csv", None, "4x3x1 mHHH HHHH HHHH", "a blank as 0"),
+        ("underlined-title.txt", None, "8x2x1 mHHHHHHH HHHHHHHH", "line 2 as decoration"),
         ("ellipsis.txt", None, "4x4x3 HHHH mHmH HmHH HHHH", ""),
-        ("column-numbers.txt", 2, "4x2x2 HHHH 1111", "line 1 for column labels"),
-        ("dot-is-zero.txt", 2, "4x4x2 HHHH 111H 001H 001H", "'.' for 0; --symbols .=hidden"),
-        ("x-is-hidden.txt", 3, "3x2x3 mmm HHH", "'x' for a mine; --symbols x=hidden"),
+        ("column-numbers.txt", 2, "4x2x2 HHHH 1111", "line 1 as column labels"),
+        (
+            "dot-is-zero.txt",
+            2,
+            "4x4x2 HHHH 111H 001H 001H",
+            "'.' as 0. If '.' is a hidden square, add",
+        ),
+        ("x-is-hidden.txt", 3, "3x2x3 mmm HHH", "as a mine. If 'x' is a hidden square, add"),
         ("x-is-hidden.txt", 7, "3x2x3 mmm HHH", "the total given, 7, is not used"),
         ("hill-js-game.mine", None, "4x2x2 MHHm 1111", "JSMinesweeper"),
         ("own-drawing.txt", 2, "4x2x2 HHHH 1111", ""),
         ("labelled.txt", 2, "3x2x2 HHH 121", "row labels"),
-        ("with-index.csv", None, "4x2x1 mHHH HHHH", "column labels and a column for row labels"),
+        ("with-index.csv", None, "4x2x1 mHHH HHHH", "column labels and a column as row labels"),
         ("nested-list.txt", None, "3x2x1 mHH HHH", ""),
         ("leetcode.json", None, "3x2x1 HHH HHm", ""),
         ("discord.txt", None, "2x2x1 Hm HH", ""),
         ("emoji.txt", 2, "3x2x2 HHH 121", ""),
-        ("blank-is-zero.txt", 2, "4x3x2 001H 111H HHHH", "a blank for 0"),
-        ("star-and-question.txt", 1, "3x2x1 1F1 1HH", "'*' for a mine"),
-        ("x-hidden-bang-flag.txt", 2, "3x3x2 HHH 1FH 11H", "'!' for a flag and 'x' for a hidden"),
+        ("blank-is-zero.txt", 2, "4x3x2 001H 111H HHHH", "a blank as 0"),
+        ("star-and-question.txt", 1, "3x2x1 1F1 1HH", "'*' as a mine"),
+        ("x-hidden-bang-flag.txt", 2, "3x3x2 HHH 1FH 11H", "'!' as a flag and 'x' as a hidden"),
         (
             "coordinates.txt",
             None,
@@ -144,7 +149,7 @@ def test_the_plain_forms_need_no_note(text, reads):
 
 def test_readings_that_fit_equally_are_refused_and_each_remedy_gives_one(reads):
     text = "⬜1⬛\n⬜1⬛"
-    with pytest.raises(BadInput, match="fits both") as refusal:
+    with pytest.raises(BadInput, match="fit equally well") as refusal:
         reads(text)
     found = {reads(text, symbols=remedy.value) for remedy in refusal.value.note.remedies}
     assert found == {("3x2x? H10 H10", ""), ("3x2x? 01H 01H", "")}
@@ -194,13 +199,13 @@ def test_numbers_at_a_cut_edge_may_count_mines_beyond_it(reads):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("Title\n.....\n*....", "also fits as 1 x 5, with line 2 for decoration"),
-        ("Top\n---\n---\n121", "also fits as 2 x 3, with line 2 for decoration"),
-        ("1 ? ?\n2 ? 2", "took a column for row labels"),
-        ("  1?\n  11", "--symbols blank=0 reads it as 2 x 4"),
-        ("*;.;;\n.;.;;", "took the empty cells around the board for padding"),
-        ("||:one:||||:bomb:||\n||oops||||:one:||", "line 2: took this for text"),
-        ("??\n11\n\n11\n??", "both sides of the gap"),
+        ("Title\n.....\n*....", "also fits as 1 x 5, with line 2 as decoration"),
+        ("Top\n---\n---\n121", "also fits as 2 x 3, with line 2 as decoration"),
+        ("1 ? ?\n2 ? 2", "read a column as row labels"),
+        ("  1?\n  11", "is 2 x 4, add --symbols blank=0"),
+        ("*;.;;\n.;.;;", "read the empty cells around the board as padding"),
+        ("||:one:||||:bomb:||\n||oops||||:one:||", "ignored line 2"),
+        ("??\n11\n\n11\n??", "before and after the gap"),
     ],
 )
 def test_what_may_be_a_row_or_column_is_never_passed_over_in_silence(text, note, reads):
@@ -215,7 +220,7 @@ def test_a_total_in_the_text_is_offered_and_not_taken(reads):
 def test_the_api_logs_what_it_assumed(caplog):
     with caplog.at_level(logging.WARNING, "agent"):
         load(BOARDS / "x-is-hidden.txt")
-    assert "took 'x' for a mine" in caplog.text
+    assert "read 'x' as a mine" in caplog.text
 
 
 @pytest.mark.parametrize(
