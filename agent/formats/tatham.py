@@ -24,6 +24,7 @@ from agent.formats.writing import REVEALED, START, extras
 from agent.game.game import Changes, Click, Game
 from agent.game.minefield import Minefield, Puzzle, playable
 from agent.game.position import check_size, square_id
+from agent.game.replay import Replay
 from rules.kit.facts import UNKNOWN
 
 _PARAMETERS = r"(?:n\d+)?a?(?:X\d+)?(?:Y\d+)?"

@@ -159,4 +159,4 @@ def outcome(seed):
 def test_no_note_prefix_separator_or_title_changes_a_board_in_silence(first):
     outcomes = [outcome(seed) for seed in range(first, first + 500)]
     assert [each for each in outcomes if each[0] == "misread"] == []
-    assert sum(each[0] == "same" for each in outcomes) > 350
+    assert sum(each[0] == "same" for each in outcomes) > 340

@@ -34,7 +34,7 @@ def test_the_total_and_the_edges_may_come_from_the_caller(write):
 
 def test_a_command_that_needs_the_total_says_so(run):
     ran = run("facts", "-", stdin="1?\n??")
-    assert ran.status == 2 and "no total of mines" in ran.err and "--mines N" in ran.err
+    assert ran.status == 2 and "the total number of mines" in ran.err and "--mines N" in ran.err
     ran = run("solve", "-", stdin="1?\n??")
     assert ran.status == 2 and "cannot be played" in ran.err and "--mines" not in ran.err
 

@@ -65,7 +65,7 @@ def test_a_directory_walk_says_what_it_skipped(run, write):
     write("d/shot.png", b"\x89PNG\r\n\x1a\n")
     ran = run("solve", "d", "--json")
     assert [record["file"] for record in ran.records] == ["a.txt", "c.json", "more/b.dat"]
-    assert ran.status == 0 and "d: skipped notes.md, settings.json, shot.png;" in ran.err
+    assert ran.status == 0 and "d: skipped notes.md, settings.json, shot.png. To read" in ran.err
 
 
 @pytest.mark.parametrize(

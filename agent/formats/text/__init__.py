@@ -206,8 +206,9 @@ def _read_board(file: TextFile, found: list[Crop], options: ReadOptions) -> Choi
         raise file.error(lines[gaps[0]], cause, Remedy("format", "grid", "If it is all one grid"))
     blank = [i for i in gaps if not file.raw[lines[i].number - 2].strip()]
     if in_groups or 0 < len(blank) < len(lines) - 1:
-        cause = "read the rows before and after the gap above this line as one board"
-        note = file.note(lines[(blank or gaps)[0]], cause)
+        after = (blank or gaps)[0]
+        both = name_lines([lines[after - 1].number, lines[after].number])
+        note = file.note(None, f"read {both}, before and after the gap, as rows of one board")
         return choice._replace(notes=[*choice.notes, note])
     return choice
 

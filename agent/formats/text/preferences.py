@@ -16,9 +16,9 @@ class Prefer(Enum):
     NO_STRAY_LINE = "What looks like a title, a separator or labels is not part of the board."
     NO_LOST_ROW = "What looks like a row is part of the board."
     NO_RARE_MEANING = "No symbol has a rare meaning."
+    ZEROS_ARE_OPEN = "A symbol that stands for 0 touches no hidden square."
     ONE_SYMBOL_EACH = "Each kind of square has only one symbol."
     MINES_OR_FLAGS = "A position shows no mines, and a minefield shows no flags."
-    ZEROS_ARE_OPEN = "A symbol that stands for 0 touches no hidden square."
     # The preferences above are strong, and those below are weak.
     HASH_IS_A_MINE = "If no total is given, `#` is a mine, as on puzzle sites."
     SOMETHING_TO_SOLVE = "A position has something to work out."

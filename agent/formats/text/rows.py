@@ -37,6 +37,7 @@ _DECORATION = re.compile(rf"---*$|\*\*+$|##+$|{CAPTION.pattern}")
 _SQUARE_LETTERS = "".join(symbol for symbol in KNOWN if len(symbol) == 1 and symbol.isalpha())
 _WORD = re.compile(rf"[^\W\d_{_SQUARE_LETTERS}]{{2}}")
 _COMMENT = re.compile(r"(#|//|%)(\s*$|\s|.*[^\W\d_]{3})")
+_BANNER = re.compile(r"([-*=~_]{2,}) +[^\W\d_]{3}[\w ]* \1")  # such as *** Hard ***
 _BORDER_SYMBOLS = re.compile(r"[-=+|:_ \t\u2500-\u257f]*")
 _BORDER_SIGN = re.compile(r"[=\u2500-\u257f]|\+-|-\+|:-|-:|(?:--|__) *\| *[-_]")
 _TOO_LARGE = f"the board is over the limit of {MAX_SQUARES:,} squares"
@@ -179,6 +180,8 @@ def _kind_of_start(text: str, given: frozenset[str]) -> tuple[_Kind, int]:
         return _Kind.BORDER, 0
     if written.text.startswith("% ") and text.count("%") == 1 and "%" not in given:
         return _Kind.COMMENT, 0
+    if _BANNER.fullmatch(written.text):
+        return _Kind.PROSE, 0
     cells = line.cells()
     if written.resembles_row(_COMMON | given) or (given and line.resembles_row(_COMMON | given)):
         return _Kind.ROW, len(cells)
@@ -217,7 +220,7 @@ def has_typo(line: TextLine, row: TextLine) -> bool:
 
 # A row may have a prefix that ends in a colon, and a note after it: `Board: ?1? <- stuck`.
 
-_HAS_TEXT = re.compile(r"[^\W\d_]{2}|[<←]")
+_HAS_TEXT = re.compile(r"[^\W\d_]{2}|[<←]|\A\s*[A-Za-z]:")
 _PREFIX = re.compile(r"\s*[^\W\d_][^:=]{0,60}[:=]\s*")
 _BOARD_PREFIX = re.compile(r"(?i)\b(?:board|grid|field|minefield|position|row)\b")
 _TOKEN = re.compile(r"(?:\(|<[-=]|←)?(?:(?!<[-=])[^\s,;|(←])*")
@@ -319,12 +322,16 @@ def unread_rows(
     """
     symbols = _SIGNS.union(*(used for _, _, used in boards)) - {""}
     shapes = {(width, filled(lines)[0].spaced) for lines, width, _ in boards}
+    shapes |= {(width, False) for lines, width, _ in boards if len(lines) == 1}
     found = set()
     others = (TextLine(*line) for line in enumerate(file.raw, start=1) if line[0] not in read)
     for line in islice((line for line in others if line.text), 2 * SEARCH_LIMIT):
         if _holds_row(TextLine(0, without_markup(line.text)), symbols, shapes):
             found.add(line.number)
     for lines, width, used in boards:
+        if "" in used:  # any line between the rows may be a row of blanks with a note
+            between = set(range(lines[0].number, lines[-1].number)) - read
+            found |= {number for number in between if _LETTERS.search(file.raw[number - 1])}
         for row, step in [(lines[0], -1), (lines[-1], 1)]:
             number = row.number + step
             if number not in read and 0 < number <= len(file.raw):
@@ -359,7 +366,7 @@ def _continues(text: str, row: str, row_shape: tuple[int, bool], used: set[str])
     return (
         (shape(line) == row_shape and not is_word and max(map(len, line.cells())) == 1)
         or (start in list("|[(>:") and text.lstrip().startswith(start))
-        or ("" in used and text[0] in PADDING)
+        or ("" in used and (text[0] in PADDING or text[-1] in PADDING))
         or ("" in used and any(used.issuperset(piece) for piece in _PIECE.findall(line.text)))
     )
 

@@ -95,20 +95,24 @@ class Crop:
 
 def crops(file: TextFile, block: Block) -> list[Crop]:
     """Return the block with and without its separators and captions. Labels are still on."""
-    whole = Crop(block.lines).keeping(_without_common_markup(file, block), stray=False)
+    whole = Crop(block.lines).keeping(_with_other_markup(file, block), stray=False)
     found = list(_by_spacing(whole, block))
     for symbol in SEPARATOR_SYMBOLS:
         found = [each for crop in found for each in _by_separators(crop, symbol, block)]
     return [each for crop in found for each in _by_captions(file, crop, block)]
 
 
-def _without_common_markup(file: TextFile, block: Block) -> list[TextLine]:
-    """Return the first or last line if it lacks brackets, bars or commas that all others have."""
+def _with_other_markup(file: TextFile, block: Block) -> list[TextLine]:
+    """Return the first or last line if its brackets, bars or commas differ from the others'."""
     rows = filled(block.lines)
     lines = rows if len(rows) < 7 else [*rows[:3], *rows[-3:]]
     signs = [_MARKUP_SIGNS.intersection(file.raw[line.number - 1]) for line in lines]
     ends = [(lines[0], signs[0], signs[1:]), (lines[-1], signs[-1], signs[:-1])]
-    return [line for line, own, rest in ends if rest and not own and all(rest)]
+    return [
+        line
+        for line, own, rest in ends
+        if rest and ((not own and all(rest)) or "(" in own.difference(*rest))
+    ]
 
 
 def _spacing(rows: list[TextLine], block: Block) -> bool | None:
