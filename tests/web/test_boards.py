@@ -12,7 +12,7 @@ def test_a_new_game_comes_from_a_preset_or_any_size(bench):
     bench.deal("Expert", Seed=3)
     assert bench.board() == "".join(new(16, 30, 99, seed=3, no_guess=True).position.to_rows())
     bench.deal(guessing=True, Rows=5, Columns=7, Mines=35)
-    assert "0 to 34 mines" in bench.text("#new-dialog .error")
+    assert "cannot hold 35 mines" in bench.text("#new-dialog .error")
     bench.page.get_by_role("dialog").get_by_label("Mines").fill("9")
     bench.press("Start")
     assert bench.board() == "".join(new(5, 7, 9, seed=3).position.to_rows())

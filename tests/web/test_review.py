@@ -82,6 +82,6 @@ def test_a_replay_outlives_the_server(connect, tmp_path):
 
 def test_bad_requests_get_clear_errors(client):
     assert "nothing to review" in str(client.get("review"))
-    assert "aborted on it" in str(client.act("open", lost().avf()[:40], name="game.avf"))
+    assert "it crashed" in str(client.act("open", lost().avf()[:40], name="game.avf"))
     client.act("open", lost().rawvf(), name="game.rawvf")
     assert "no step 99" in str(client.get("review-proof", step=99))

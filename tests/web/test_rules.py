@@ -72,8 +72,9 @@ def test_a_crash_names_the_rule_and_keeps_the_game(with_action):
 
 def test_what_a_failed_action_printed_is_still_shown(with_action):
     client = with_action("print('so far'); 1 / 0")
-    assert "ZeroDivisionError" in client.act("step")["text"]
-    assert client.get("state")["printed"] == "so far\n"
+    reply = client.act("step")
+    assert "ZeroDivisionError" in reply["text"]
+    assert (reply["rule"], reply["printed"]) == ("first", "so far\n")
 
 
 def test_a_halt_is_not_called_a_stall(with_action):
