@@ -214,7 +214,7 @@ def try_helpers(metered: Metered) -> list[Helper]:
 def _mistake(rules: Any, name: str, verb: str, call: Callable[..., Firing]) -> str:
     """Describe the first list of squares that the helper gets wrong. Return "" if there is none."""
     for ids in _LISTS:
-        given = f"given {_squares(ids)}" if ids else "given an empty list"
+        given = f"given the list {_squares(ids)}" if ids else "given an empty list"
         engine = rules.start(Board(_SIDE, _SIDE, 8), set(rules.descriptions), "indexed")
         try:
             conclusions = call(rules, engine, name, ids).conclusions

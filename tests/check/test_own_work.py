@@ -121,7 +121,7 @@ HELPERS = {
     "short.clp": (
         JESS_FLAG.format("(if (> (length$ ?ids) 0) then (flag-square (nth$ 1 ?ids)))"),
         "wrong supplied",
-        "given [7, 24], it flags [7]",
+        "given the list [7, 24], it flags [7]",
     ),
 }
 
