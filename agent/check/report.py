@@ -197,6 +197,3 @@ def _example_move(stalls: list[Minefield], technique: str = "") -> ExampleMove |
 
 def _size(field: Minefield) -> tuple[int, int]:
     return len(field.position.status), field.position.status.count(UNKNOWN)
-
-
-from agent.check.report import ExampleMove as Lesson  # noqa: F401, E402, RUF100  # FORWARD
