@@ -206,12 +206,11 @@ def mark(
     # The shipped rules are timed in the same run and language, as the standard for speed.
     languages = sorted({file.language for file in files if not file.problem})
     patient = exam._replace(timeout=_SHIPPED_TIMEOUT)
-    tasks = [partial(time_rules, _shipped(language), patient) for language in languages]
-    results = map_in_order(
-        _result_or_error,
-        [*tasks, *(partial(_check, exam, file) for file in files)],
-        max(min(jobs, len(files)), 1),
-    )
+    tasks: list[Callable[[], Any]] = [
+        *(partial(time_rules, _shipped(language), patient) for language in languages),
+        *(partial(_check, exam, file) for file in files),
+    ]
+    results = map_in_order(_result_or_error, tasks, max(min(jobs, len(files)), 1))
     shipped = dict(zip(languages, results))
 
     def marks_of(file: SubmittedFile) -> Marks:

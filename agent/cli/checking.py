@@ -196,7 +196,7 @@ def _show_details(
 
 def _show_counterexample(found: Counterexample) -> None:
     position, move = found.position, found.move
-    show((f"\n{found.verdict}", "bold"), f", with {count(position.mines, 'mine')} in all.")
+    show((f"\n{found.verdict}", "bold"), f", with {count(position.total, 'mine')} in all.")
     show(f"Its reason: {move.why}")
     mines = dict.fromkeys(found.hidden_mines, "*")
     show(draw(position, mines, [position.grid.id(move.row, move.col)]))
@@ -205,7 +205,7 @@ def _show_counterexample(found: Counterexample) -> None:
 
 def _show_example(heading: str, lesson: ExampleMove) -> None:
     position, move = lesson
-    show((heading, "bold"), f", with {count(position.mines, 'mine')} in all:")
+    show((heading, "bold"), f", with {count(position.total, 'mine')} in all:")
     mark = "M" if move.action == "flag" else "S"
     show(draw(position, {position.grid.id(move.row, move.col): mark}))
     show(f"{move.rule}: {move.why}")
