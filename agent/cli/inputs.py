@@ -10,10 +10,8 @@ from typing import NamedTuple
 from agent.cli.arguments import Parser, whole
 from agent.cli.output import complain
 from agent.errors import BadInput, Impossible, MinesweeperError
-from agent.formats.options import ReadOptions, meanings
-from agent.formats.reading import only, read_path
-from agent.formats.registry import Reading, readable
-from agent.formats.walk import walk
+from agent.formats.reading import only, read_path, walk
+from agent.formats.registry import Reading, ReadOptions, parse_symbols, readable
 from agent.game.minefield import Minefield, Puzzle, playable, position_of
 from agent.game.position import Position, edges
 
@@ -29,7 +27,7 @@ def add_reading(parser: Parser) -> None:
     add("--format", choices=names, metavar="NAME", help=what)
     add(
         "--symbols",
-        type=_checked(meanings),
+        type=_checked(parse_symbols),
         metavar="S=MEANING,...",
         help="what each symbol means: hidden, flag, mine, safe or a digit, as in 'x=hidden,.=0'",
     )

@@ -15,9 +15,8 @@ from flask import Response, request
 from agent.bundled import testcases
 from agent.errors import BadInput, Impossible, Note, Remedy
 from agent.formats import writing
-from agent.formats.options import ReadOptions
 from agent.formats.reading import load, read
-from agent.formats.registry import Reading, largest_file, readable, writable
+from agent.formats.registry import Reading, ReadOptions, largest_file, readable, writable
 from agent.game.minefield import PRESETS, Minefield, Puzzle, mine_counts, position_of
 from agent.game.position import Position, check_size, edges
 from agent.play.analysis.flags import certain_without_flags

@@ -15,8 +15,8 @@ from agent.engine.options import Options
 from agent.engine.worker import SubprocessRules
 from agent.errors import BadInput, MinesweeperError
 from agent.formats import native
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import Position
 from agent.play import saving

@@ -7,7 +7,7 @@ import sys
 from functools import cache, partial
 from statistics import mean, stdev
 
-from agent.bench.games import Trial, play_game
+from agent.bench import Trial, play_game
 from agent.engine.options import Options
 from agent.game.minefield import PRESETS
 from agent.workers import map_in_order

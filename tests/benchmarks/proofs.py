@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from statistics import median
 
-from agent.bench.games import Trial
+from agent.bench import Trial
 from agent.engine.options import Options
 from agent.game.minefield import PRESETS
 from agent.play.solving import play_out

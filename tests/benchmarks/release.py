@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent.bench.games import Trial
+from agent.bench import Trial
 from agent.game.minefield import PRESETS
 from tests.support import toollib
 from tests.support.fields import ROOT

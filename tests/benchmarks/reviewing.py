@@ -7,8 +7,8 @@ import sys
 from random import Random
 
 from agent import Session, new, solve
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 from agent.review import review
 from tests.benchmarks.speed import timed
 from tests.review.recorder import Recorder

@@ -7,7 +7,7 @@ import pytest
 import agent
 import rules
 from agent import Session, new, solve
-from agent.bench.games import Trial
+from agent.bench import Trial
 from agent.game.minefield import PRESETS
 from tests.support.fields import case
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.check.points import Scheme
+from agent.check.marking import Scheme
 from agent.web.server import create_app
 from agent.web.workbench import Workbench
 from tests.golden.observe import cases

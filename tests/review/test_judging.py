@@ -8,8 +8,8 @@ import ms_toollib
 import pytest
 
 from agent import new
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 from agent.review import review
 from tests.benchmarks import reviewing
 from tests.review.recorder import Recorder, seeded_game

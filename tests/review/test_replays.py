@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from agent import BadInput, load
-from agent.formats.options import ReadOptions
 from agent.formats.reading import read
+from agent.formats.registry import ReadOptions
 from agent.formats.replay import toollib
 from tests.review.recorder import Recorder, seeded_game
 from tests.support.fields import ROOT

@@ -1,1 +1,0 @@
-from agent.formats.reading import walk as walk  # FORWARD
