@@ -169,7 +169,7 @@ def test_what_was_assumed_is_told_and_a_remedy_is_a_field_of_the_page(bench):
     bench.keys("1", "Enter")
     expect(bench.page.locator("#size")).to_have_text("1 × 3, 1 mine")
     bench.send("paste", None, "x1x\nxxx")
-    assert "took 'x' for a hidden square" in bench.text("#alert")
+    assert "read 'x' as a hidden square" in bench.text("#alert")
     bench.send("paste", None, "? 1 q\n? 1 q")
     assert "--" not in bench.text("#alert") and bench.board() == "H1HHHH"
     bench.press("Symbols: q=hidden")

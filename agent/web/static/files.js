@@ -86,7 +86,7 @@ function noteElement({ text, remedies = [] }, file) {
       await fillOpenDialog({ ...file, options: { ...file.options, [option]: given } });
       field.focus();
     });
-    return [` ${effect}, set`, offer];
+    return [` ${effect}, set `, offer];
   });
   return element("span", "note", dom.withFullStop(text), ...offers);
 }
