@@ -68,7 +68,7 @@ def _write_mbf(boards: list[Puzzle]) -> bytes:
     if max(size.rows, size.cols) > 255:
         raise BadInput(f"the mbf format holds at most 255 x 255, not {size.rows} x {size.cols}")
     places = [byte for row, col in minefield.mine_squares for byte in (col, row)]
-    return bytes([size.cols, size.rows, *size.mines.to_bytes(2, "big"), *places])
+    return bytes([size.cols, size.rows, *minefield.mines.to_bytes(2, "big"), *places])
 
 
 MBF = Format(

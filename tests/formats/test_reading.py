@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent import BadInput, Minefield, MinesweeperError, Position, analyse, load, solve
-from agent.files import MAX_BYTES
+from agent.files import MAX_BYTES, decode, decode_python
 from agent.formats.reading import parse
 from agent.formats.registry import readable
 
@@ -188,3 +188,16 @@ def test_only_the_products_own_error_comes_out(data, mines, format):
     for board in boards:
         with suppress(MinesweeperError):
             solve(board) if isinstance(board, Minefield) else analyse(board)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("text", ["⬛1o\n⬛1o\nThanks!\n", "·1\n", "×1\n11", "# Zoë\n*.\n"])
+def test_a_short_board_is_decoded_as_it_was_written(text, encoding):
+    assert decode(text.encode(encoding), "f") == text
+
+
+def test_a_python_file_is_decoded_by_its_coding_line():
+    source = "# coding: cp1251\nname = 'Юля'\n"
+    assert decode_python(source.encode("cp1251"), "f.py") == source
+    with pytest.raises(BadInput, match=r"f\.py: .*Save it as UTF-8"):
+        decode_python(b"name = '\xe9'", "f.py")

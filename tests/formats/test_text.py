@@ -114,6 +114,7 @@ FIELD, POSITION = "3x2x1 mHH HHH", "3x2x? HHH 121"
         ("Stuck\n-----\n■■■\n121", POSITION),
         ("-1 -1 -1\n1 2 1", POSITION),
         ("???/121", POSITION),
+        ("| - | - |\n|---|---|\n| - | - |\n| 1 | 1 |\n| x | 1 |", "2x4x1 HH HH HH mH"),
         (" 1-1\n121\n-11", "3x3x2 HHm HHH mHH"),
         ("3x2x?\n  0 1 2\n0 H H H\n1 1 2 1", POSITION),
         ("Size: 3x2\nMines: 1\n0, 0", FIELD),

@@ -83,8 +83,11 @@ def _legends(
         is_minefield = format != "position" and _shows_mines(meanings, given)
         forms = _STANDARD_GRID if is_minefield else _STANDARD_POSITION
         standard = all(s in given or m == forms.get(s, s) for s, m in meanings.items())
+        alone = [each for choice, meaning in zip(choices, chosen) for each in choice[meaning]]
+        if is_minefield:  # its only rare meaning is a safe square with no number
+            alone = [Prefer.ALL_NUMBERS if each in _RARE else each for each in alone]
         broken = (
-            *(each for choice, meaning in zip(choices, chosen) for each in choice[meaning]),
+            *alone,
             *_broken_together(meanings, given, is_minefield, standard),
             *when(not standard, Prefer.STANDARD_SYMBOLS),
         )
@@ -122,10 +125,9 @@ def _broken_together(
 ) -> Broken:
     """Return the preferences that the meanings break in combination."""
     extra = sum(extra for _, _, extra in _shared_meanings(meanings, given, is_minefield))
-    extra = min(extra, 1) if standard else extra  # any mix of the standard symbols counts once
     no_number = not is_minefield and not _has_number(meanings, given) and len(meanings) > 1
     return (
-        *[Prefer.ONE_SYMBOL_EACH] * extra,
+        *[Prefer.ONE_STANDARD_SYMBOL if standard else Prefer.ONE_SYMBOL_EACH] * extra,
         *when(("flag" if is_minefield else "mine") in meanings.values(), Prefer.MINES_OR_FLAGS),
         *when(no_number, Prefer.SHOWS_A_NUMBER),
     )
@@ -145,7 +147,8 @@ def _is_believable(
             believable = one_other or guessed <= STANDARD
         if not believable:
             return False
-    if Prefer.NO_RARE_MEANING in broken:  # a dot is "safe" only beside real numbers
+    # A dot or a box is a safe square only on a board that has real numbers.
+    if Prefer.NO_RARE_MEANING in broken or Prefer.ALL_NUMBERS in broken:
         symbol_for_zero = any(meaning == "0" != symbol for symbol, meaning in meanings.items())
         if symbol_for_zero or not _has_number(meanings, given):
             return False

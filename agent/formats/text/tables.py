@@ -118,6 +118,7 @@ def _with_other_markup(file: TextFile, block: Block) -> list[TextLine]:
 def _spacing(rows: list[TextLine], block: Block) -> bool | None:
     """Return whether the lines that are most clearly rows are spaced, or None if they differ."""
     rows = [line for line in [*rows[:50], *rows[-3:]] if not is_separator(line)]
+    rows = [line for line in rows if not CAPTION.match(line.bare)] or rows
     rows = [line for line in rows if line.number in block.solid] or rows
     rows = [line for line in rows if not _NUMBERS.fullmatch(line.bare)] or rows
     spacings = {line.spaced for line in rows}
@@ -153,9 +154,9 @@ def _by_separators(crop: Crop, symbol: str, block: Block) -> Iterator[Crop]:
     first, last, title = rows[0], rows[-1], block.above
     underline = first in repeats and title is not None and title.number == first.number - 1
     exact_underline = underline and title and len(title.text.strip()) == len(first.bare)
-    signature = last.text == "-- " and symbol == "-" and block.below
-    signature = signature and block.below and CAPTION.match(block.below.bare)
-    apart = [line for line in _set_apart(rows) if line in repeats and symbol != "."]
+    name_below = block.below and CAPTION.match(block.below.bare)
+    signature = last.text == "-- " and symbol == "-" and name_below
+    apart = [line for line in _set_apart(rows, block) if line in repeats and symbol != "."]
     ends = [*[first] * underline, *[last] * bool(signature), *apart]
     if symbol == ".":  # dots are squares, unless they underline a title exactly
         repeats = [first] if exact_underline else []
@@ -185,10 +186,12 @@ def _by_separators(crop: Crop, symbol: str, block: Block) -> Iterator[Crop]:
         yield crop.without(ends, "decoration", Prefer.FEWEST_LEFT_OUT)
 
 
-def _set_apart(rows: list[TextLine]) -> Iterator[TextLine]:
+def _set_apart(rows: list[TextLine], block: Block) -> Iterator[TextLine]:
     """Yield the first and the last line if a blank line parts it from rows that touch."""
     for end, next_row, third in [rows[:3], rows[:-4:-1]] if len(rows) > 2 else []:
-        if abs(end.number - next_row.number) > 1 == abs(next_row.number - third.number):
+        low, high = sorted([end.number, next_row.number])
+        between = (line for line in block.lines if low < line.number < high)
+        if abs(next_row.number - third.number) == 1 and any(not line.bare for line in between):
             yield end
 
 
@@ -294,19 +297,18 @@ def by_labels(crop: Crop, block: Block) -> Iterator[Crop]:
         crop = crop.without(letters, "column labels")
     rest = _without_row_labels(crop.lines, headed)
     yield crop.assuming("", *when(headed and rest, Prefer.NO_STRAY_LINE))
-    one_side = (Prefer.FEWEST_LEFT_OUT, Prefer.BOTH_LABELS)
     if rest:
-        yield replace(crop, lines=rest).assuming("a column as row labels", *one_side)
+        yield replace(crop, lines=rest).assuming("a column as row labels", Prefer.FEWEST_LEFT_OUT)
     for heads in _column_label_lines(rows):
         columns, corner = column_labels(heads[-1], True) or (0, False)
         enough = columns > (1 if heads[0] == rows[0] else 3)
-        if enough and not corner and column_labels(heads[-1]):
-            yield replace(crop.without(heads, "column labels", *one_side), width=columns)
         headless = crop.without(heads, "column labels", Prefer.FEWEST_LEFT_OUT)
         rest = _without_row_labels(headless.lines, True)
         if rest and len(rest) > 1:
             for width in [columns] if corner else [columns, columns - 1]:  # 0 may be the corner
                 yield replace(headless, lines=rest, width=width).assuming("a column as row labels")
+        if enough and not corner and column_labels(heads[-1]):
+            yield replace(headless, width=columns)
 
 
 def _column_label_lines(rows: list[TextLine]) -> Iterator[list[TextLine]]:
