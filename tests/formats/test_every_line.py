@@ -69,6 +69,8 @@ def test_a_format_that_is_not_read_gets_a_true_refusal(file, cause, mines):
         ("…\n*..\n...", "3x3x1 HHH mHH HHH", "line 1 as a row"),
         ("[1]\n?1?\n1??", "3x2x? H1H 1HH", "line 1 as a caption"),
         ("E\n?1?\n1??", "3x2x? H1H 1HH", "line 1 as a caption"),
+        ("=> 1;B;.\n2;.;.", "3x1x? 2HH", "ignored line 1"),
+        ("#0\n00\n**", "2x3x3 mH HH mm", "and 3 as rows"),
         ("a b c\n1 2 d", "3x2x? HHH 12H", "the letters a to d"),
         ("   0  1\n0  ?  ?\n1  1  1\nso 2  ?  ?", "2x2x? HH 11", "line 4: ignored this line"),
     ],
@@ -122,7 +124,7 @@ def disturbed(random, lines, cols):
         symbol, length = random.choice("*-=~#_+"), random.choice([cols, cols, 3, 20])
         separator = random.choice(["", "", " "]).join(symbol * length)
         extra = separator if kind == "separator" else random.choice(TITLES)
-        if set(extra) <= set("".join(lines)) and len(extra) in map(len, lines):
+        if set(extra) <= set("".join(lines)) and len(extra) in [cols, *map(len, lines)]:
             return disturbed(random, lines, cols)  # nothing tells this line from a row
         gap = [""] * random.randrange(2)
         lines = random.choice([[extra, *gap, *lines], [*lines, *gap, extra]])

@@ -193,7 +193,7 @@ def _notes(
     if meanings.get(".") == "0" and not legend.is_minefield:  # its standard meaning is hidden
         unsure.add(".")
     unsure = {symbol for symbol in unsure - options.symbols.keys() if meanings[symbol] != symbol}
-    doubtful = _doubtful_rows(best.table, options)
+    doubtful = _doubtful_rows(best, options)
     assumed = [*best.table.crop.assumed, *doubtful, *_meanings(legend, unsure)]
     if not assumed and not rivals:
         return []
@@ -214,13 +214,22 @@ def _notes(
     return [file.note(None, cause, *remedies)]
 
 
-def _doubtful_rows(table: Table, options: ReadOptions) -> list[str]:
+def _doubtful_rows(best: Candidate, options: ReadOptions) -> list[str]:
     """Return a phrase for the lines that were read as rows, although they may not be rows."""
-    lines = table.crop.lines
+    table, lines = best.table, best.table.crop.lines
+    doubtful = set(table.crop.doubtful)
+    for end, others in [(0, table.rows[1:]), (-1, table.rows[:-1])]:
+        # The row is doubtful if it has a second symbol for something, or if it is all that is left.
+        used = set[str]().union(*others) - DIGITS
+        meant = {best.legend.meanings[symbol] for symbol in used}
+        own = [best.legend.meanings[symbol] for symbol in set(table.rows[end]) - used - DIGITS]
+        twice = not best.legend.standard and len(set(own) - meant) < len(own)
+        if twice or (not others and table.crop.assumed):
+            doubtful.add(lines[end].number)
     numbers = {
         line.number
         for line, row in zip(lines, table.rows)
-        if line.number in table.crop.doubtful and not options.symbols.keys() >= set(row)
+        if line.number in doubtful and not options.symbols.keys() >= set(row)
     }
     if table.padded:
         numbers |= {line.number for line in (lines[0], lines[-1]) if len(line.cells()) == 1}

@@ -334,6 +334,8 @@ def unread_rows(
             found |= {number for number in between if _LETTERS.search(file.raw[number - 1])}
         for row, step in [(lines[0], -1), (lines[-1], 1)]:
             number = row.number + step
+            if 0 < number <= len(file.raw) and file.raw[number - 1].lstrip().startswith("|-"):
+                number += step  # look past the border below a table's first row
             if number not in read and 0 < number <= len(file.raw):
                 written = file.raw[row.number - 1]
                 if _continues(file.raw[number - 1], written, (width, row.spaced), used):
@@ -346,9 +348,13 @@ def _holds_row(line: TextLine, symbols: set[str], shapes: set[tuple[int, bool]])
     if is_separator(line) or _is_border(line.text) or line.bare.isdigit():
         return shape(line) in shapes and symbols.issuperset(line.cells())
     pieces = [unquoted(piece) for piece in _PIECE.findall(line.text)]
-    joined = _LETTERS.sub(lambda w: w[0] if symbols.issuperset(w[0]) else " ", " ".join(pieces))
+    cells = symbols.union(_SQUARE_LETTERS)
+    joined = _LETTERS.sub(  # take out the words, whose letters are not squares
+        lambda word: word[0] if word[0].isupper() or symbols.issuperset(word[0]) else " ",
+        " ".join(pieces),
+    )
     joined = re.sub(r"\b\d{6,}\b", lambda n: n[0] * ((len(n[0]), False) in shapes), joined)
-    longest = {True: _longest_run(pieces, symbols), False: _longest_run(joined, symbols)}
+    longest = {True: _longest_run(pieces, cells), False: _longest_run(joined, cells)}
     return any(longest[spaced] >= width for width, spaced in shapes)
 
 
