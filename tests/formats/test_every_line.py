@@ -71,6 +71,7 @@ def test_a_format_that_is_not_read_gets_a_true_refusal(file, cause, mines):
         ("E\n?1?\n1??", "3x2x? H1H 1HH", "line 1 as a caption"),
         ("=> 1;B;.\n2;.;.", "3x1x? 2HH", "ignored line 1"),
         ("#0\n00\n**", "2x3x3 mH HH mm", "and 3 as rows"),
+        ("?\n\nA B C\n* . .\n. . .", "1x1x? H 3x2x1 mHH HHH", "line 1 as a separate board"),
         ("a b c\n1 2 d", "3x2x? HHH 12H", "the letters a to d"),
         ("   0  1\n0  ?  ?\n1  1  1\nso 2  ?  ?", "2x2x? HH 11", "line 4: ignored this line"),
     ],

@@ -111,6 +111,9 @@ def _account_for_lines(
         notes.append(
             file.note(None, f"ignored {texts} beside the squares of {name_lines(cut_off)}")
         )
+    lone = [table.crop.lines[0].number for table in tables if table.shape[0] == 1]
+    if 0 < len(lone) < len(tables) and len(found) > 1:
+        notes.append(file.note(None, f"read {name_lines(lone)} as a separate board of one row"))
     if unread:
         cause = f"ignored {name_lines(unread)}, which may hold squares"
         advice = "To have a line read as a row, write it like the other rows and next to them"

@@ -322,7 +322,9 @@ def unread_rows(
     """
     symbols = _SIGNS.union(*(used for _, _, used in boards)) - {""}
     shapes = {(width, filled(lines)[0].spaced) for lines, width, _ in boards}
-    shapes |= {(width, False) for lines, width, _ in boards if len(lines) == 1}
+    # A board of one row does not prove its width or its spacing, so any three squares count.
+    lone = {min(width, 3) for lines, width, _ in boards if len(lines) == 1}
+    shapes |= {(width, spaced) for width in lone for spaced in (True, False)}
     found = set()
     others = (TextLine(*line) for line in enumerate(file.raw, start=1) if line[0] not in read)
     for line in islice((line for line in others if line.text), 2 * SEARCH_LIMIT):
