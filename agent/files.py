@@ -18,6 +18,7 @@ STANDARD_STREAM = "-"
 _USUAL = ["utf_8", "cp1252", "latin_1"]
 _ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_CODING_LINE = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!(?i:utf|ascii))\w")
 _DOS_END_OF_FILE = "\x1a"
 
 
@@ -56,11 +57,13 @@ def decode(data: bytes, name: str) -> str:
 
 
 def decode_python(data: bytes, name: str) -> str:
-    """Return the text of a Python file, decoded as Python itself would decode it."""
+    """Return the text of a Python file. If it names its encoding, decode it as Python does."""
+    if not _CODING_LINE.match(data):
+        return decode(data, name)
     try:
         return decode_source(data)
     except (SyntaxError, ValueError, LookupError):
-        cause = "Python cannot read the encoding of this file. Save it as UTF-8"
+        cause = "the file is not in the encoding that its `coding` line names. Save it as UTF-8"
         raise BadInput.at(name, None, cause) from None
 
 

@@ -10,7 +10,7 @@ from agent.engine.api import RuleSet
 from agent.engine.clips.syntax import bundle
 from agent.engine.experta.rule_set import ExpertaRules, python_rules
 from agent.errors import MissingExtra, RuleError, needing_extra
-from agent.files import decode, read_bytes
+from agent.files import decode, decode_python, read_bytes
 from rules import BuiltinRules
 
 # A rule file, a class of rules, or None for the built-in ones.
@@ -40,8 +40,9 @@ def read_rules(name: str) -> str:
         raise RuleError(
             f"{name}: the name of a rule file must end in .py (for experta) or .clp (for Jess)"
         )
-    text = decode(read_bytes(name), name)
-    return bundle(name, text) if Path(name).suffix.lower() == ".clp" else text
+    if Path(name).suffix.lower() == ".clp":
+        return bundle(name, decode(read_bytes(name), name))
+    return decode_python(read_bytes(name), name)
 
 
 def compile_rules(name: str, text: str) -> RuleSet:

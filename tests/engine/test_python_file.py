@@ -19,6 +19,21 @@ def test_a_file_can_extend_the_built_in_rules(write):
     assert {move.rule for move in result.moves[1:]} <= {"all-safe", "all-mines"}
 
 
+@pytest.mark.parametrize(
+    ("first_line", "word", "encoding"),
+    [
+        ("# -*- coding: cp932 -*-", "機能", "cp932"),  # its last byte is a backslash
+        ("# coding: utf-8", "café", "cp1252"),
+        ("", "café", "cp1252"),
+        ("", "機能", "utf-16"),
+    ],
+)
+def test_a_file_runs_in_the_encoding_that_it_was_saved_in(first_line, word, encoding, tmp_path):
+    text = one_rule(f"self.reveal_square(2, '{word}')").replace("(Agent)", "(BuiltinRules)")
+    (tmp_path / "r.py").write_bytes(f"{first_line}\n{text}".encode(encoding))
+    assert solve(case(1), rules=tmp_path / "r.py").moves[0].why == word
+
+
 def test_a_file_can_replace_them_and_the_stall_says_what_it_missed(write):
     result = solve(case(1), rules=write("idle.py", one_rule("pass")))
     assert result.outcome == "stalled" and "(0, 1) is certainly safe" in result.reason

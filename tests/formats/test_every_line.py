@@ -163,3 +163,8 @@ def test_no_note_prefix_separator_or_title_changes_a_board_in_silence(first):
     outcomes = [outcome(seed) for seed in range(first, first + 500)]
     assert [each for each in outcomes if each[0] == "misread"] == []
     assert sum(each[0] == "same" for each in outcomes) > 340
+
+
+@pytest.mark.parametrize("seed", [30402, 30655, 30968])
+def test_a_short_separator_a_row_of_blanks_and_a_prefix_in_a_list_are_named(seed):
+    assert outcome(seed)[0] != "misread"

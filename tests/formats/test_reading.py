@@ -200,4 +200,4 @@ def test_a_python_file_is_decoded_by_its_coding_line():
     source = "# coding: cp1251\nname = 'Юля'\n"
     assert decode_python(source.encode("cp1251"), "f.py") == source
     with pytest.raises(BadInput, match=r"f\.py: .*Save it as UTF-8"):
-        decode_python(b"name = '\xe9'", "f.py")
+        decode_python(b"# coding: cp932\nname = '\x81'", "f.py")

@@ -371,11 +371,14 @@ def _continues(text: str, row: str, row_shape: tuple[int, bool], used: set[str])
     if not line.bare or _is_border(line.text):
         return False
     is_word = line.bare.isalpha() and len(set(line.bare)) > 1
+    pieces = [piece for piece in _PIECE.findall(line.text) if used.issuperset(piece)]
     return (
         (shape(line) == row_shape and not is_word and max(map(len, line.cells())) == 1)
         or (start in list("|[(>:") and text.lstrip().startswith(start))
         or ("" in used and (text[0] in PADDING or text[-1] in PADDING))
-        or ("" in used and any(used.issuperset(piece) for piece in _PIECE.findall(line.text)))
+        or ("" in used and bool(pieces))
+        or any(len(piece) > 1 and not piece.isalnum() and len(set(piece)) > 1 for piece in pieces)
+        or (start == "[" and bool(re.search(r"\[.*,.*\]", text)))
     )
 
 

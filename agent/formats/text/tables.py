@@ -141,8 +141,9 @@ def _by_separators(crop: Crop, symbol: str, block: Block) -> Iterator[Crop]:
     """A line of one symbol may be a row, or an underline, a separator or part of a frame."""
     rows = filled(crop.lines)
     repeats = [line for line in rows if not line.text.strip(PADDING + symbol)]
-    if symbol == "*":  # one or two stars are mines among blank squares
-        repeats = [line for line in repeats if line.text.count("*") > 2]
+    if symbol == "*":  # one or two stars are mines among blank squares, unless they fill a row
+        widest = max(len(line.cells()) for line in rows[:50])
+        repeats = [line for line in repeats if line.text.count("*") > (1 if widest == 2 else 2)]
     if not repeats or len(repeats) == len(rows):
         yield crop
         return
