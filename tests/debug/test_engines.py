@@ -4,6 +4,7 @@ import gc
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from threading import Barrier
 
 import pytest
@@ -73,10 +74,12 @@ def test_memory_stays_flat_as_a_file_is_loaded_again_and_again(write, matcher):
     held_after(5)
     tracemalloc.start()
     try:
-        (before, modules), (after, modules_after) = held_after(5), held_after(30)
+        sizes, modules = zip(*(held_after(8) for _ in range(4)))
     finally:
         tracemalloc.stop()
-    assert after - before < 30 * 2000 and modules_after <= modules
+    # A leak grows in every round. A table of Python's own may grow in one of them.
+    assert min(after - before for before, after in pairwise(sizes)) < 8 * 2000
+    assert modules[-1] <= modules[0]
 
 
 def test_a_file_that_does_not_load_leaves_no_module(write):

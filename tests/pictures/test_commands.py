@@ -65,7 +65,7 @@ def test_advice_is_drawn_over_the_picture(run, shot, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "message"), [("PNG", "no Minesweeper board"), ("BMP", "save it as PNG")]
+    ("kind", "message"), [("PNG", "no Minesweeper board"), ("BMP", "Save it as PNG")]
 )
 def test_a_refusal_names_the_file(run, write, kind, message):
     ran = run("analyse", write("cat.img", saved(window(ROWS).crop((0, 0, 300, 60)), kind)))

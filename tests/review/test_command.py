@@ -44,7 +44,7 @@ def test_a_folder_gets_a_line_a_game_and_survives_a_bad_file(run, write, lost, t
     write("games/field.mine", "2x1x1\nmH")
     ran = run("review", "games")
     assert ran.status == 2
-    assert "a.avf: ms-toollib aborted on it" in ran.err
+    assert "a.avf: ms-toollib could not read this replay" in ran.err
     assert "Skipped: field.mine" in ran.err
     first, second, _, games, missed = ran.out.splitlines()
     assert first.split()[:2] == ["b.rawvf", "lost"]
