@@ -182,8 +182,8 @@ class Game:
             for square in conclusion.safe:
                 if status[square] == UNKNOWN and not lost:
                     played.append(square)
-                    if not (lost := square in mines):
-                        self.open_square(square, changes)
+                    if not (lost := square in mines) and not self._show(square, changes):
+                        self._flood([square], changes)
         firing.step, firing.squares = self.steps + 1, tuple(played)
         firing.changes = None if lost else changes
         loss = self._lost_by_rule(firing, changes) if lost else None

@@ -59,7 +59,7 @@ class BoardFacts:
         if number > len(square_of):  # Rules have asserted facts of their own.
             square_of += [0] * (number - len(square_of))
         square_of += squares
-        to_match = self._to_match if memory.is_lazy else []
+        to_match = self._to_match if (lazy := memory.is_lazy) else []
         retracted = []
         for square in squares:
             if is_made[square]:
@@ -69,7 +69,7 @@ class BoardFacts:
             if unknown_bits[square] and status[square] >= 0 and square != TOTAL:
                 to_match.append(number)
             number += 1
-        memory.report(retracted, [] if memory.is_lazy else self._make_all(squares), number)
+        memory.report(retracted, [] if lazy else self._make_all(squares), number)
         return retracted
 
     def _make_all(self, squares: Iterable[int]) -> list[Fact]:
@@ -77,12 +77,13 @@ class BoardFacts:
 
     def _make(self, number: int) -> Fact | None:
         """Make the board's fact with this number, or return None if the board has none now."""
-        square_of, board = self._square_of, self._board
-        if not 0 <= number < len(square_of):
+        try:
+            square = self._square_of[number]
+        except IndexError:
             return None
-        square = square_of[number]
         if self._number_of[square] != number:
             return None
+        board = self._board
         if square == TOTAL:
             mines, fact = board.mines_left, empty_fact(Remaining)
             fill_fact(fact, mines=mines, safe=board.unknowns_left - mines, __factid__=number)
@@ -94,8 +95,8 @@ class BoardFacts:
                 _, _, unknowns, flags = board.slots(square)
             slots = self._slots
             slots["id"] = square
-            slots["row"] = square // board.cols
-            slots["col"] = square % board.cols
+            slots["row"] = square // (cols := board.cols)
+            slots["col"] = square % cols
             slots["status"] = status
             slots["surrounding_unknowns"] = unknowns
             slots["num_surrounding_flags"] = flags
