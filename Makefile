@@ -36,7 +36,8 @@ benchmark: .venv/dev
 
 .venv/dev: .venv/core
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
-	command -v chromium || $(BIN)/playwright install chromium \
+	command -v chromium-headless-shell || command -v chromium \
+		|| $(BIN)/playwright install chromium \
 		|| echo "No Chromium, so the browser tests will be skipped."
 	touch $@
 

@@ -69,8 +69,10 @@ def client(connect):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
+        # The headless shell opens a tab several times as fast as the whole browser does.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
         try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=program)
         except Error:
             if os.environ.get("CI"):
                 raise
