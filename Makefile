@@ -1,7 +1,9 @@
 # Each target makes its own virtual environment, so Python and make are all that you need.
-# Only `make lint` also needs Node.js and npm, to check the workbench's scripts.
+# `make lint` also needs Node.js and npm. Without them, `make test` skips the tests of the site.
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_PACKAGES := node_modules/.package-lock.json
+IF_NPM := $(if $(shell command -v npm),$(NODE_PACKAGES))
 
 .PHONY: solve serve test lint benchmark
 
@@ -11,10 +13,10 @@ solve: .venv/core
 serve: .venv/core
 	$(BIN)/minesweeper serve
 
-test: .venv/dev
+test: .venv/dev $(IF_NPM)
 	$(BIN)/python -m pytest -ra -n auto
 
-lint: .venv/dev node_modules/.package-lock.json
+lint: .venv/dev $(NODE_PACKAGES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -41,5 +43,5 @@ benchmark: .venv/dev
 		|| echo "No Chromium, so the browser tests will be skipped."
 	touch $@
 
-node_modules/.package-lock.json: package.json package-lock.json
+$(NODE_PACKAGES): package.json package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
