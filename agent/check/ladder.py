@@ -1,48 +1,33 @@
 """The ladder: one set of small puzzles, called a rung, for each technique except guessing.
 
-The easier techniques can make no move on a puzzle. Its own technique solves it with the help of
-only the easiest one, so a student who has skipped a technique can still solve the next rung.
-
-Finding the puzzles takes minutes, so they are stored in `ladder.json`. If the list of techniques
-has changed, the missing rungs are searched for on each run. To store them again, run
-`python -m agent.check.ladder`.
+The puzzles come from `agent.play.puzzles`. Choosing them takes most of a minute, so they are stored
+in `ladder.json`. If the list of techniques has changed, the missing rungs are searched for on each
+run. To store them again, run `python -m agent.check.ladder`.
 """
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from random import Random
 
-from agent.engine.options import Options
-from agent.game.minefield import Minefield, mine_counts
+from agent.game.minefield import Minefield, Size
 from agent.game.position import Position
-from agent.play.session import Session
-from rules import TECHNIQUES
-from rules.guess import Guess
-from rules.kit.facts import FLAGGED_MINE, UNKNOWN
+from agent.play.puzzles import only, puzzles, scattered, techniques
+from agent.play.puzzles import play_to_end as play_to_end
 
 RUNG = 40  # puzzles
+_CHOICE = 5 * RUNG  # the puzzles from which a rung is chosen
 _STORE = Path(__file__).with_name("ladder.json")
-_TRIES_NOW, _TRIES_TO_STORE = 4_000, 40_000
+_TRIES_NOW, _TRIES_TO_STORE = 4_000, 20_000
 _PUZZLE_ROWS, _PUZZLE_COLS = (1, 2, 3, 3, 4, 4, 5), (2, 3, 4, 4, 5, 5, 6)
 
 
 def puzzle(random: Random) -> Minefield:
     """Return a small field with scattered numbers and flags. Many of these need a guess."""
     rows, cols = random.choice(_PUZZLE_ROWS), random.choice(_PUZZLE_COLS)
-    mines = frozenset(random.sample(range(rows * cols), random.randint(1, rows * cols // 2)))
-    status, share = mine_counts(rows, cols, mines), random.uniform(0.05, 0.7)
-    for square in range(rows * cols):
-        if square in mines:
-            status[square] = FLAGGED_MINE if random.random() < 0.2 else UNKNOWN
-        elif random.random() > share:
-            status[square] = UNKNOWN
-    return Minefield(Position(rows, cols, len(mines), tuple(status)), mines)
-
-
-def techniques() -> list[str]:
-    return [name for name in TECHNIQUES if name != Guess.technique]
+    size = Size(rows, cols, random.randint(1, rows * cols // 2))
+    return scattered(size, random, shown=(0.05, 0.7))
 
 
 def ladder() -> dict[str, list[Minefield]]:
@@ -55,37 +40,18 @@ def ladder() -> dict[str, list[Minefield]]:
 
 
 def search(technique: str, tries: int) -> list[Minefield]:
-    """Find puzzles for each rule of a technique, preferring those that few other ones solve."""
+    """Choose puzzles for each rule of a technique, preferring those that few other ones solve."""
     names = techniques()
-    easier, own, *others = (
-        only(names[: names.index(technique)]),
-        only([names[0], technique]),
-        *(only([names[0], name]) for name in names if name != technique),
-    )
+    own = only([names[0], technique])
+    others = [only([names[0], name]) for name in names if name != technique]
     ranks: dict[Minefield, tuple[int, int]] = {}
     taken = Counter[tuple[int, str]]()
-    for seed in range(tries):
-        stalled = play_to_end(easier, puzzle(Random(seed)))
-        if stalled.outcome or (field := stalled.minefield) in ranks:
-            continue
-        if field.position.rows > 1 and (game := play_to_end(own, field)).outcome == "solved":
-            rivals = sum(play_to_end(other, field).outcome == "solved" for other in others)
-            kind = rivals, next(firing.rule for firing in game.firings if firing.squares)
-            taken[kind] += 1
-            ranks[field] = rivals, taken[kind]
+    for field in dict.fromkeys(islice(puzzles(technique, Random(0), tries=tries), _CHOICE)):
+        rivals = sum(play_to_end(other, field).outcome == "solved" for other in others)
+        kind = rivals, next(each.rule for each in play_to_end(own, field).firings if each.squares)
+        taken[kind] += 1
+        ranks[field] = rivals, taken[kind]
     return sorted(ranks, key=ranks.__getitem__)[:RUNG]
-
-
-def only(names: Iterable[str]) -> Options:
-    """Return options that switch on only the built-in rules of these techniques."""
-    return Options().only({r for name in names for r in TECHNIQUES[name].rule_names})
-
-
-def play_to_end(options: Options, minefield: Minefield) -> Session:
-    session = Session.using(options, minefield)
-    while session.step():
-        pass
-    return session
 
 
 def _key(technique: str) -> str:

@@ -1,6 +1,7 @@
-"""Make random minefields."""
+"""Make random minefields, or small puzzles to practise on."""
 
 import os
+import re
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -14,12 +15,16 @@ from agent.formats.reading import load
 from agent.formats.writing import save
 from agent.game.minefield import Minefield, Size, position_of
 from agent.play.generate import NEEDS, new, random_seed
+from agent.play.puzzles import puzzle, puzzle_names
 from rules.kit.words import count
 
 EXAMPLES = """
 minesweeper new --no-guess > game.mine
 minesweeper new --preset expert --seed 1 --count 10 --out fields
+minesweeper new --puzzle subset --count 10 --out puzzles  # then: minesweeper play puzzles
 """
+
+_NOT_FOR_PUZZLES = ("preset", *Size._fields, "start", "needs")
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -39,6 +44,13 @@ def configure(parser: arguments.Parser) -> None:
     )
     add("--needs", choices=NEEDS, help="make no-guess fields whose hardest step is this technique")
     add(
+        "--puzzle",
+        choices=puzzle_names(),
+        metavar="NAME",
+        help="make small puzzles whose simplest first move needs this technique or pattern: "
+        + ", ".join(puzzle_names()),
+    )
+    add(
         "--count",
         type=arguments.whole(1, 10**6),
         default=1,
@@ -50,15 +62,24 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
+    given = [flag for flag in _NOT_FOR_PUZZLES if getattr(args, flag) is not None]
+    if args.puzzle and given:
+        raise BadInput(
+            f"--puzzle chooses the whole board itself, so leave out --{given[0]}. "
+            "For a field of your own size, use --needs without --puzzle"
+        )
     size = arguments.size_of(args)
     first = random_seed() if args.seed is None else args.seed
     seeds = range(first, first + args.count)
     folder = _Folder(args, size, seeds) if args.out else None
     with progress("Making minefields", args.count) as advance:
         for seed in seeds:
-            field = new(
-                *size, seed=seed, start=args.start, no_guess=args.no_guess, needs=args.needs
-            )
+            if args.puzzle:
+                field = puzzle(args.puzzle, seed)
+            else:
+                field = new(
+                    *size, seed=seed, start=args.start, no_guess=args.no_guess, needs=args.needs
+                )
             if folder:
                 folder.save(field, seed)
             else:
@@ -71,11 +92,15 @@ def run(args: Namespace) -> int:
 
 
 class _Folder:
-    """Saves each field under its size and seed. `--needs` is added if that name is taken."""
+    """Saves each field under its size, or the name of its puzzle, and its seed.
+
+    `--needs` is added if that name is taken.
+    """
 
     def __init__(self, args: Namespace, size: Size, seeds: range) -> None:
         self._out, self._needs, self._force = args.out, args.needs, args.force
-        self._stem, self._digits = "x".join(map(str, size)), max(len(str(seeds[-1])), 3)
+        self._stem = re.sub(r"\W", "-", args.puzzle or "x".join(map(str, size)))
+        self._digits = max(len(str(seeds[-1])), 3)
         if not args.force and os.path.isdir(args.out):
             for seed in seeds:
                 refuse_overwrite(self._path(seed))

@@ -15,6 +15,7 @@ from agent.errors import BadInput
 from agent.game.game import Changes, Game, Turn, starts_of
 from agent.game.minefield import Minefield, Size, deal, free_squares
 from agent.game.position import Square
+from agent.play.puzzles import puzzles, techniques
 from agent.play.session import Session
 from agent.play.solving import play_out
 from rules import TECHNIQUE_OF, TECHNIQUES
@@ -26,12 +27,13 @@ from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.words import count
 from rules.mine_count import MineCount
 
-NEEDS = tuple(technique for technique in TECHNIQUES if technique != Guess.technique)
+NEEDS = tuple(techniques())
 MOST_RATED = 10_000  # squares; a larger random field is not solved just to write its comment
 _WALLED_IN = rule_name(MineCount.only_mines_left)
 
 _LEAST_WORK = 120_000  # squares to play before giving up, which takes a few seconds
 _PASSES_PER_DEAL = 40
+_TINY = 30  # squares; on such a board, one opening seldom leaves room for a technique
 _ENGINE_START = 40  # starting an engine costs as much as playing so many squares
 
 
@@ -47,11 +49,13 @@ def new(
 ) -> Minefield:
     """Return a new minefield with its start square revealed.
 
-    The start is the centre by default. It shows a 0 if the mines leave room for that.
+    The start is the centre by default. It shows a 0 if the mines leave room for that. If a tiny
+    board cannot need a technique from one start, it gets scattered numbers, as a puzzle does.
     """
     if needs not in (None, *NEEDS):
         raise BadInput(f"there is no technique {needs!r}; choose one of {', '.join(NEEDS)}")
-    start, *others = starts_of(start) or [(rows // 2, cols // 2)]
+    asked = starts_of(start)
+    start, *others = asked or [(rows // 2, cols // 2)]
     if others:
         raise BadInput("a new field has only one start square, but several were given")
     size = Size(rows, cols, mines)
@@ -59,13 +63,30 @@ def new(
     opening = mines <= len(free_squares(size, start, opening=True))
     comment = f"seed {seed}, opened at {start}"
     if no_guess or needs:
-        minefield, hardest = no_guess_field(size, Random(seed), start, opening, needs)
+        try:
+            minefield, hardest = no_guess_field(size, Random(seed), start, opening, needs)
+        except BadInput:
+            if not needs or rows * cols > _TINY:
+                raise
+            field = _tiny_field(size, Random(seed), asked, needs)
+            return field.with_comments(f"seed {seed}, hardest technique: {needs}")
     else:
         minefield = deal(size, Random(seed), start, opening)
         hardest = _hardest(minefield) if rows * cols <= MOST_RATED else ""
     if hardest:
         comment += f", hardest technique: {hardest}"
     return Game(minefield).minefield().with_comments(comment)
+
+
+def _tiny_field(size: Size, random: Random, shown: list[Square], needs: str) -> Minefield:
+    """Return a puzzle of this size, on which the `shown` squares are revealed."""
+    for field in puzzles(needs, random, [size]):
+        if all(field.position.status[size.grid.id(*square)] >= 0 for square in shown):
+            return field
+    raise BadInput(
+        f"no {_described(size)} that needs {needs} was found. "
+        "Try a larger board, or use --puzzle, which chooses the size"
+    )
 
 
 def _hardest(minefield: Minefield) -> str:
@@ -83,7 +104,7 @@ def no_guess_field(
     """Return a field that needs no guess, with nothing revealed, and its hardest technique."""
     options = _rules_up_to(needs, opening)
     minefield, tries, deals = None, 0, 0
-    for _ in range(_most_passes(size, opening)):
+    for _ in range(_most_passes(size, opening, needs)):
         if minefield is None or tries == _PASSES_PER_DEAL:
             minefield, tries, deals = deal(size, random, start, opening), 0, deals + 1
         game = Rearranger(minefield, random)
@@ -99,9 +120,10 @@ def no_guess_field(
     raise BadInput(_why_no_field(size, start, opening, needs, deals))
 
 
-def _most_passes(size: Size, opening: bool) -> int:
-    cost = size.rows * size.cols + _ENGINE_START
-    if opening:
+def _most_passes(size: Size, opening: bool, needs: str | None) -> int:
+    squares = size.rows * size.cols
+    cost = squares + _ENGINE_START
+    if opening and not (needs and squares <= _TINY):
         return max(_LEAST_WORK // cost, 2 * _PASSES_PER_DEAL)
     # Without an opening, only luck helps, and only on a tiny board.
     return 300 if cost < 100 else 1
@@ -110,8 +132,8 @@ def _most_passes(size: Size, opening: bool) -> int:
 def _rules_up_to(needs: str | None, opening: bool) -> Options:
     """Enable the techniques up to `needs`. By default, stop at pairs of numbers, as people do."""
     hardest = needs or (Intersection.technique if opening else NEEDS[-1])
-    techniques = NEEDS[: NEEDS.index(hardest) + 1]
-    enabled = {_WALLED_IN, *(rule for name in techniques for rule in TECHNIQUES[name].rule_names)}
+    names = NEEDS[: NEEDS.index(hardest) + 1]
+    enabled = {_WALLED_IN, *(rule for name in names for rule in TECHNIQUES[name].rule_names)}
     return Options().only(enabled)
 
 
@@ -129,8 +151,12 @@ def _play(options: Options, game: "Rearranger", may_move: bool) -> set[str] | No
         session.game.push(Turn(None, changes))
 
 
+def _described(size: Size) -> str:
+    return f"{size.rows} x {size.cols} field with {count(size.mines, 'mine')}"
+
+
 def _why_no_field(size: Size, start: Square, opening: bool, needs: str | None, deals: int) -> str:
-    field = f"{size.rows} x {size.cols} field with {count(size.mines, 'mine')}"
+    field = _described(size)
     if not opening:
         return (
             f"the {field} has no room for a 0 at the start square {start}, so the second move is "

@@ -54,6 +54,13 @@ class CertainSquares:
         self._add(found.safe, found.mines)
         return found.complete
 
+    def find_all(self) -> bool:
+        """Count again for as long as that finds more. Return False if the budget runs out."""
+        while not self.settle_by_counting():
+            if not self._changes:
+                return False
+        return True
+
     def _add(self, safe: Sequence[int], mines: Sequence[int]) -> None:
         self.safe.update(safe)
         self.mines.update(mines)

@@ -103,13 +103,6 @@ class GameOdds(CertainSquares):
             self.settle_by_one_number()
         return self.safe.issuperset(squares)
 
-    def find_all(self) -> bool:
-        """Find every certain square. Return False if the budget runs out first."""
-        while not self.settle_by_counting():
-            if not self._changes:
-                return False
-        return True
-
     def risks(self) -> dict[int, float]:
         """Return each hidden square's chance of a mine, if it is known. Call `find_all` first."""
         risks, exact = odds_of(self.board)

@@ -1,7 +1,8 @@
 import pytest
 
 from agent.check import ladder
-from agent.check.ladder import RUNG, only, play_to_end
+from agent.check.ladder import RUNG
+from agent.play.puzzles import only, play_to_end
 from rules import TECHNIQUES
 
 NAMES = [name for name in TECHNIQUES if name != "guess"]
@@ -21,7 +22,7 @@ def test_a_technique_that_is_not_stored_gets_a_rung(monkeypatch):
     """With subset gone, the rung above it is another one than was stored."""
     stored = ladder.ladder()
     monkeypatch.setattr(ladder, "techniques", lambda: ["one-number", "intersection"])
-    monkeypatch.setattr(ladder, "_TRIES_NOW", 300)
+    monkeypatch.setattr(ladder, "_TRIES_NOW", 400)
     rungs = ladder.ladder()
     assert rungs["one-number"] == stored["one-number"]
     assert rungs["intersection"] and rungs["intersection"] != stored["intersection"]
