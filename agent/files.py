@@ -10,6 +10,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from agent.bundled import locate
 from agent.errors import BadInput, Remedy
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -32,7 +33,7 @@ def read_start(name: str, length: int) -> bytes:
     try:
         if name == STANDARD_STREAM:
             return sys.stdin.buffer.read(length)
-        with open(name, "rb") as file:
+        with open(locate(name), "rb") as file:
             return file.read(length)
     except (OSError, ValueError) as error:
         raise BadInput.at(name, None, _cause(error)) from None

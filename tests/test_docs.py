@@ -3,7 +3,6 @@
 import doctest
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
@@ -27,7 +26,6 @@ def blocks(page):
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_the_examples_do_what_the_page_shows(page, run):
     """A block with a file name is added to that file. In output, ... stands for anything."""
-    Path("testcases").symlink_to(ROOT / "testcases")
     for language, file, body in blocks(page):
         if file:
             with open(file, "a", encoding="utf-8") as growing:

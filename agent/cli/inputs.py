@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from agent.bundled import locate
 from agent.cli.arguments import Parser, whole
 from agent.cli.output import complain
 from agent.errors import BadInput, Impossible, MinesweeperError
@@ -70,7 +71,7 @@ def options_of(args: Namespace) -> ReadOptions:
 
 def reading(path: str, args: Namespace) -> Reading:
     """Return all that a file holds, and print what was assumed to standard error."""
-    if os.path.isdir(path):
+    if os.path.isdir(locate(path)):
         raise BadInput.at(path, None, "this is a directory, but the command needs one file")
     found = read_path(path, options_of(args))
     for note in found.notes:
@@ -89,7 +90,8 @@ def sources(paths: Iterable[str]) -> list[Source]:
     """Return the files to read, and print which files of a directory were skipped."""
     found = []
     for path in paths:
-        taken, skipped = walk(path) if os.path.isdir(path) else ([], [])
+        folder = locate(path)
+        taken, skipped = walk(folder) if os.path.isdir(folder) else ([], [])
         if skipped:
             more = len(skipped) - _MOST_SKIPPED
             names = ", ".join(skipped[:_MOST_SKIPPED]) + f" and {more:,} more" * (more > 0)
@@ -109,7 +111,7 @@ def boards(
     Unless `partial` is true, a position that has no total or is cut off is an error.
     """
     try:
-        if os.path.isdir(source.path):
+        if os.path.isdir(locate(source.path)):
             raise BadInput.at(source.path, None, "the directory holds no minefield")
         found = reading(source.path, args).boards
         with naming(source.path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from experta import KnowledgeEngine
 
+from agent.bundled import locate
 from agent.engine.api import RuleSet
 from agent.engine.clips.syntax import bundle
 from agent.engine.experta.rule_set import ExpertaRules, python_rules
@@ -36,7 +37,7 @@ def load_rules(rules: Rules) -> RuleSet:
 
 def read_rules(name: str) -> str:
     """Return all the text that `compile_rules` needs, with any files that a Jess file batches."""
-    if Path(name).suffix.lower() not in SUFFIXES and Path(name).is_file():
+    if Path(name).suffix.lower() not in SUFFIXES and os.path.isfile(locate(name)):
         raise RuleError(
             f"{name}: the name of a rule file must end in .py (for experta) or .clp (for Jess)"
         )

@@ -26,7 +26,7 @@ from agent.engine.clips.program import (
     declarations,
     sides,
 )
-from agent.engine.clips.syntax import Form, Location, place, read_forms, unparse, unquoted
+from agent.engine.clips.syntax import BUNDLED, Form, Location, place, read_forms, unparse, unquoted
 from agent.engine.clips.translate import RENAMED, Expressions, Translation, function_name
 from agent.errors import RuleError
 from agent.game.firing import Firing
@@ -227,6 +227,10 @@ class ClipsRules:
         self._idle: dict[frozenset[str], list[Environment]] = {frozenset(): [first]}
         rules = sorted(self.translation.rules.values(), key=lambda r: -self._salience(r, first))
         self.descriptions = {str(rule.name): _comment(rule) for rule in rules}
+        # The rules that come from the shipped file by `batch`, and that the file does not replace.
+        self.inherited = frozenset(
+            name for name, rule in program.rules.items() if rule.at.file.startswith(BUNDLED)
+        )
         self.asks = not _ASKING.isdisjoint(program.heads)
 
     def _salience(self, rule: Form, environment: Environment) -> int:

@@ -4,6 +4,7 @@ Each form and atom remembers its file and line, so that a message can name them.
 """
 
 import json
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from agent.bundled import bundled, locate
 from agent.errors import BadInput, RuleError, place_of
 from agent.files import decode, read_bytes
 
@@ -21,6 +23,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _IGNORED = re.compile(r"^(\$?\?\*)?MAIN::|^(-?\d+)L$")  # the module prefix, and the L of a long
+_CODE = re.compile(r"\)[ \t]*(;.*)?\n|\n\s*(\(|=>)")  # how a line of code ends or begins
+_UNCLOSED = "syntax error: a string is never closed", 'add a " at its end'
 _DEEPEST = 100
 
 
@@ -97,7 +101,11 @@ def unquoted(atom: str) -> str:
 
 def parse(text: str, file: str) -> list[Form]:
     stack, at, glued = [Form()], Location(file, 1), False
-    for token in _TOKEN.finditer(text):
+    tokens = list(_TOKEN.finditer(text))
+    unclosed = _unclosed_string(tokens)
+    for token in tokens:
+        if token is unclosed:
+            raise at.error(*_UNCLOSED)
         if token["atom"]:
             if len(stack) == 1:
                 cause = f"syntax error: {token[0][:30]} is outside any ( )"
@@ -110,8 +118,6 @@ def parse(text: str, file: str) -> list[Form]:
             stack[-1].append(form := Form())
             stack.append(form)
             form.at, form.glued = at, glued
-        elif token["other"] == '"':
-            raise at.error("syntax error: a string is never closed", 'add a " at its end')
         elif token["other"]:
             if len(stack) == 1:
                 raise at.error(
@@ -122,8 +128,26 @@ def parse(text: str, file: str) -> list[Form]:
         if "\n" in token[0]:
             at = Location(file, at.line + token[0].count("\n"))
     if len(stack) > 1:
+        for token in tokens:  # After a missing quote, a ; in the next string starts a comment.
+            if re.fullmatch(r';[^"]*"[^"]*\)\s*', token[0]):
+                raise Location(file, text.count("\n", 0, token.start()) + 1).error(*_UNCLOSED)
         raise stack[1].at.error("syntax error: this ( is never closed", "add the missing )")
     return stack[0].forms
+
+
+def _unclosed_string(tokens: list[re.Match[str]]) -> re.Match[str] | None:
+    """Return the token that opens a string whose closing quote is missing.
+
+    Such a string swallows the code up to the quote that opens the next string. So the quote that
+    is left over at the end of the file is the faulty one only if no string looks like that.
+    """
+    left_over = next((token for token in tokens if token["other"] == '"'), None)
+    for token in tokens:
+        if token[0].startswith('"') and _CODE.search(token[0]) and token[0][-2].isspace():
+            word_follows = token.string[token.end() : token.end() + 1].isalpha()
+            if left_over or word_follows:
+                return token
+    return left_over
 
 
 def written(*items: Item) -> str:
@@ -164,6 +188,7 @@ def unparse(forms: Iterable[Item]) -> tuple[str, list[Location]]:
 JESS_INCLUDING = ("batch", "require", "require*")
 # The last three are left to CLIPS if they are inside another form, or if the name is computed.
 INCLUDING = (*JESS_INCLUDING, "batch*", "load", "load*")
+BUNDLED = "the bundled "  # begins the name of an included file that ships with the package
 _SEPARATOR = "\0"  # no text file contains it
 _MOST_FILES = 1000
 
@@ -192,7 +217,7 @@ def read_forms(name: str, text: str) -> list[Form]:
 
 
 def _from_disk(name: str, path: str) -> str:
-    beside = Path(name).parent / path  # If it is not there, look where Jess does.
+    beside = Path(locate(name)).parent / path  # If it is not there, look where Jess does.
     file = str((beside if beside.exists() else Path(path)).absolute())
     return decode(read_bytes(file), file)
 
@@ -212,8 +237,7 @@ class _Reader:
         self._taken = self._open[:]
 
     def forms(self, text: str) -> Iterator[Form]:
-        shown = str(self._folder / self._open[-1]) if len(self._open) > 1 else self._name
-        forms = parse(text, shown)
+        forms = parse(text, self._shown(text))
         own = {form.name for form in forms if form.head == "deffunction"}
         for form in forms:
             computed = not form or isinstance(form[-1], Form) or form[-1].startswith("?")
@@ -232,8 +256,19 @@ class _Reader:
             yield from self.forms(self.texts[path])
             self._open.pop()
 
+    def _shown(self, text: str) -> str:
+        """Return the name that messages give to the file which is being read."""
+        if len(self._open) == 1:
+            return self._name
+        file = bundled(path := self._open[-1])
+        is_bundled = file and os.path.isfile(file) and text == decode(read_bytes(file), file)
+        return BUNDLED + path if is_bundled else str(self._folder / path)
+
     def _find(self, form: Form) -> str | None:
-        """Read the file that a form names. Look beside that form's file, then the rule file."""
+        """Read the file that a form names.
+
+        Look beside that form's file, then beside the rule file, then among the bundled files.
+        """
         self.asked, last = True, form[-1]
         if len(form) < 2 or isinstance(last, Form) or last.startswith("?"):
             advice = f'write it as ({form.head} "helpers.clp")'
@@ -249,6 +284,9 @@ class _Reader:
                 return path
             except BadInput as error:
                 cause = f"cannot {form.head} {self._folder / path}: {error.note.cause}"
+        if (file := bundled(path)) and os.path.isfile(file):
+            self.texts[path] = decode(read_bytes(file), file)
+            return path
         if form.head == "require*":  # Its file is optional.
             return None
         raise form.at.error(cause, "put it in the same folder as this file")
