@@ -13,6 +13,7 @@ from agent.play.analysis import Analysis, analyse
 from agent.play.generate import new
 from agent.play.session import Session
 from agent.play.solving import Result, solve
+from agent.play.why_not import WhyNot, why_not
 
 __all__ = [
     "Analysis",
@@ -28,10 +29,12 @@ __all__ = [
     "Result",
     "RuleError",
     "Session",
+    "WhyNot",
     "analyse",
     "load",
     "load_all",
     "new",
     "save",
     "solve",
+    "why_not",
 ]

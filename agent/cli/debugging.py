@@ -38,7 +38,7 @@ def show_verdict(verdict: Verdict, position: Position) -> None:
         row = f"{'>' if blocks else ' '}{line or '-':>5} {matches:>8,}  {text}"
         show((row, "red") if blocks else row)
     show(f"\n{verdict.why}")
-    if squares := verdict.squares:
+    if squares := verdict.marked(position.grid):
         show("\n", draw(position, {}, squares, window_around(position, squares)))
 
 

@@ -7,11 +7,8 @@ from contextlib import redirect_stdout
 from agent.cli import arguments, inputs
 from agent.cli.debugging import show_verdict
 from agent.cli.output import DONE, opened, remark, show, show_json
-from agent.debug.why_not import Past, rule_named, run_watching, why_not
-from agent.game.minefield import playable, position_of
-from agent.game.position import Position, square_id
-from agent.play.session import Session
-from rules.kit.words import count
+from agent.debug.why_not import rule_named
+from agent.play.why_not import ask
 
 EXAMPLES = """
 minesweeper why-not all-mines testcases/1-subset.mine --after 0
@@ -43,22 +40,14 @@ def run(args: Namespace) -> int:
         options = arguments.engine_options(args, args.guess, not args.no_combinations)
         rule = rule_named(args.rule, options.rules)
         with inputs.naming(args.path):
-            grid = position_of(board).grid
-            square = args.square and square_id(args.square, grid)
-            if isinstance(board, Position) and not args.after:
-                position, engine, past, fired = board, options.start(board), Past(), 0
-            else:
-                session = Session.using(options, playable(board), args.start)
-                if session.start:
-                    remark(opened(*session.starts))
-                past = run_watching(session, rule, args.after)
-                position, engine, fired = session.position, session.engine, len(session.firings)
-            verdict = why_not(engine, options, rule, square, past)
+            answer = ask(options, rule, board, args.square, args.after, args.start)
+    if answer.starts:
+        remark(opened(*answer.starts))
     if args.json:
-        show_json({**verdict.to_json(grid), "after": fired})
+        show_json(answer.to_json())
         return DONE
-    show((rule, "bold"), f" in {verdict.file}, after {count(fired, 'firing')}:")
-    show_verdict(verdict, position)
-    if verdict.state == "blocked" and args.after is None and (past.outcome or past.nearest):
-        remark(f"To ask at an earlier point of the game, add --after {past.nearest}.")
+    show((rule, "bold"), f"{answer.heading.removeprefix(rule)}:")
+    show_verdict(answer.verdict, answer.position)
+    if answer.earlier is not None:
+        remark(f"To ask at an earlier point of the game, add --after {answer.earlier}.")
     return DONE

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -15,7 +16,7 @@ from experta.fieldconstraint import FieldConstraint
 from agent.engine.api import RuleSet, did_you_mean
 from agent.engine.clips import program as jess
 from agent.engine.clips.program import GLOBALS, Program
-from agent.engine.clips.syntax import Form, Item, place, variable
+from agent.engine.clips.syntax import BUNDLED, Form, Item, place, variable
 from agent.engine.dump import JESS_SLOTS
 from agent.engine.experta.compat import action_of, fields_of
 from agent.engine.experta.conditions import (
@@ -29,10 +30,12 @@ from agent.engine.experta.conditions import (
     variables_of,
 )
 from agent.engine.experta.rule_set import ExpertaRules
+from agent.engine.options import Options
 from agent.engine.worker import on_rules
 from agent.errors import place_of
 from rules.kit.base import rule_name
 from rules.kit.facts import BLANK, TEMPLATES, MineSquare, SharesMember
+from rules.kit.words import listing
 
 _STATUSES = {name.strip("?*"): value for name, value in GLOBALS.items()}
 _RENAME = "give one of them another name"
@@ -43,26 +46,60 @@ class RuleWarning(NamedTuple):
     line: int
     cause: str
     suggestion: str = ""
+    rule: str = ""
+    other_lines: tuple[int, ...] = ()  # where the same cause appears again
 
     def __str__(self) -> str:
+        within = f"in rule {self.rule}: " if self.rule else ""
+        lines = "lines" if self.other_lines[1:] else "line"
+        also = f" (also on {lines} {listing(list(map(str, self.other_lines)))})"
         advice = f"; {self.suggestion}" if self.suggestion else ""
-        return f"{place_of(self.file, self.line)}: warning: {self.cause}{advice}"
+        text = f"{within}{self.cause}{also if self.other_lines else ''}{advice}"
+        return f"{place_of(self.file, self.line)}: warning: {text}"
 
 
 _known = WeakKeyDictionary[RuleSet, list[RuleWarning]]()
 
 
 def warnings_of(rules: RuleSet) -> list[RuleWarning]:
-    """Return the warnings for a rule set, by line. A child process is asked only the first time."""
+    """Return one warning for each cause, the most useful first. A child process is asked once."""
     if rules not in _known:
         _known[rules] = on_rules(rules, _find_warnings)
     return _known[rules]
 
 
+def with_warnings(options: Options) -> Options:
+    """Log the warnings for these options' rules, as the Python API does, and return the options."""
+    for warning in () if options.source is None else warnings_of(options.rules):
+        logging.getLogger("agent").warning("%s", warning)
+    return options
+
+
 def _find_warnings(rules: Any) -> list[RuleWarning]:
     if Path(rules.source).suffix.lower() == ".clp":
-        return _jess_warnings(rules.translation.program)
-    return _python_warnings(cast(ExpertaRules, rules))
+        found = _jess_warnings(rules.translation.program)
+    else:
+        found = _python_warnings(cast(ExpertaRules, rules))
+    by_cause: dict[tuple[str, str, str], list[RuleWarning]] = {}
+    for warning in found:
+        by_cause.setdefault((warning.file, warning.cause, warning.suggestion), []).append(warning)
+    return [
+        first._replace(other_lines=tuple(sorted({each.line for each in rest} - {first.line})))
+        for first, *rest in map(sorted, by_cause.values())
+    ]
+
+
+def _ignores_board(file: str, line: int, unmatched: Sequence[RuleWarning]) -> RuleWarning:
+    """Return the warning for rules that match none of the board's facts.
+
+    `unmatched` are the patterns that they use instead. Those are part of the same mistake.
+    """
+    cause = "no rule uses the board's templates"
+    advice = f"match the facts that the program asserts: {listing(list(JESS_SLOTS))}"
+    if not unmatched:
+        return RuleWarning(file, line, cause, advice)
+    first = min(unmatched, key=lambda each: (not each.suggestion, each))
+    return first._replace(cause=f"{cause}: {first.cause}", suggestion=first.suggestion or advice)
 
 
 # Python rules
@@ -74,23 +111,23 @@ def _python_warnings(rule_set: ExpertaRules) -> list[RuleWarning]:
         return []
     rules = list(map(rule_set.sources.written, rule_set.given))
     own = [rule for rule in rules if rule.source is file]  # the others are inherited
-    found = [
-        mistake._replace(cause=f"in rule {rule_name(rule.element)}: {mistake.cause}")
-        for rule in own
-        for mistake in (*_check_variables(rule), *_repeated_patterns(rule))
+
+    def placed(mistakes: Iterable[Mistake], rule: str = "") -> list[RuleWarning]:
+        return [RuleWarning(rule_set.source, *mistake, rule) for mistake in sorted(mistakes)]
+
+    lost = placed([*_lost_rules(file.tree, {rule.line for rule in own}), *_equal_names(rules)])
+    unmatched = placed(_own_templates(file.tree, own))
+    within = [
+        warning
+        for rule in sorted(own, key=lambda rule: rule.line)
+        for check in (_check_variables, _repeated_patterns)
+        for warning in placed(check(rule), rule_name(rule.element))
     ]
-    found += _lost_rules(file.tree, {rule.line for rule in own})
-    found += _own_templates(file.tree, own)
-    found += _equal_names(rules)
     used = {type(part.element) for rule in rules for part in rule.walk()}
     if own and used.isdisjoint(TEMPLATES):
-        cause = (
-            "no rule matches MineSquare, MinefieldVariables or Remaining, so none sees the board"
-        )
-        advice = "import one of these from rules, and use it in a pattern"
-        found.append(Mistake(min(rule.line for rule in own), cause, advice))
-    found.sort(key=lambda mistake: mistake.line)
-    return [RuleWarning(rule_set.source, *mistake) for mistake in dict.fromkeys(found)]
+        line = min(rule.line for rule in own)
+        return [_ignores_board(rule_set.source, line, unmatched), *lost, *within]
+    return [*lost, *unmatched, *within]
 
 
 def _check_variables(rule: Written) -> Iterator[Mistake]:
@@ -253,20 +290,14 @@ _Warnings = Iterator[RuleWarning]
 
 
 def _jess_warnings(program: Program) -> list[RuleWarning]:
-    checks = (
-        _repeated_names,
-        _empty_helpers,
-        _board_values,
-        _bare_statuses,
-        _unasserted,
-        _stray_words,
-    )
-    found = sorted({warning for check in checks for warning in check(program)})
+    lost, unmatched = list(_repeated_names(program)), list(_unasserted(program))
+    checks = (_board_values, _bare_statuses, _empty_helpers, _stray_words)
+    others = [warning for check in checks for warning in sorted(check(program))]
     words = {atom for form in program.forms for atom in form.atoms()}
     if program.rules and words.isdisjoint(JESS_SLOTS):
-        cause, advice = "no rule uses the board's templates", f"they are {', '.join(JESS_SLOTS)}"
-        found.append(_at(next(iter(program.rules.values())), cause, advice))
-    return found
+        first_rule = next(iter(program.rules.values()))
+        return [_ignores_board(*first_rule.at, unmatched), *lost, *others]
+    return [*lost, *unmatched, *others]
 
 
 def _at(item: Item, cause: str, suggestion: str) -> RuleWarning:
@@ -293,6 +324,8 @@ def _repeated_names(program: Program) -> _Warnings:
             where = f"line {first.at.line}"
             if first.at.file != form.at.file:
                 where += f" of {first.at.file}"
+            if first.at.file.startswith(BUNDLED):  # That is how a shipped rule is replaced.
+                continue
             cause = f"two {kinds[form.head]} share the name {form.name}"
             yield _at(form, f"{cause}, so the one on {where} is dropped", _RENAME)
 

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, Protocol
 
 from agent.engine.api import FactRecord
 from agent.errors import MinesweeperError
+from agent.game.facts import squares_in
+from rules.kit.geometry import Grid
 
 MOST_RANKED = 10_000  # rows of one trial rule that are compared
 _MOST_JOINED = 250_000  # pairs of a partial match and a fact that are tried just to count the rows
@@ -110,13 +112,15 @@ def first_blocked(probe: Probe) -> int | None:
     return next((at for at in range(len(conditions)) if not probe.rows(conditions[: at + 1])), None)
 
 
-def match(probe: Probe, facts: Mapping[int, FactRecord], about: Collection[int] | None) -> Matching:
+def match(
+    probe: Probe, facts: Mapping[int, FactRecord], about: Collection[int] | None, grid: Grid
+) -> Matching:
     """Match the rule one condition at a time, and explain the first that leaves no match.
 
     `about` is the numbers of the facts that concern one square. From the rule's last pattern on a
-    square or a group, a partial match counts only if it holds one of them.
+    square or a set of squares, a partial match counts only if it holds one of them.
     """
-    search, conditions = _Search(probe, facts, about), probe.conditions
+    search, conditions = _Search(probe, facts, about, grid), probe.conditions
     counts, rows, miss = [0] * len(conditions), [Row(())], None
     for at, (rows, narrowed) in enumerate(search.steps([], conditions, about is not None)):
         counts[at] = len(rows)
@@ -137,12 +141,19 @@ class _Candidate(NamedTuple):
 
 class _Search:
     def __init__(
-        self, probe: Probe, facts: Mapping[int, FactRecord], about: Collection[int] | None
+        self,
+        probe: Probe,
+        facts: Mapping[int, FactRecord],
+        about: Collection[int] | None,
+        grid: Grid,
     ) -> None:
         self._probe, self._about = probe, frozenset(about or ())
         self._finished = {  # squares with no unknown neighbour
             number for number, fact in facts.items() if fact.slots.get("surroundingUnknowns") == ()
         }
+        own = (fact for fact in facts.values() if fact.template != "MineSquare")
+        listing = {fact.template for fact in own if squares_in(fact.slots, grid)}
+        self._on_squares = {"MineSquare", "Group", *listing}  # the templates that concern squares
         self._later: list[Constraint] = []  # the clauses of the tests after the failed condition
         self._narrowed = False  # whether a candidate must hold a fact about the square
 
@@ -150,7 +161,7 @@ class _Search:
         self, before: Sequence[Condition], conditions: Sequence[Condition], narrow: bool
     ) -> Iterator[tuple[list[Row], bool]]:
         """Yield the rows after each condition, until there are none, and if they were narrowed."""
-        on_squares = [at for at, each in enumerate(conditions) if _matches_squares(each)]
+        on_squares = [at for at, each in enumerate(conditions) if self._matches_squares(each)]
         for at in range(len(conditions)):
             rows = self._probe.rows([*before, *conditions[: at + 1]])
             narrowed = narrow and bool(on_squares) and at >= on_squares[-1]
@@ -293,11 +304,10 @@ class _Search:
             return self._probe.rows(conditions, values)
         return []
 
-
-def _matches_squares(condition: Condition) -> bool:
-    if condition.kind in ("and", "or"):
-        return any(map(_matches_squares, condition.members))
-    return condition.template in ("MineSquare", "Group")
+    def _matches_squares(self, condition: Condition) -> bool:
+        if condition.kind in ("and", "or"):
+            return any(map(self._matches_squares, condition.members))
+        return condition.template in self._on_squares
 
 
 def _whole(condition: Condition, remark: str = "") -> Constraint:

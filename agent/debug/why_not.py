@@ -14,6 +14,7 @@ from agent.engine.experta.engine import ExpertaEngine
 from agent.engine.options import Options
 from agent.engine.worker import on_engine
 from agent.errors import BadInput, MinesweeperError
+from agent.game.facts import fact_text, squares_in
 from agent.game.firing import Firing
 from rules.kit.facts import Group, MineSquare
 from rules.kit.geometry import Grid
@@ -72,6 +73,10 @@ class Verdict:
     @property
     def blocked_by(self) -> int | None:
         return _first_empty(self.conditions)
+
+    def marked(self, grid: Grid) -> list[int]:
+        """Return the squares to mark on the board: its own, or else those that its facts list."""
+        return self.squares or [s for fact in self.facts for s in squares_in(fact.slots, grid)]
 
     @property
     def squares(self) -> list[int]:
@@ -135,11 +140,13 @@ def run_watching(game: Playable, rule: str, firings: int | None = None) -> Past:
 def why_not(engine: Engine, options: Options, rule: str, square: int | None, past: Past) -> Verdict:
     """Say why the rule does not fire now. The engine is not changed, and may be in any process.
 
-    With a square, a match counts only if it holds that square's fact, or a number or a group that
-    has the square as an unknown.
+    With a square, a match counts only if it holds that square's fact, or a fact that lists the
+    square, as a number lists its unknowns.
     """
     grid, facts = engine.board.grid, {record.fact: record for record in engine.facts()}
-    about = None if square is None else {n for n, fact in facts.items() if _is_about(fact, square)}
+    about = None
+    if square is not None:
+        about = {number for number, fact in facts.items() if _is_about(fact, square, grid)}
     conditions, complete, miss, file = on_engine(engine, matching, rule, about)
     agenda, whole = engine.agenda(), set(map(_key, complete))
     own = [a for a in agenda if a.rule == rule and (about is None or _key(a.facts) in whole)]
@@ -167,7 +174,8 @@ def why_not(engine: Engine, options: Options, rule: str, square: int | None, pas
 def matching(engine: Engine, rule: str, about: Collection[int] | None = None) -> Matching:
     """Return how far a rule's conditions get. It must run in the engine's own process."""
     with closing(_probe(engine, rule)) as probe:
-        return nearest.match(probe, {record.fact: record for record in engine.facts()}, about)
+        facts = {record.fact: record for record in engine.facts()}
+        return nearest.match(probe, facts, about, engine.board.grid)
 
 
 def _first_blocked(engine: Engine, rule: str) -> int | None:
@@ -205,17 +213,17 @@ def unknowns_of(fact: FactRecord) -> list[int]:
     return [each for each in squares if type(each) is int] if isinstance(squares, tuple) else []
 
 
-def _is_about(fact: FactRecord, square: int) -> bool:
-    return square == _square_of(fact) or square in unknowns_of(fact)
+def _is_about(fact: FactRecord, square: int, grid: Grid) -> bool:
+    return square == _square_of(fact) or square in squares_in(fact.slots, grid)
 
 
 def _name_facts(facts: Sequence[FactRecord], grid: Grid) -> str:
     def name(fact: FactRecord) -> str:
         if (square := _square_of(fact)) is not None:
             return f"square {square} at {grid.pair(square)}"
-        if squares := unknowns_of(fact):
+        if fact.template == Group.__name__ and (squares := squares_in(fact.slots, grid)):
             return f"the group on {places(squares, grid)}"
-        return f"f-{fact.fact} ({fact.template})"
+        return f"f-{fact.fact} {fact_text(fact.template, fact.slots)}"
 
     return listing(list(map(name, facts)), len(facts)) if facts else ""
 

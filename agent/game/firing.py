@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from agent.game.facts import fact_text
 from agent.proofs import Proof, ProofWriter, prove
 from rules import TECHNIQUE_OF
 from rules.guess import Guess
@@ -174,7 +175,7 @@ class Firing:
                 if ids := [square for square in squares if type(square) is int]:
                     held = amount(least, most, len(ids))
                     return f"f-{derived.fact}: {held} on {places(ids, self.grid)}"
-        return f"f-{derived.fact} ({derived.template})"
+        return f"f-{derived.fact} {fact_text(derived.template, derived.slots)}"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Firing) and self._identity() == other._identity()

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, Literal, get_args
 
 from agent.debug.breakpoints import Breakpoints, break_at_rule, break_at_square
+from agent.debug.lint import with_warnings
 from agent.debug.trace import Event, Trace
 from agent.debug.why_not import Verdict, past_of, rule_named, run_watching, why_not
 from agent.engine.api import Engine
@@ -47,7 +48,8 @@ class Session:
 
     def __init__(self, minefield: Minefield, *, start: Starts = None, **options: Any) -> None:
         """The `options` are the keywords of `Options.of`, as listed in docs/api.md."""
-        self._begin(Options.of(**options), Game(playable(minefield), start), listen=True)
+        chosen = with_warnings(Options.of(**options))
+        self._begin(chosen, Game(playable(minefield), start), listen=True)
 
     @classmethod
     def using(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
+from agent.debug.lint import with_warnings
 from agent.debug.profile import Profile
 from agent.engine.options import Options
 from agent.errors import BadInput, Remedy
@@ -79,7 +80,7 @@ def solve(minefield: Minefield, *, start: Starts = None, **options: Any) -> Resu
 
     The `options` are the keywords of `Options.of`, as listed in docs/api.md.
     """
-    return play_out(Options.of(**options), minefield, start)[0]
+    return play_out(with_warnings(Options.of(**options)), minefield, start)[0]
 
 
 def play_out(

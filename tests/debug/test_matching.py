@@ -38,7 +38,7 @@ def why_not_now(session, name, square=None):
 def matching(knowledge, rule):
     rule_set = SimpleNamespace(source="", rules=[rule], sources=Sources())
     probe = ExpertaProbe(SimpleNamespace(knowledge=knowledge, rule_set=rule_set), rule_name(rule))
-    return nearest.match(probe, {}, None)
+    return nearest.match(probe, {}, None, case(1).position.grid)
 
 
 @pytest.mark.parametrize("block", range(2))
@@ -85,7 +85,7 @@ def ask(write):
             "Pair(MATCH.a, MATCH.b), ; MineSquare(id=MATCH.b, col=0)",
             [1, 0],
             10,
-            "f-1 (Pair) and square",
+            "f-1 (Pair 4 5) and square",
         ),
         (
             "AS.a << number(), ; TEST(lambda a: a.missing == 1 and ; length(a.unknowns) == 4)",
@@ -93,7 +93,7 @@ def ask(write):
             11,
             "square 5 at (1, 1): `length(a.unknowns)` is 3",
         ),
-        ("number(), ; NOT(Pair(4))", [4, 0], 10, "f-1 (Pair): a fact that it forbids exists"),
+        ("number(), ; NOT(Pair(4))", [4, 0], 10, "f-1 (Pair 4 5): a fact that it forbids exists"),
         ("Remaining(), ; Group()", [1, 0], 10, "there is no Group fact"),
         ("OR( ; Pair(9, 9), ; Pair(4, 6), ; )", [0], 11, "`slot 1` is 5, so `6` on line 11"),
         ("AND(Remaining(), ; Pair(size=2))", [0], 10, "`size` is missing"),
@@ -105,7 +105,7 @@ def ask(write):
             "FORALL(Pair(MATCH.a), MineSquare(id=MATCH.a, row=0))",
             [0],
             9,
-            "f-1 (Pair): one fact matches",
+            "f-1 (Pair 4 5): one fact matches",
         ),
         (
             'AS.a << MineSquare(id=4), AS.b << MineSquare(id=7), ; OVERLAP("a", "b")',

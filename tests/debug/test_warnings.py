@@ -26,7 +26,7 @@ def warnings_of(text):
     [
         (rule("number()") * 2, "7: .*two rules are named my-rule.* line 5 is dropped; give"),
         (rule("number()") + "    def my_rule(self): pass\n", "6: .*a rule and a method"),
-        (rule("Fact(status=0)"), "4: .*no rule matches MineSquare"),
+        (rule("Fact(status=0)"), "4: .*no rule uses the board's templates; match"),
         (rule("number(), Pair()"), "4: .*nothing declares a Pair"),
         (rule("number(), Pair(lefy=1)") + MAKES_PAIR, "4: .*no slot lefy; did you mean left"),
         (rule("MineSquare(status='UNKNOWN')"), "4: .*did you mean UNKNOWN, with no quotes"),
@@ -57,8 +57,8 @@ def test_a_likely_mistake_is_named_with_its_line(body, warning):
     ("name", "advice"), [("MineSquare", "delete the class"), ("Minesquare", "you mean MineSquare")]
 )
 def test_a_template_of_ones_own_that_passes_for_the_boards(name, advice):
-    said = warnings_of(HEAD.replace("Pair", name) + rule(f"{name}(status=0)"))
-    assert len(said) == 2 and advice in said[0] and "no rule matches" in said[1]
+    (said,) = warnings_of(HEAD.replace("Pair", name) + rule(f"{name}(status=0)"))
+    assert advice in said and "warning: no rule uses the board's templates" in said
 
 
 @pytest.mark.parametrize(
