@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from rules.kit import Hooks, P, Remaining, Rule, Technique, borrow, certain_squares
 from rules.kit.board import Board
+from rules.kit.geometry import Grid
 from rules.kit.layouts import count_layouts, over_budget
-from rules.kit.words import count, percent, places
+from rules.kit.words import chance_of_mine, count, percent, places
 
 if TYPE_CHECKING:
     from rules.odds.guesser import Choice
@@ -43,43 +44,56 @@ def best_guess(agent: Hooks) -> None:
         agent.conclude_that(safe=(choice.square,), certain=False, why=why_guess(choice, board))
 
 
-def why_guess(choice: "Choice", board: Board, best: bool = True) -> str:
-    """Return the reason for the `best` guess, or a shorter one for a guess that ranks lower."""
+def why_guess(choice: "Choice", board: Board) -> str:
+    """Return the reason for the best guess."""
     from rules.odds.guesser import Idea
 
-    place = board.grid.pair(choice.square)
-    odds, layouts = f"{place} is {percent(choice.safety)} safe", count(choice.layouts, "layout")
+    merit = {
+        Idea.SEARCH: "No other move wins more.",
+        Idea.POCKET: "No other move can help there, so it is best played now.",
+        Idea.FIFTY_FIFTY: "That risk must be taken at some time, so it is best taken now.",
+        Idea.LOOKAHEAD: "That is the best score of the safer squares.",
+        Idea.ESTIMATE: "It looks the safest.",
+        Idea.DEAD: "No square would teach more.",
+    }.get(choice.idea, "It is the safest square worth revealing.")
+    lead = over_budget(board) if choice.idea is Idea.ESTIMATE else "No square is certainly safe."
+    return f"{lead} {describe(choice, board.grid)} {merit}"
+
+
+def describe(choice: "Choice", grid: Grid) -> str:
+    """Return a square's chance of a mine, and every term of its score."""
+    from rules.odds.guesser import PROGRESS_BONUS, Idea
+
+    odds = f"{grid.pair(choice.square)} has {chance_of_mine(1 - choice.safety)}"
+    wins = f"{choice.wins:,} of {count(choice.layouts, 'layout')}"
     match choice.idea:
-        case Idea.ESTIMATE:
-            safety = percent(min(choice.safety, 0.9999))
-            return f"{over_budget(board)} {place} looks safest, at an estimated {safety}."
-        case Idea.SEARCH:
-            brief = f", and best play wins {choice.wins:,} of {layouts}"
-            merit = (
-                f"A search of all {layouts} shows that no move does better: best play from it "
-                f"wins {choice.wins:,} of them ({percent(choice.wins / choice.layouts)})"
+        case Idea.CERTAIN:
+            return (
+                f"{grid.pair(choice.square)} is certainly {'safe' if choice.safety else 'a mine'}."
             )
+        case Idea.SEARCH:
+            return f"{odds}. Best play from it wins {wins} ({percent(choice.score)})."
         case Idea.POCKET:
-            brief = ", and lies in a closed pocket"
-            merit = (
-                "It lies in a closed pocket that no other move can help, and best play from "
-                f"it clears the pocket in {choice.wins:,} of its {layouts}"
+            return (
+                f"{odds}. It lies in a closed pocket, which best play from it clears in {wins}. "
+                f"That is {percent(choice.score)} of the most that any move there clears."
             )
         case Idea.FIFTY_FIFTY:
-            among = f"a 50/50 among {places(choice.among, board.grid)}"
-            brief = f", and lies in {among}"
-            among += " that no number can ever settle"
-            if choice.safety == 0.5:
-                merit = f"It is part of {among}, so it is best taken now"
-            else:
-                merit = f"It is either safe or part of {among}, so it costs nothing extra"
-        case Idea.LOOKAHEAD:
-            brief = (
-                f": {percent(choice.survival)} to survive this move and the next, "
-                f"and {percent(choice.progress)} to make a useful square certain"
+            where = "is in" if choice.safety == 0.5 else "is either safe or in"
+            return (
+                f"{odds}. It {where} a 50/50 among {places(choice.among, grid)} that no number can "
+                "settle, so it keeps 100% of the chance to win."
             )
-            rival = f" (the safest is {percent(choice.safest)})" * (choice.safest > choice.safety)
-            merit = f"Looking a move ahead, it scores best of the safer squares{rival}{brief}"
-        case _:
-            brief, merit = "", "It is the safest square worth revealing"
-    return f"No square is certainly safe. {odds}. {merit}." if best else f"{odds}{brief}."
+        case Idea.LOOKAHEAD:
+            bonus = 1 + PROGRESS_BONUS * choice.progress
+            fifty = f", times {choice.worth:.3f} for settling a likely 50/50" * (choice.worth > 1)
+            return (
+                f"{odds}. It scores {choice.score:.3f}: the chance to survive this move and the "
+                f"next ({percent(choice.survival)}), times {bonus:.3f} for the chance to make a "
+                f"useful square certain ({percent(choice.progress)}){fifty}."
+            )
+        case Idea.DEAD:
+            odds += ", and its number is known in advance"
+        case Idea.ESTIMATE:
+            odds += ", as roughly estimated"
+    return f"{odds}. It scores {choice.score:.3f}, which is 1 minus that chance."

@@ -76,7 +76,7 @@ def _with_guessing(
 def _refutation(game: Game, doubt: Doubt, budget: int) -> Advice | None:
     """Find the firing that shows a wrong flag to be safe, taking the easiest flag to see."""
     position, pair = game.position(), game.grid.pair
-    analysis = advise(position, budget=budget, quick=True)
+    analysis = advise(position, budget=budget)
     reasons = {flag: each for flag in doubt.wrong if (each := analysis.reasons.get(pair(flag)))}
     if not reasons:
         return None

@@ -1,6 +1,7 @@
 """Small phrases from which messages and reasons are built."""
 
 from collections.abc import Sequence
+from math import log10
 
 from rules.kit.geometry import Grid
 
@@ -8,9 +9,11 @@ MOST_LISTED = 8
 
 
 def count(amount: int, noun: str) -> str:
-    """Return a phrase such as "1 mine" or "2,000 mines"."""
-    if amount >= 10**15:
-        return f"about 10^{round((amount.bit_length() - 0.5) * 0.30103)} {noun}s"
+    """Return a phrase such as "1 mine" or "2,000 mines". A long number is rounded."""
+    if amount >= 10**9:
+        power = int(log10(amount))
+        digits, carry = f"{amount / 10**power:.1e}".split("e")
+        return f"about {digits} x 10^{power + int(carry)} {noun}s"
     return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
@@ -50,3 +53,11 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.0005:
         return "under 0.1%"
     return "over 99.9%" if 0.9995 <= chance < 1 else f"{chance:.1%}"
+
+
+def chance_of_mine(risk: float) -> str:
+    """Return a phrase such as "an 11.2% chance of a mine". All prose gives a square's odds so."""
+    bound, _, figure = percent(risk).rpartition(" ")
+    article = "an" if figure.startswith(("8", "11", "18")) else "a"
+    before = {"under": "less than ", "over": "more than "}.get(bound, "")
+    return f"{before}{article} {figure} chance of a mine"

@@ -7,6 +7,7 @@ guess must be made sooner or later, so its risk is no reason to avoid it.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, OverBudget
@@ -84,7 +85,7 @@ def unavoidable(odds: SquareOdds, found: list[Swap]) -> Iterator[tuple[int, tupl
     # A longer 50/50 is a part with two layouts that no square outside it can tell apart.
     for part in odds.layouts.parts:
         if part.counts == [2]:
-            squares = tuple(sorted(s for s in part.squares if s in odds.risk))
+            squares = tuple(sorted(s for s in part.squares if odds.risk.get(s)))
             near = {other for square in squares for other in odds.around(square)}
             if all(part.shows_one_sum(odds.around(s), s) for s in near.difference(squares)):
                 for square in squares:
@@ -103,11 +104,36 @@ def unavoidable_risks(found: list[Swap]) -> dict[int, float]:
     return {s: max(inside.get(s, 0), beside.get(s, 0)) for s in inside.keys() | beside.keys()}
 
 
+def fifty_fifty(odds: SquareOdds, square: int) -> tuple[int, ...]:
+    """Return the squares of the 50/50 that this square is in, or () if a number may yet settle it.
+
+    This finds a 50/50 of any shape, even while other squares are safe. It may raise OverBudget.
+    """
+    if odds.risk.get(square) != 0.5:
+        return ()
+    # The squares that this one decides are the two sides of the 50/50.
+    given = odds.layouts.given([((square,), 0)]).odds()
+    after = dict.fromkeys(odds.interior, given.interior)
+    after.update((other, risk) for group, risk in given.groups for other in group)
+    side = {
+        s: 1 if risk else -1
+        for s, risk in after.items()
+        if risk in (0, 1) and odds.risk.get(s) == 0.5
+    }
+    # The total of mines, and each square that shows a number or ever may, must see both alike.
+    near, status = odds.board.neighbours, odds.board.status
+    observers = {s for own in side for s in near[own] if s in odds.risk or status[s] >= 0}
+    views = [side, *(near[observer] for observer in observers.difference(side))]
+    return () if any(sum(side.get(s, 0) for s in view) for view in views) else tuple(sorted(side))
+
+
 def fifty_fifties(odds: SquareOdds) -> list[tuple[int, ...]]:
-    """Return the sets of squares that are a 50/50 in every layout."""
+    """Return the sets of squares that are a 50/50 in every layout, as far as the budget goes."""
     odds.layouts.budget = Budget(EXTRA_STEPS)
-    try:
-        found = {among for _, among in unavoidable(odds, unseen_swaps(odds))}
-    except OverBudget:
-        return []
-    return sorted(among for among in found if all(odds.risk[s] == 0.5 for s in among))
+    found: dict[int, tuple[int, ...]] = {}
+    with suppress(OverBudget):
+        for square in odds.distinct:
+            if square not in found:
+                among = fifty_fifty(odds, square)
+                found.update(dict.fromkeys(among, among))
+    return sorted(set(found.values()))

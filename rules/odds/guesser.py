@@ -7,16 +7,18 @@ A *dead* square can show only one number, so revealing it is a risk that teaches
 other squares are *living*.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from enum import Enum, auto
-from itertools import chain, islice
+from enum import Enum
+from functools import cached_property
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, Layouts, OverBudget
 from rules.odds.endgame import Endgame
-from rules.odds.fifty_fifty import Swap, unavoidable, unavoidable_risks, unseen_swaps
+from rules.odds.fifty_fifty import Swap, fifty_fifty, unavoidable, unavoidable_risks, unseen_swaps
+from rules.odds.sweep import FrontierPart
 from rules.odds.view import EXTRA_STEPS, UNKNOWN, BoardView, SquareOdds, estimated_risks
 
 MOST_SQUARES = 150  # the limit of an exact search, which recurses once for each square
@@ -25,22 +27,22 @@ _BOOK_SIZE = 20_000
 
 # The settings of the look ahead.
 NEAR_SAFEST = 0.88  # a candidate is at least this share as safe as the safest square
-MOST_TRIED = 8  # candidates in play; trying them all finds a score only 0.02% better on average
-MOST_RANKED = 44  # candidates, when every guess is ranked
 INTERIOR_COST = 0.02  # how much each neighbour in the interior lowers a candidate's promise
 PROGRESS_BONUS = 0.03  # for making a square certain
 UNAVOIDABLE_SHARE = 0.9  # how much of the risk of a likely 50/50 is forgiven
 
 
 class Idea(Enum):
-    """The method that chose a guess."""
+    """The method that scored a square. The values are the names in JSON."""
 
-    SEARCH = auto()  # an exact search of the whole position
-    POCKET = auto()  # an exact search of a part that nothing else can affect
-    FIFTY_FIFTY = auto()
-    LOOKAHEAD = auto()
-    SAFEST = auto()
-    ESTIMATE = auto()  # the safest by rough odds, because counting was over its budget
+    CERTAIN = "certain"  # not a guess
+    SEARCH = "search"  # an exact search of the whole position
+    LOOKAHEAD = "lookahead"
+    POCKET = "pocket"  # an exact search of a part that nothing else can affect
+    FIFTY_FIFTY = "fifty-fifty"
+    SAFEST = "safest"  # by safety alone
+    DEAD = "dead"
+    ESTIMATE = "estimate"  # by rough odds, because counting was over its budget
 
 
 class Choice(NamedTuple):
@@ -49,13 +51,13 @@ class Choice(NamedTuple):
     square: int
     safety: float
     idea: Idea
+    score: float  # what its idea ranks it by, from the highest down
     wins: int = 0  # how many of the `layouts` best play wins
     layouts: int = 0
     among: tuple[int, ...] = ()  # the squares of its 50/50
-    score: float = 0  # what the look ahead ranks it by
     survival: float = 0  # the chance of surviving this move and the next
     progress: float = 0  # the chance that it makes a useful square certain
-    safest: float = 0  # the safety of the safest square
+    worth: float = 1  # the factor for settling a likely 50/50
 
 
 class Policy(NamedTuple):
@@ -68,6 +70,8 @@ class Policy(NamedTuple):
     # Searching up to 3,000 layouts wins 0.05 percentage points more, and takes 50% longer.
     most_layouts: int = 400
     search_steps: int = 25_000
+    # Looking ahead from every candidate finds a score only 0.02% better on average.
+    most_tried: int = 8
 
     @classmethod
     def deep(cls, budget: int) -> "Policy":
@@ -75,6 +79,7 @@ class Policy(NamedTuple):
         return cls(
             most_layouts=max(budget // 300, IN_PLAY.most_layouts),
             search_steps=max(budget, IN_PLAY.search_steps),
+            most_tried=44,
         )
 
 
@@ -90,142 +95,272 @@ def choose(board: BoardView, layouts: Layouts, policy: Policy = IN_PLAY) -> Choi
     are cached. That never changes a choice.
     """
     if len(board.status) - board.unknowns_left > _BOOK_SQUARES:
-        return next(rank(board, layouts, policy, rank_all=False))
+        return guesser_for(board, layouts, policy).best
     shown = tuple([each for each in enumerate(board.status) if each[1] != UNKNOWN])
     key = board.rows, board.cols, board.mines_left, shown, layouts.budget.steps, policy
     if (choice := _book.get(key)) is None:
-        choice = next(rank(board, layouts, policy, rank_all=False))
+        choice = guesser_for(board, layouts, policy).best
         if len(_book) < _BOOK_SIZE:
             _book[key] = choice
     return choice
 
 
-def rank(
-    board: BoardView, layouts: Layouts, policy: Policy, rank_all: bool = True
-) -> Iterator[Choice]:
-    """Yield guesses, the best first. Without `rank_all`, the order of the others is rough."""
+def guesser_for(board: BoardView, layouts: Layouts, policy: Policy) -> "Guesser | Estimator":
     try:
-        odds = SquareOdds(board, layouts)
+        return Guesser(SquareOdds(board, layouts), policy)
     except OverBudget:
-        yield _estimate(board)
-        return
-    seen = set()
-    for choice in _proposals(odds, policy, rank_all):
-        if choice.square not in seen:
-            seen.add(choice.square)
-            yield choice
+        return Estimator(board)
 
 
-def _proposals(odds: SquareOdds, policy: Policy, rank_all: bool) -> Iterator[Choice]:
-    """Yield the guesses of each idea in turn. A square may come more than once."""
-    layouts, risk = odds.layouts, odds.risk
-    if policy.endgame:
-        yield from _whole_search(odds, policy, rank_all)
-        yield from _pocket_searches(odds, policy)
+class _Search(NamedTuple):
+    """A finished search, of the whole position or of one pocket."""
 
-    def is_living(square: int) -> bool:
-        return not (policy.dead_squares and odds.is_dead(square, layouts))
+    idea: Idea
+    endgame: Endgame
+    squares: list[int]
+    layouts: int
+    best: int | None  # None if all the squares are dead
+    wins: int
 
-    swaps: list[Swap] = []
-    if policy.fifty_fifty:
-        layouts.budget = Budget(EXTRA_STEPS)
+
+class Guesser:
+    """Scores the guesses of one position. Each piece of work is done when it is first needed."""
+
+    def __init__(self, odds: SquareOdds, policy: Policy) -> None:
+        self._odds, self._policy = odds, policy
+        self._steps = Budget(0)  # shared by the searches
+        self._pockets: dict[FrontierPart, _Search | None] = {}
+
+    @cached_property
+    def best(self) -> Choice:
+        return next(self._unbeatable(), None) or self._best_of_the_rest
+
+    def rate(self, square: int) -> Choice:
+        """Score an uncertain square by the first idea that applies to it."""
+        self._prepare()
+        among = self._fifty_fifty_of(square)
+        return self._rate(square)._replace(among=among)
+
+    def rival(self, choice: Choice) -> Choice:
+        """Return the best guess that this one can be measured against.
+
+        A pocket or a 50/50 costs the same whenever it is played, and no other guess can help it. So
+        a guess in a pocket competes with that pocket, and a guess outside with the others outside.
+        """
+        if choice.idea is Idea.POCKET and (pocket := self._pocket_of(choice.square)):
+            return self._searched(pocket, pocket.best)
+        return (
+            self.best if choice.idea in (Idea.SEARCH, Idea.FIFTY_FIFTY) else self._best_of_the_rest
+        )
+
+    def ranked(self, most: int) -> list[Choice]:
+        """Return some of the guesses, the best first. Within one idea, the scores never rise."""
+        self._prepare()
+        if whole := self._whole:
+            first, others = [self.best], []
+            with suppress(OverBudget):
+                for square in whole.squares:
+                    others.append(self._searched(whole, square))
+        else:
+            first = [*self._unbeatable()] or [self.best]
+            squares = self._odds.safest_first(self._odds.distinct)
+            rest = [square for square in squares if not self._is_candidate(square)]
+            others = [self._rate(square) for square in (*self._tried, *rest[:most])]
+        others.sort(key=lambda each: (list(Idea).index(each.idea), -round(each.score, 12)))
+        once: dict[int, Choice] = {}
+        for choice in first + others:
+            once.setdefault(choice.square, choice)
+        return list(once.values())[:most]
+
+    @cached_property
+    def safest(self) -> float:
+        """The safety of the safest living square, outside the pockets and 50/50s."""
+        return 1 - self._odds.risk[self._rest[0]]
+
+    def _prepare(self) -> None:
+        """Find the best guess, and then give the next question a budget of its own."""
+        _ = self.best
+        self._steps.steps = self._policy.search_steps
+        self._odds.layouts.budget = Budget(EXTRA_STEPS)
+
+    def _rate(self, square: int) -> Choice:
+        odds = self._odds
+        if square == self.best.square:
+            return self.best
         with suppress(OverBudget):
-            swaps = unseen_swaps(odds)
-        forced = dict(unavoidable(odds, swaps))
-        for square in filter(is_living, odds.safest_first(list(forced))):
-            yield Choice(square, 1 - risk[square], Idea.FIFTY_FIFTY, among=forced[square])
+            if self._whole:
+                return self._searched(self._whole, square)
+        pocket = self._pocket_of(square)
+        if (among := self._fifty_fifty_of(square)) and not (pocket and pocket.best == square):
+            return Choice(square, 1 - odds.risk[square], Idea.FIFTY_FIFTY, 1, among=among)
+        with suppress(OverBudget):
+            if pocket:
+                return self._searched(pocket, square)
+        with suppress(OverBudget):
+            if self._is_candidate(square) and (choice := self._looked_ahead(square, 0)):
+                return choice
+        return self._by_safety(square)
 
-    layouts.budget = Budget(EXTRA_STEPS)
-    forgiven = unavoidable_risks(swaps)
-    squares = odds.safest_first(list({*odds.distinct, *forgiven}))
-    first = next((at for at, square in enumerate(squares) if is_living(square)), 0)
-    if policy.lookahead:
-        for choice in look_ahead(odds, squares[first:], forgiven, policy.dead_squares, rank_all):
-            yield choice._replace(safest=1 - risk[squares[0]])
-    for square in chain(filter(is_living, squares[first:]), squares):
-        yield Choice(square, 1 - risk[square], Idea.SAFEST)
+    def _unbeatable(self) -> Iterator[Choice]:
+        """Yield the guesses that are known to win as often as any other."""
+        odds = self._odds
+        if self._whole:
+            yield self._searched(self._whole, self._whole.best)
+        for pocket in self._living_pockets():
+            yield self._searched(pocket, pocket.best)
+        for square in filter(self._is_living, odds.safest_first(list(self._forced))):
+            yield Choice(
+                square, 1 - odds.risk[square], Idea.FIFTY_FIFTY, 1, among=self._forced[square]
+            )
+
+    @cached_property
+    def _whole(self) -> _Search | None:
+        odds = self._odds
+        if odds.total > self._policy.most_layouts:
+            return None
+        squares = odds.safest_first(list(odds.risk))
+        return self._search(Idea.SEARCH, squares, odds.layouts.each(odds.board.unknowns()))
+
+    def _living_pockets(self) -> Iterator[_Search]:
+        pockets = map(self._pocket, self._odds.layouts.parts)
+        return (pocket for pocket in pockets if pocket and pocket.best is not None)
+
+    def _pocket_of(self, square: int) -> _Search | None:
+        part = self._odds.layouts.owners().get(square)
+        return self._pocket(part) if part else None
+
+    def _pocket(self, part: FrontierPart) -> _Search | None:
+        """Search the part, if it has a fixed number of mines and is closed off."""
+        if len(part.counts) != 1 or part.counts[0] > self._policy.most_layouts:
+            return None
+        if part not in self._pockets:
+            own = sorted(square for square in part.squares if square in self._odds.risk)
+            closed = all(map(set(own).issuperset, map(self._odds.around, own)))
+            layouts = part.layouts(part.fewest)
+            self._pockets[part] = self._search(Idea.POCKET, own, layouts) if closed else None
+        return self._pockets[part]
+
+    def _search(
+        self, idea: Idea, squares: list[int], layouts: Iterable[Iterable[int]]
+    ) -> _Search | None:
+        if not self._policy.endgame or len(squares) > MOST_SQUARES:
+            return None
+        every, self._steps.steps = list(layouts), self._policy.search_steps
+        endgame = Endgame(every, squares, self._odds.around, self._steps)
+        try:
+            return _Search(idea, endgame, squares, len(every), *endgame.best())
+        except OverBudget:
+            return None
+
+    def _searched(self, search: _Search, square: int | None) -> Choice:
+        """Score a searched square. Pockets differ in size, so each is scored against its best."""
+        square = search.squares[0] if square is None else square
+        wins = search.wins if search.best in (square, None) else search.endgame.after(square)
+        score = wins / (search.layouts if search.idea is Idea.SEARCH else search.wins)
+        return Choice(square, 1 - self._odds.risk[square], search.idea, score, wins, search.layouts)
+
+    @cached_property
+    def _swaps(self) -> list[Swap]:
+        self._odds.layouts.budget = Budget(EXTRA_STEPS)
+        try:
+            return unseen_swaps(self._odds) if self._policy.fifty_fifty else []
+        except OverBudget:
+            return []
+
+    @cached_property
+    def _forced(self) -> dict[int, tuple[int, ...]]:
+        """The squares that are a mine only as half of a 50/50, each with that 50/50."""
+        return dict(unavoidable(self._odds, self._swaps)) if self._policy.fifty_fifty else {}
+
+    def _fifty_fifty_of(self, square: int) -> tuple[int, ...]:
+        try:
+            return self._forced.get(square) or fifty_fifty(self._odds, square)
+        except OverBudget:
+            return ()
+
+    @cached_property
+    def _forgiven(self) -> dict[int, float]:
+        """The part of each square's risk that a 50/50 would cost anyway."""
+        return unavoidable_risks(self._swaps)
+
+    @cached_property
+    def _rest(self) -> list[int]:
+        """The squares outside the pockets and 50/50s, in order from the safest living one."""
+        squares = self._odds.safest_first(list({*self._odds.distinct, *self._forgiven}))
+        apart = {square for pocket in self._living_pockets() for square in pocket.squares}
+        apart.update(filter(self._is_living, self._forced))
+        squares = [square for square in squares if square not in apart] or squares
+        return squares[next((at for at, s in enumerate(squares) if self._is_living(s)), 0) :]
+
+    @cached_property
+    def _tried(self) -> list[int]:
+        """The squares from which to look ahead."""
+        candidates = _most_promising(
+            self._odds, filter(self._is_near_safest, self._rest), self._forgiven
+        )
+        most = self._policy.most_tried if self._policy.lookahead else 0
+        return list(islice(filter(self._is_living, candidates), most))
+
+    @cached_property
+    def _best_of_the_rest(self) -> Choice:
+        tried, best = self._tried, None
+        self._odds.layouts.budget = Budget(EXTRA_STEPS)
+        with suppress(OverBudget):
+            for square in tried:
+                best = self._looked_ahead(square, best.score if best else 0) or best
+        return best or self._by_safety(self._rest[0])
+
+    def _looked_ahead(self, square: int, to_beat: float) -> Choice | None:
+        worth = 1 + UNAVOIDABLE_SHARE * self._forgiven.get(square, 0)
+        return look_ahead(self._odds, square, worth, to_beat, self._policy.dead_squares)
+
+    def _by_safety(self, square: int) -> Choice:
+        safety = 1 - self._odds.risk[square]
+        return Choice(square, safety, Idea.SAFEST if self._is_living(square) else Idea.DEAD, safety)
+
+    def _is_living(self, square: int) -> bool:
+        return not (self._policy.dead_squares and self._odds.is_dead(square, self._odds.layouts))
+
+    def _is_near_safest(self, square: int) -> bool:
+        safety = 1 - self._odds.risk[square]
+        return safety + self._forgiven.get(square, 0) >= self.safest * NEAR_SAFEST
+
+    def _is_candidate(self, square: int) -> bool:
+        return self._is_near_safest(square) and self._is_living(square)
 
 
-def _whole_search(odds: SquareOdds, policy: Policy, rank_all: bool) -> Iterator[Choice]:
-    """Yield the move that wins the most layouts, then the others while the budget lasts."""
-    if odds.total > policy.most_layouts or len(odds.risk) > MOST_SQUARES:
-        return
-    squares = odds.safest_first(list(odds.risk))
-    layouts = list(odds.layouts.each(odds.board.unknowns()))
-    endgame = Endgame(layouts, squares, odds.around, Budget(policy.search_steps))
-    wins: dict[int, int] = {}
-    with suppress(OverBudget):
-        best, most = endgame.best()
-        wins[squares[0] if best is None else best] = most
-        for square in squares if rank_all else ():
-            wins[square] = endgame.after(square)
-    for square in sorted(wins, key=lambda square: -wins[square]):
-        yield Choice(square, 1 - odds.risk[square], Idea.SEARCH, wins[square], len(layouts))
+class Estimator:
+    """Takes the place of a `Guesser` when counting is over its budget. It goes by rough odds."""
+
+    def __init__(self, board: BoardView) -> None:
+        self._risk = risk = estimated_risks(board)
+        self.best = self.rate(min(risk, key=lambda s: (risk[s], len(board.unknowns_around(s)), s)))
+        self.safest = self.best.safety
+
+    def rate(self, square: int) -> Choice:
+        safety = min(max(1 - self._risk[square], 0.001), 0.999)  # Only a proof gives 0 or 1.
+        return Choice(square, safety, Idea.ESTIMATE, safety)
+
+    def rival(self, choice: Choice) -> Choice:
+        return self.best
+
+    def ranked(self, most: int) -> list[Choice]:
+        return [self.best]
 
 
-def _pocket_searches(odds: SquareOdds, policy: Policy) -> Iterator[Choice]:
-    """Yield the best move of each part that has a fixed number of mines and is closed off."""
-    for part in odds.layouts.parts:
-        if len(part.counts) != 1 or part.counts[0] > policy.most_layouts:
-            continue
-        own = sorted(square for square in part.squares if square in odds.risk)
-        near = (other for square in own for other in odds.around(square))
-        if len(own) <= MOST_SQUARES and all(map(set(own).__contains__, near)):
-            layouts = list(part.layouts(part.fewest))
-            try:
-                square, wins = Endgame(
-                    layouts, own, odds.around, Budget(policy.search_steps)
-                ).best()
-            except OverBudget:
-                continue
-            if square is not None:
-                yield Choice(square, 1 - odds.risk[square], Idea.POCKET, wins, len(layouts))
-
-
-def _estimate(board: BoardView) -> Choice:
-    risk = estimated_risks(board)
-    square = min(risk, key=lambda s: (risk[s], len(board.unknowns_around(s)), s))
-    return Choice(square, 1 - risk[square], Idea.ESTIMATE)
-
-
-def look_ahead(
-    odds: SquareOdds,
-    squares: list[int],
-    forgiven: Mapping[int, float],
-    skip_dead: bool,
-    rank_all: bool,
-) -> list[Choice]:
-    """Score guesses by the chance of surviving them and the next move. Return the best first.
-
-    `squares` must be sorted with the safest first. `forgiven` is the part of each square's risk
-    that a 50/50 would cost anyway. Without `rank_all`, a square is dropped once it cannot win.
-    """
-    found: list[Choice] = []
-    candidates = _candidates(odds, squares, forgiven)
-    living = (s for s in candidates if not (skip_dead and odds.is_dead(s, odds.layouts)))
-    with suppress(OverBudget):
-        for square in islice(living, MOST_RANKED if rank_all else MOST_TRIED):
-            worth = 1 + UNAVOIDABLE_SHARE * forgiven.get(square, 0)
-            to_beat = found[-1].score if found and not rank_all else 0
-            if choice := _score(odds, square, worth, to_beat, skip_dead):
-                found.append(choice)
-    return sorted(found, key=lambda choice: -round(choice.score, 12))
-
-
-def _candidates(odds: SquareOdds, squares: list[int], forgiven: Mapping[int, float]) -> list[int]:
-    """Return the squares that are nearly as safe as the safest, the most promising first.
+def _most_promising(
+    odds: SquareOdds, squares: Iterable[int], forgiven: Mapping[int, float]
+) -> list[int]:
+    """Return the squares in the order in which to look ahead from them.
 
     A square that touches much of the interior seldom shows a number that settles anything. Of
     interior squares that must get the same score, only one is returned.
     """
     risk, interior = odds.risk, odds.interior
-    least = (1 - risk[squares[0]]) * NEAR_SAFEST
     promise: dict[int, float] = {}
     kinds = set()
     for square in squares:
         safety = 1 - risk[square]
-        if safety + forgiven.get(square, 0) < least:
-            continue
         around = odds.around(square)
         edge = [other for other in around if other not in interior]
         if square in interior and square not in forgiven:
@@ -239,10 +374,13 @@ def _candidates(odds: SquareOdds, squares: list[int], forgiven: Mapping[int, flo
     return sorted(promise, key=promise.__getitem__, reverse=True)
 
 
-def _score(
+def look_ahead(
     odds: SquareOdds, square: int, worth: float, to_beat: float, skip_dead: bool
 ) -> Choice | None:
-    """Return the guess with its score, or None as soon as it cannot pass `to_beat`."""
+    """Score a guess by the chance of surviving it and the next move, with two small bonuses.
+
+    Return None as soon as it cannot pass `to_beat`.
+    """
     safety = 1 - odds.risk[square]
     unseen = safety  # the chance that it shows a number which has not been looked at yet
     survival = progress = 0.0
@@ -265,7 +403,7 @@ def _score(
             if ceiling() <= to_beat + 1e-12:
                 return None
     return Choice(
-        square, safety, Idea.LOOKAHEAD, score=ceiling(), survival=survival, progress=progress
+        square, safety, Idea.LOOKAHEAD, ceiling(), survival=survival, progress=progress, worth=worth
     )
 
 

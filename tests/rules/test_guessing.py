@@ -83,7 +83,7 @@ def test_the_chance_to_survive_two_moves_matches_brute_force(stalls):
         ]
         if odds.around(square) and all(safest):
             checked += 1
-            (scored,) = look_ahead(odds, [square], {}, skip_dead=False, rank_all=True)
+            scored = look_ahead(odds, square, worth=1, to_beat=0, skip_dead=False)
             assert scored.survival == pytest.approx(sum(safest) / odds.total)
     assert checked > 50
 
@@ -101,7 +101,7 @@ def test_a_guess_depends_only_on_what_is_on_show():
         solve(Minefield(position, m), guess=True).moves[0] for m in brute.layouts(position)
     }
     (move,) = first_moves
-    assert (move.rule, move.certain) == ("guess", False) and "% safe" in move.why
+    assert (move.rule, move.certain) == ("guess", False) and "% chance of a mine" in move.why
 
 
 def test_guessing_ends_every_game_and_loses_only_by_a_guess():

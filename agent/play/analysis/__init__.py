@@ -1,46 +1,37 @@
 """Analyses a position: its certain squares, its odds and its best moves.
 
-The rules find the `reasons` why squares are certain. Counting gives the odds, ranks the guesses
+The rules find the `reasons` why squares are certain. Counting gives the odds, ranks the `guesses`
 and judges the player's `flags`.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import islice
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent.engine.loader import builtin_rules
 from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, Square, square_id
+from agent.play.analysis.candidate import Candidate
 from agent.play.analysis.flags import Flags, blame, judge_flags
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
 from rules.kit.board import Board
+from rules.kit.facts import UNKNOWN
 from rules.kit.layouts import Contradiction, count_layouts, odds_of, risks_by_square
 from rules.kit.words import listing
 from rules.odds.counting import DEFAULT_BUDGET, OverBudget
-from rules.odds.view import SquareOdds
+
+if TYPE_CHECKING:
+    from agent.play.analysis.guesses import Comparison, Judge
 
 __all__ = ["Analysis", "Flags", "Reason", "advise", "analyse", "judge_flags"]
 
 MOST_CANDIDATES = 20
 
 Chances = list[list[float | None]]  # the chance of a mine, by row and column
-
-
-class Candidate(NamedTuple):
-    """A square to reveal. If it was searched, `wins` is how many layouts best play wins."""
-
-    row: int
-    col: int
-    safety: float
-    why: str
-    wins: int | None = None
-
-    def to_json(self) -> dict[str, object]:
-        return {key: value for key, value in self._asdict().items() if value is not None}
 
 
 def why_no_odds(position: Position) -> str:
@@ -62,22 +53,20 @@ class Analysis:
     """What is known of a position. Each of the `reasons` may use those before it.
 
     `layouts` and `probability` are None for a part of a board, and if counting was over its budget.
-    In the second case some certain squares may also be missing from `reasons`.
+    In the second case some certain squares may also be missing from `reasons`. The search for a
+    guess may take seconds, so it waits until `best`, `why` or `candidates` is read.
     """
 
     position: Position
     reasons: dict[Square, Reason] = field(repr=False)
     layouts: int | None = field(repr=False)
     probability: Chances | None = field(repr=False)
-    best: Square | None
-    why: str
+    budget: int = field(repr=False)
     start: Square | None = None
     flags: Flags = field(default_factory=Flags)
     over_budget: bool = False
     estimates: Chances | None = field(default=None, repr=False)  # if over the budget
-    candidates: Sequence[Candidate] = field(default=(), repr=False)  # the best first
-    dead: Sequence[Square] = field(default=(), repr=False)
-    fifty_fifties: Sequence[Sequence[Square]] = field(default=(), repr=False)
+    assumed: Sequence[int] = field(default=(), repr=False)  # unproven flags that count as mines
 
     @property
     def exact(self) -> bool:
@@ -90,6 +79,68 @@ class Analysis:
     @property
     def mines(self) -> list[Square]:
         return sorted(square for square, reason in self.reasons.items() if reason.mine)
+
+    @property
+    def needs_guess(self) -> bool:
+        """Whether the best move is a guess. This does not wait for the guess."""
+        if self.safe or why_no_odds(self.position):
+            return False
+        return self.position.status.count(UNKNOWN) > len(self.mines)
+
+    @property
+    def best(self) -> Square | None:
+        if self.needs_guess:
+            return self.position.grid.pair(self._judge.best.square)
+        return next(iter(_simplest_first(self.reasons)), None)
+
+    @property
+    def why(self) -> str:
+        """The reason for the best move, with a warning about any unproven flags."""
+        if (best := self.best) is None:
+            if lack := why_no_odds(self.position):
+                return f"No square is certainly safe. There are no odds, because {lack}."
+            return "Nothing is left to reveal."
+        if best in self.reasons:
+            why, flags = self.reasons[best].why, self.reasons[best].assumes
+        else:  # A guess rests on all the flags, because they all count towards the odds.
+            why, flags = self._judge.why_best(), tuple(map(self.position.grid.pair, self.assumed))
+        if flags:
+            return f"{why} This {resting_on(flags)}."
+        others = sorted({flag for reason in self.reasons.values() for flag in reason.assumes})
+        return f"{why} Some other advice {resting_on(others)}." if others else why
+
+    @cached_property
+    def candidates(self) -> Sequence[Candidate]:
+        """The squares to reveal, the best first."""
+        if self.needs_guess:
+            return self._judge.candidates(MOST_CANDIDATES)
+        return [
+            Candidate(*square, 1.0, self.reasons[square].why).scored("certain", 1.0)
+            for square in _simplest_first(self.reasons)[:MOST_CANDIDATES]
+        ]
+
+    @cached_property
+    def dead(self) -> Sequence[Square]:
+        return tuple(map(self.position.grid.pair, self._judge.dead())) if self.exact else ()
+
+    @cached_property
+    def fifty_fifties(self) -> Sequence[Sequence[Square]]:
+        found = self._judge.fifty_fifties() if self.exact else ()
+        return tuple(tuple(map(self.position.grid.pair, among)) for among in found)
+
+    def compare(self, row: int, col: int) -> "Comparison | None":
+        """Compare a guess with the best move. Return None if it is no guess, or has no odds."""
+        square = square_id((row, col), self.position.grid)
+        is_guess = self.position.status[square] == UNKNOWN and (row, col) not in self.reasons
+        return self._judge.compare(square) if is_guess and not why_no_odds(self.position) else None
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from agent.play.analysis.guesses import Judge  # Deduction alone never loads the guesser.
+
+        order = [*_simplest_first(self.reasons), *self.mines]
+        certain = {self.position.grid.id(*square): self.reasons[square].mine for square in order}
+        return Judge(self.position, self.budget, deep=True, certain=certain)
 
     def explain(self, row: int, col: int) -> dict[Square, Reason]:
         """Return a square's reason, after all those that it uses. It is empty if there is none."""
@@ -150,31 +201,25 @@ def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
         game = Game(board)
         return replace(analyse(game.position(), budget=budget), start=game.opened)
     try:
-        return _analyse(board, budget, None, quick=False)
+        return _analyse(board, budget, None)
     except Contradiction as error:
         raise blame(board, budget, error) from None
 
 
-def advise(position: Position, *, budget: int = DEFAULT_BUDGET, quick: bool = False) -> Analysis:
-    """Analyse the position after lifting every flag that the numbers do not prove.
-
-    With `quick`, the only guess is the one that the agent would play, and no square is marked as
-    dead or as a 50/50.
-    """
+def advise(position: Position, *, budget: int = DEFAULT_BUDGET) -> Analysis:
+    """Analyse the position after lifting every flag that the numbers do not prove."""
     flags = judge_flags(position, budget)
     position = position.without_flags(flags.unproven + flags.wrong)
     try:
-        return _analyse(position, budget, flags, quick)
+        return _analyse(position, budget, flags)
     except Contradiction as error:
         raise blame(position, budget, error) from None
 
 
-def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) -> Analysis:
+def _analyse(position: Position, budget: int, flags: Flags | None) -> Analysis:
     """If `flags` are given, the doubtful ones are already lifted. If not, judge them here."""
     board = Board.of(position, budget)
     found = _count(board, position)
-    if found.exact and not quick:
-        found = _with_marks(found, board)
     unproven: tuple[int, ...] = ()
     if flags is None:
         flags = judge_flags(position, budget)
@@ -183,35 +228,16 @@ def _analyse(position: Position, budget: int, flags: Flags | None, quick: bool) 
         board = Board.of(position.without_flags(unproven), budget)
     engine = builtin_rules().start(board, (), "indexed")
     reasons = Reasoner(engine, position, unproven).reasons()
-    no_odds = why_no_odds(position)
-    candidates = _safe_candidates(reasons) or ([] if no_odds else _guess_candidates(board, quick))
-    found = replace(found, reasons=reasons, flags=flags, candidates=candidates)
-    if found.over_budget and not no_odds:
+    if safe := _simplest_first(reasons):  # The reasons for the best move come first.
+        reasons = with_support(reasons, safe[0]) | reasons
+    if found.over_budget and not why_no_odds(position):
         found = replace(found, estimates=_rows(_estimates(board, reasons), board))
-    if candidates:
-        return _with_best(found, unproven)
-    if no_odds:
-        why = f"No square is certainly safe. There are no odds, because {no_odds}."
-        return replace(found, why=why)
-    return replace(found, why="Nothing is left to reveal.")
-
-
-def _with_best(found: Analysis, unproven: Sequence[int]) -> Analysis:
-    """Advise the first candidate, list its reasons first, and warn of any unproven flags."""
-    best, why = found.candidates[0][:2], found.candidates[0].why
-    reasons = with_support(found.reasons, best) | found.reasons
-    # A guess rests on all the flags, because they all count towards the odds.
-    flags = reasons[best].assumes if best in reasons else [*map(found.position.grid.pair, unproven)]
-    if flags:
-        why += f" This {resting_on(flags)}."
-    elif others := sorted({flag for reason in reasons.values() for flag in reason.assumes}):
-        why += f" Some other advice {resting_on(others)}."
-    return replace(found, reasons=reasons, best=best, why=why)
+    return replace(found, reasons=reasons, flags=flags, assumed=unproven)
 
 
 def _count(board: Board, position: Position) -> Analysis:
     """Return an analysis that has only the layouts and the odds."""
-    layouts, bare = count_layouts(board), Analysis(position, {}, None, None, None, "")
+    layouts, bare = count_layouts(board), Analysis(position, {}, None, None, board.counter.budget)
     if why_no_odds(position):
         return replace(bare, over_budget=bool(layouts.uncounted))
     try:
@@ -221,44 +247,10 @@ def _count(board: Board, position: Position) -> Analysis:
     return replace(bare, layouts=total, probability=_rows(risks, board))
 
 
-def _with_marks(found: Analysis, board: Board) -> Analysis:
-    """Add the dead squares and the 50/50s to an analysis with exact odds."""
-    from rules.odds.fifty_fifty import fifty_fifties
-
-    odds, pair = SquareOdds(board, count_layouts(board)), board.grid.pair
-    return replace(
-        found,
-        dead=tuple(map(pair, odds.dead_squares())),
-        fifty_fifties=tuple(tuple(map(pair, among)) for among in fifty_fifties(odds)),
-    )
-
-
-def _safe_candidates(reasons: dict[Square, Reason]) -> list[Candidate]:
+def _simplest_first(reasons: dict[Square, Reason]) -> list[Square]:
     """Return the safe squares, the simplest first. Those that need an unproven flag come last."""
     safe = [square for square, reason in reasons.items() if not reason.mine]
-    safe.sort(key=lambda square: (bool(reasons[square].assumes), reasons[square].effort))
-    return [Candidate(*square, 1.0, reasons[square].why) for square in safe[:MOST_CANDIDATES]]
-
-
-def _guess_candidates(board: Board, quick: bool) -> list[Candidate]:
-    """Return the guesses, the best first. With `quick`, return only the agent's own guess."""
-    # These are imported here, so that solving without a guess never loads the guesser.
-    from rules.guess import why_guess
-    from rules.odds.guesser import Idea, Policy, choose, rank
-
-    if board.unknowns_left == board.mines_left:
-        return []
-    layouts, deep = count_layouts(board), Policy.deep(board.counter.budget)
-    choices = [choose(board, layouts)] if quick else rank(board, layouts, deep)
-    return [
-        Candidate(
-            *board.grid.pair(choice.square),
-            choice.safety,
-            why_guess(choice, board, best=not place),
-            choice.wins if choice.idea is Idea.SEARCH else None,
-        )
-        for place, choice in enumerate(islice(choices, MOST_CANDIDATES))
-    ]
+    return sorted(safe, key=lambda square: (bool(reasons[square].assumes), reasons[square].effort))
 
 
 def _estimates(board: Board, reasons: dict[Square, Reason]) -> dict[int, float]:
