@@ -62,7 +62,7 @@ def why_guess(choice: "Choice", board: Board) -> str:
 
 def describe(choice: "Choice", grid: Grid) -> str:
     """Return a square's chance of a mine, and every term of its score."""
-    from rules.odds.guesser import PROGRESS_BONUS, Idea
+    from rules.odds.guesser import Idea
 
     odds = f"{grid.pair(choice.square)} has {chance_of_mine(1 - choice.safety)}"
     wins = f"{choice.wins:,} of {count(choice.layouts, 'layout')}"
@@ -85,12 +85,11 @@ def describe(choice: "Choice", grid: Grid) -> str:
                 "settle, so it keeps 100% of the chance to win."
             )
         case Idea.LOOKAHEAD:
-            bonus = 1 + PROGRESS_BONUS * choice.progress
             fifty = f", times {choice.worth:.3f} for settling a likely 50/50" * (choice.worth > 1)
             return (
                 f"{odds}. It scores {choice.score:.3f}: the chance to survive this move and the "
-                f"next ({percent(choice.survival)}), times {bonus:.3f} for the chance to make a "
-                f"useful square certain ({percent(choice.progress)}){fifty}."
+                f"next ({percent(choice.survival)}), times {choice.bonus:.3f} for the chance to "
+                f"make a useful square certain ({percent(choice.progress)}){fifty}."
             )
         case Idea.DEAD:
             odds += ", and its number is known in advance"

@@ -1,7 +1,7 @@
 """Find the certain squares, the exact odds and the best move of a position."""
 
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from agent.cli import arguments, inputs
 from agent.cli.output import (
@@ -24,9 +24,9 @@ from agent.play.analysis.flags import WrongFlags
 from agent.views.terminal import draw_odds
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.layouts import limits
-from rules.kit.words import count, joined, listing, percent, places
+from rules.kit.words import chance_of_mine, count, joined, listing, places, rounded
 
-_RUNNERS_UP = 5
+_GUESSES_SHOWN = 5
 
 EXAMPLES = """
 minesweeper analyse position.txt --mines 10
@@ -44,7 +44,10 @@ def configure(parser: arguments.Parser) -> None:
     )
     parser.add_argument("--svg", metavar="FILE", help="save the odds as a picture")
     parser.add_argument(
-        "--square", type=arguments.square, metavar="R,C", help="explain only this square"
+        "--square",
+        type=arguments.square,
+        metavar="R,C",
+        help="explain only this square, or compare it with the best move",
     )
     arguments.add_force(parser)
     arguments.add_ignore_flags(parser)
@@ -79,7 +82,10 @@ def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
         analysis = analyse(board, budget=args.budget)
         reasons = _reasons_for(args.square, analysis, args.budget) if args.square else None
     if args.json:
-        show_json({"file": label, **analysis.to_json(reasons)})
+        record = {"file": label, **analysis.to_json(reasons)}
+        if args.square and (comparison := analysis.compare(*args.square)):
+            record["square"] = comparison.to_json()
+        show_json(record)
     else:
         report, title = _TextReport(analysis), "\n" * follows + label
         if reasons is None:
@@ -147,13 +153,8 @@ class _TextReport:
             show(("Best move: ", "bold"), f"{best or 'none'}. {analysis.why}")
             self._guesses()
         self._flags()
-        if digits := analysis.layout_digits():
-            exact = (
-                digits
-                if len(digits) <= 200
-                else f"{len(digits):,} digits long (--json gives them all)"
-            )
-            show(("Layouts: ", "bold"), exact)
+        if analysis.layouts is not None:
+            show(("Layouts: ", "bold"), rounded(analysis.layouts))
         mines = count(len(analysis.mines), "mine")
         show(("Certain: ", "bold"), f"{len(analysis.safe)} safe, {mines}")
         self.reasons(analysis.reasons.values())
@@ -171,7 +172,7 @@ class _TextReport:
         elif at in position.doubt:
             verdict = "could not be read, so nothing is known about it"
         elif risk is not None:
-            verdict = f"is not certain: its chance of a mine is {percent(risk)}"
+            verdict = f"is not certain: it has {chance_of_mine(risk)}"
             if unproven := list(map(grid.pair, analysis.flags.unproven)):
                 verdict += f", which {resting_on(unproven)}"
         else:
@@ -179,6 +180,9 @@ class _TextReport:
             verdict = f"was not proved safe or a mine, and there are no odds: {lack}"
         show((f"{square} {verdict}.", "bold"))
         self.reasons(reasons.values())
+        if comparison := analysis.compare(*square):
+            _show_table(comparison.table)
+            show((f"Verdict: {comparison.verdict}. ", "bold"), comparison.reason)
 
     def reasons(self, reasons: Iterable[Reason]) -> None:
         for reason in reasons:
@@ -188,10 +192,9 @@ class _TextReport:
 
     def _guesses(self) -> None:
         analysis = self._analysis
-        if others := analysis.candidates[1:_RUNNERS_UP]:
-            show(("Next best:", "bold"))
-        for other in others:
-            show("  ", other.why)
+        if len(analysis.candidates) > 1:
+            show(("Guesses, the best first:", "bold"))
+            _show_table(analysis.judge.table(_GUESSES_SHOWN))
         if analysis.fifty_fifties:
             sets = (joined(list(map(str, among))) for among in analysis.fifty_fifties)
             show(("50/50s: ", "bold"), "; also ".join(sets))
@@ -210,6 +213,14 @@ class _TextReport:
             )
         elif flags.proven:
             show(("Flags: ", "bold"), f"{len(flags.proven)} proven, none unproven")
+
+
+def _show_table(rows: Sequence[Sequence[str]]) -> None:
+    first, *widths = (max(map(len, column)) for column in zip(*rows))
+    for label, *cells in rows:
+        show(
+            "  ", label.ljust(first), *(cell.rjust(width + 2) for cell, width in zip(cells, widths))
+        )
 
 
 def _assumption(reason: Reason) -> tuple[str, str]:

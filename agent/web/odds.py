@@ -11,22 +11,33 @@ from agent.web import boards, params
 from agent.web.drawing import proof_state
 from agent.web.params import Json
 from agent.web.tab import Tab
-from rules.kit.words import count, percent
+from rules.kit.words import chance_of_mine, count
+
+Question = tuple[Position, int, bool]  # a position, the budget, and whether to trust its flags
+
+_PENDING: Json = {
+    "pending": True,
+    "best": None,
+    "why": "No square is certainly safe. Looking for the best guess.",
+    "guesses": [],
+    "dead": [],
+    "fifties": [],
+}
+_VERDICTS = {"best": "a best guess", "fine": "a fine guess", "worse": "a worse move than the best"}
 
 
 def _odds(tab: Tab) -> Json:
     """Analyse the editor's draft if one was sent, or else the tab's board.
 
-    With the parameter `square`, explain only that square.
+    With the parameter `square`, explain only that square. With `quick`, do not wait for a guess.
     """
     position = position_of(boards.sent_board()) if boards.has_draft() else tab.position
-    question = position, tab.options.budget, params.flag("trust"), params.optional("square")
-    return tab.work.in_worker("Counting the layouts", _answer, *question)
-
-
-def _answer(position: Position, budget: int, trust: bool, square: int | None) -> Json:
-    analysis = _analysis(position, budget, trust)
-    return _overview(analysis) if square is None else _explained(analysis, square)
+    question = position, tab.options.budget, params.flag("trust")
+    if (square := params.optional("square")) is not None:
+        return tab.work.in_worker("Looking at the square", _explained, question, square)
+    quick = params.flag("quick")
+    doing = "Counting the layouts" if quick else "Finding the best move"
+    return tab.work.in_worker(doing, _overview, question, quick)
 
 
 @lru_cache(maxsize=1)  # Questions about single squares follow the overview.
@@ -34,7 +45,8 @@ def _analysis(position: Position, budget: int, trust: bool) -> Analysis:
     return (analyse if trust else advise)(position, budget=budget)
 
 
-def _overview(analysis: Analysis) -> Json:
+def _overview(question: Question, quick: bool) -> Json:
+    analysis = _analysis(*question)
     position, flags = analysis.position, analysis.flags
     grid = position.grid
     if analysis.layouts is not None:
@@ -50,16 +62,8 @@ def _overview(analysis: Analysis) -> Json:
     return {
         "risks": {**_estimates(analysis), **analysis.risks()},
         "estimated": bool(analysis.estimates),
-        "best": analysis.best and grid.id(*analysis.best),
-        "why": analysis.why,
         "summary": f"{layouts}. Certain: {certain}.",
-        "guesses": [
-            {"squares": [grid.id(each.row, each.col)], "why": each.why}
-            for each in analysis.candidates
-            if not analysis.safe
-        ],
-        "dead": [grid.id(*square) for square in analysis.dead if not analysis.safe],
-        "fifties": [[grid.id(*square) for square in among] for among in analysis.fifty_fifties],
+        **(_PENDING if quick and analysis.needs_guess else _advice(analysis)),
         "wrong": flags.wrong,
         "unproven": flags.unproven,
         "warning": _wrong_flags(analysis),
@@ -70,10 +74,24 @@ def _overview(analysis: Analysis) -> Json:
     }
 
 
+def _advice(analysis: Analysis) -> Json:
+    grid, guessing = analysis.position.grid, analysis.needs_guess
+    return {
+        "pending": False,
+        "best": analysis.best and grid.id(*analysis.best),
+        "why": analysis.why,
+        "guesses": [
+            {"squares": [grid.id(each.row, each.col)], "why": each.why}
+            for each in (analysis.candidates if guessing else ())
+        ],
+        "dead": [grid.id(*square) for square in (analysis.dead if guessing else ())],
+        "fifties": [[grid.id(*square) for square in among] for among in analysis.fifty_fifties],
+    }
+
+
 def _estimates(analysis: Analysis) -> dict[int, float]:
-    """Return the estimated risks. They are never 0 or 1, which would mean a proof."""
     flat = (risk for row in analysis.estimates or () for risk in row)
-    return {s: min(max(risk, 0.001), 0.999) for s, risk in enumerate(flat) if risk is not None}
+    return {square: risk for square, risk in enumerate(flat) if risk is not None}
 
 
 def _wrong_flags(analysis: Analysis) -> str:
@@ -96,7 +114,8 @@ def _words(reason: Reason) -> str:
     return f"{reason.why} This {resting_on(reason.assumes)}." if reason.assumes else reason.why
 
 
-def _explained(analysis: Analysis, square: int) -> Json:
+def _explained(question: Question, square: int) -> Json:
+    analysis = _analysis(*question)
     grid = analysis.position.grid
     place = grid.pair(square)
     if reasons := [reason for reason, _ in _grouped(analysis.explain(*place).items())]:
@@ -107,21 +126,18 @@ def _explained(analysis: Analysis, square: int) -> Json:
         }
     if square in analysis.flags.proven:
         return {"title": f"{place} is a mine", "why": "The numbers prove this flag.", "proofs": []}
-    return {"title": f"{place} is not certain", "why": _chances(analysis, square), "proofs": []}
-
-
-def _chances(analysis: Analysis, square: int) -> str:
-    place = analysis.position.grid.pair(square)
-    if (risk := analysis.risks().get(square)) is not None:
-        words = [f"It is a mine in {percent(risk)} of the layouts that fit."]
-    elif (risk := _estimates(analysis).get(square)) is not None:
-        words = [f"Its chance of a mine is estimated at {percent(risk)}."]
-    else:
-        words = ["The numbers do not show whether it is a mine."]
-    words += [each.why for each in analysis.candidates if each[:2] == place]
-    words += ["It is dead: revealing it would tell you nothing new."] * (place in analysis.dead)
-    words += ["It is part of a 50/50." for among in analysis.fifty_fifties if place in among][:1]
-    return " ".join(words)
+    if not (comparison := analysis.compare(*place)):
+        why = "The numbers do not show whether it is a mine."
+        return {"title": f"{place} is not certain", "why": why, "proofs": []}
+    odds = f"It has {chance_of_mine(1 - comparison.own.safety)}"
+    return {
+        "title": f"{place} is {_VERDICTS[comparison.verdict]}",
+        "why": f"{odds}{', as roughly estimated' * analysis.over_budget}. {comparison.reason}",
+        "proofs": [],
+        "verdict": comparison.verdict,
+        "rival": comparison.rival.square,
+        "table": comparison.table,
+    }
 
 
 VIEWS = {"odds": _odds}

@@ -1,7 +1,7 @@
 """Small phrases from which messages and reasons are built."""
 
 from collections.abc import Sequence
-from math import log10
+from decimal import Decimal
 
 from rules.kit.geometry import Grid
 
@@ -9,12 +9,16 @@ MOST_LISTED = 8
 
 
 def count(amount: int, noun: str) -> str:
-    """Return a phrase such as "1 mine" or "2,000 mines". A long number is rounded."""
-    if amount >= 10**9:
-        power = int(log10(amount))
-        digits, carry = f"{amount / 10**power:.1e}".split("e")
-        return f"about {digits} x 10^{power + int(carry)} {noun}s"
-    return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
+    """Return a phrase such as "1 mine" or "2,000 mines"."""
+    return f"1 {noun}" if amount == 1 else f"{rounded(amount)} {noun}s"
+
+
+def rounded(amount: int) -> str:
+    """Return a number with commas, or a long one in the form "about 3.2 x 10^104"."""
+    if amount < 10**9:
+        return f"{amount:,}"
+    digits, power = f"{Decimal(amount):.1e}".split("e+")
+    return f"about {digits} x 10^{power}"
 
 
 def joined(items: Sequence[str]) -> str:

@@ -59,6 +59,11 @@ class Choice(NamedTuple):
     progress: float = 0  # the chance that it makes a useful square certain
     worth: float = 1  # the factor for settling a likely 50/50
 
+    @property
+    def bonus(self) -> float:
+        """The factor for making a square certain."""
+        return 1 + PROGRESS_BONUS * self.progress
+
 
 class Policy(NamedTuple):
     """Which ideas to use, and how far to search. The defaults are those of play."""

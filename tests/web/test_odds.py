@@ -50,6 +50,17 @@ def test_guesses_are_ranked_and_a_50_50_is_marked(client):
     assert "50/50" in client.get("odds", square=0)["why"]
 
 
+def test_the_odds_come_before_the_guess_and_any_square_can_be_questioned(client):
+    client.act("open", "4x4x4\n" + "HHHH\n" * 4)
+    quick, odds = client.get("odds", quick=True), client.get("odds")
+    assert quick["pending"] and quick["best"] is None and quick["risks"] == odds["risks"]
+    assert not odds["pending"] and odds["best"] == 1
+    corner = client.get("odds", square=0)
+    assert (corner["verdict"], corner["rival"]) == ("fine", 1)
+    assert corner["table"][0] == ["", "(0, 0)", "(0, 1)"]
+    assert ["Layouts won, of 1,820", "949", "961"] in corner["table"]
+
+
 def test_past_the_budget_the_odds_are_marked_as_estimates(connect):
     client = connect(budget=1)
     client.act("case", name="6-combinations.mine")

@@ -14,7 +14,7 @@ from agent.engine.loader import builtin_rules
 from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import EDGES, Position, Square, square_id
-from agent.play.analysis.candidate import Candidate
+from agent.play.analysis.candidate import MOST_CANDIDATES, Candidate
 from agent.play.analysis.flags import Flags, blame, judge_flags
 from agent.play.analysis.reasons import Reason, Reasoner, with_support
 from agent.views.svg import heat_map
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from agent.play.analysis.guesses import Comparison, Judge
 
 __all__ = ["Analysis", "Flags", "Reason", "advise", "analyse", "judge_flags"]
-
-MOST_CANDIDATES = 20
 
 Chances = list[list[float | None]]  # the chance of a mine, by row and column
 
@@ -90,7 +88,7 @@ class Analysis:
     @property
     def best(self) -> Square | None:
         if self.needs_guess:
-            return self.position.grid.pair(self._judge.best.square)
+            return self.position.grid.pair(self.judge.best.square)
         return next(iter(_simplest_first(self.reasons)), None)
 
     @property
@@ -103,7 +101,7 @@ class Analysis:
         if best in self.reasons:
             why, flags = self.reasons[best].why, self.reasons[best].assumes
         else:  # A guess rests on all the flags, because they all count towards the odds.
-            why, flags = self._judge.why_best(), tuple(map(self.position.grid.pair, self.assumed))
+            why, flags = self.judge.why_best(), tuple(map(self.position.grid.pair, self.assumed))
         if flags:
             return f"{why} This {resting_on(flags)}."
         others = sorted({flag for reason in self.reasons.values() for flag in reason.assumes})
@@ -113,7 +111,7 @@ class Analysis:
     def candidates(self) -> Sequence[Candidate]:
         """The squares to reveal, the best first."""
         if self.needs_guess:
-            return self._judge.candidates(MOST_CANDIDATES)
+            return self.judge.candidates()
         return [
             Candidate(*square, 1.0, self.reasons[square].why).scored("certain", 1.0)
             for square in _simplest_first(self.reasons)[:MOST_CANDIDATES]
@@ -121,21 +119,21 @@ class Analysis:
 
     @cached_property
     def dead(self) -> Sequence[Square]:
-        return tuple(map(self.position.grid.pair, self._judge.dead())) if self.exact else ()
+        return tuple(map(self.position.grid.pair, self.judge.dead())) if self.exact else ()
 
     @cached_property
     def fifty_fifties(self) -> Sequence[Sequence[Square]]:
-        found = self._judge.fifty_fifties() if self.exact else ()
+        found = self.judge.fifty_fifties() if self.exact else ()
         return tuple(tuple(map(self.position.grid.pair, among)) for among in found)
 
     def compare(self, row: int, col: int) -> "Comparison | None":
         """Compare a guess with the best move. Return None if it is no guess, or has no odds."""
         square = square_id((row, col), self.position.grid)
         is_guess = self.position.status[square] == UNKNOWN and (row, col) not in self.reasons
-        return self._judge.compare(square) if is_guess and not why_no_odds(self.position) else None
+        return self.judge.compare(square) if is_guess and not why_no_odds(self.position) else None
 
     @cached_property
-    def _judge(self) -> "Judge":
+    def judge(self) -> "Judge":
         from agent.play.analysis.guesses import Judge  # Deduction alone never loads the guesser.
 
         order = [*_simplest_first(self.reasons), *self.mines]
@@ -146,10 +144,6 @@ class Analysis:
         """Return a square's reason, after all those that it uses. It is empty if there is none."""
         square_id((row, col), self.position.grid)
         return with_support(self.reasons, (row, col))
-
-    def layout_digits(self) -> str | None:
-        """Return `layouts` as text. str() would refuse an integer of over 4,300 digits."""
-        return None if self.layouts is None else f"{Decimal(self.layouts):f}"
 
     def risks(self) -> dict[int, float]:
         """Return the chance of a mine by square id, wherever it is known."""
@@ -162,7 +156,8 @@ class Analysis:
     def to_json(self, reasons: dict[Square, Reason] | None = None) -> dict[str, object]:
         """Return the analysis as JSON data. If `reasons` are given, only those are listed."""
         return {
-            "layouts": self.layout_digits(),
+            # str() would refuse an integer of over 4,300 digits.
+            "layouts": None if self.layouts is None else f"{Decimal(self.layouts):f}",
             "exact": self.exact,
             "safe": self.safe,
             "mines": self.mines,

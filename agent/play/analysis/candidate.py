@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MOST_CANDIDATES = 20
+
 
 class _CandidateTuple(NamedTuple):
     row: int

@@ -1,11 +1,12 @@
 """Judges a guess against the best one, by the method with which the agent chooses its own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from agent.game.position import Position
-from agent.play.analysis.candidate import Candidate
+from agent.play.analysis.candidate import MOST_CANDIDATES, Candidate
+from agent.play.analysis.figures import Table, side_by_side
 from agent.play.analysis.flags import certain_without_flags
 from rules.guess import describe, why_guess
 from rules.kit.board import Board
@@ -29,6 +30,7 @@ from rules.odds.view import SquareOdds
 
 BEST, FINE, WORSE = "best", "fine", "worse"
 NEAR_BEST = 0.95  # A guess is fine if it has at least this share of the best score.
+_LIMIT = f"{NEAR_BEST:.0%} or more is fine"
 _NEVER_A_MISTAKE = "A 50/50 that no number can settle is never a mistake."
 _DIGITS = 10  # Scores that agree this far are equal.
 
@@ -52,8 +54,15 @@ class Comparison(NamedTuple):
 
     @property
     def why(self) -> str:
-        both = {choice.square: choice for choice in (self.own, self.rival)}.values()
-        return " ".join([*(describe(choice, self.grid) for choice in both), self.reason])
+        return " ".join([*(describe(choice, self.grid) for choice in self._both), self.reason])
+
+    @property
+    def table(self) -> Table:
+        return side_by_side(self._both, self.grid)
+
+    @property
+    def _both(self) -> Sequence[Choice]:
+        return [self.own] if self.own.square == self.rival.square else [self.own, self.rival]
 
     def to_json(self) -> dict[str, object]:
         return {**_candidate(self.own, self.why, self.grid).to_json(), "verdict": self.verdict}
@@ -99,11 +108,24 @@ class Judge:
     def why_best(self) -> str:
         return why_guess(self._guesser.best, self._board)
 
-    def candidates(self, most: int) -> list[Candidate]:
-        """Return the guesses, the best first. No square may be certainly safe."""
-        grid, (best, *others) = self._board.grid, self._guesser.ranked(most)
-        rest = (_candidate(each, describe(each, grid), grid) for each in others)
-        return [_candidate(best, self.why_best(), grid), *rest]
+    @cached_property
+    def ranked(self) -> list[Choice]:
+        """The guesses, the best first. No square may be certainly safe."""
+        return self._guesser.ranked(MOST_CANDIDATES)
+
+    def candidates(self) -> list[Candidate]:
+        grid, (best, *others) = self._board.grid, self.ranked
+        found = [_candidate(best, self.why_best(), grid)]
+        for each in others:
+            why = describe(each, grid)
+            if each.idea is Idea.SAFEST:
+                why += f" {_against_safest(each, self._guesser.safest, grid)}"
+            found.append(_candidate(each, why, grid))
+        return found
+
+    def table(self, most: int) -> Table:
+        """Return the figures of the best few guesses."""
+        return side_by_side(self.ranked[:most], self._board.grid)
 
     def dead(self) -> list[int]:
         return SquareOdds(self._board, count_layouts(self._board)).dead_squares()
@@ -122,7 +144,8 @@ class Judge:
             own = self._known(square)
             if own.safety:
                 return Comparison(BEST, own, own, "No move is better.", self._board.grid)
-            return Comparison(WORSE, own, self.best, "A mine loses the game.", self._board.grid)
+            rival = self.best if self._board.unknowns_left > self._board.mines_left else own
+            return Comparison(WORSE, own, rival, "A mine loses the game.", self._board.grid)
         if self._safe is not None:
             return self._needless(self._guesser.rate(square))
         found = self._forced(self._guesser, square)
@@ -150,7 +173,10 @@ class Judge:
         rival = guesser.rival(own)
         if own.idea is best.idea and round(own.score - best.score, _DIGITS) >= 0:
             same = "is" if square == best.square else "is as good as"
-            return Comparison(BEST, own, best, f"{grid.pair(square)} {same} the best guess.", grid)
+            reason = f"{grid.pair(square)} {same} the best guess."
+            return Comparison(
+                BEST, own, best, reason + f" {_NEVER_A_MISTAKE}" * bool(own.among), grid
+            )
         fine, reason = _measured(own, rival, guesser.safest, grid)
         where = {Idea.POCKET: "a closed pocket", Idea.FIFTY_FIFTY: "a 50/50"}.get(best.idea)
         if where and rival.square != best.square:
@@ -160,7 +186,7 @@ class Judge:
 
 def _measured(own: Choice, rival: Choice, safest: float, grid: Grid) -> tuple[bool, str]:
     """Return whether a guess is near enough to its rival, and why."""
-    place, limit = grid.pair(own.square), f"{NEAR_BEST:.0%} or more is fine"
+    place = grid.pair(own.square)
     if own.among:
         return True, _NEVER_A_MISTAKE
     if own.idea is Idea.DEAD:
@@ -170,18 +196,23 @@ def _measured(own: Choice, rival: Choice, safest: float, grid: Grid) -> tuple[bo
             return True, f"{place} teaches nothing new, but its risk is small."
         return False, f"{place} teaches nothing new, so its risk is wasted."
     if own.idea is not rival.idea:
-        if own.safety < NEAR_SAFEST * safest:
-            limit = f"under {NEAR_SAFEST:.0%} is too risky, whatever number it may show"
-        return own.safety >= NEAR_BEST * safest, (
-            f"The safest useful square has {chance_of_mine(1 - safest)}. "
-            f"{place} is {percent(own.safety / safest)} as safe as that, and {limit}."
-        )
+        return own.safety >= NEAR_BEST * safest, _against_safest(own, safest, grid)
     share = round(own.score / rival.score, _DIGITS)
     if share >= 1:
         return True, "No guess in that part of the board is better."
     return share >= NEAR_BEST, (
         f"{grid.pair(rival.square)} is better{_advantage(own, rival)}. "
-        f"{place} gets {percent(share)} of its {'wins' if own.layouts else 'score'}, and {limit}."
+        f"{place} gets {percent(share)} of its {'wins' if own.layouts else 'score'}, and {_LIMIT}."
+    )
+
+
+def _against_safest(own: Choice, safest: float, grid: Grid) -> str:
+    """Compare a guess that has no look ahead with the safest."""
+    share = own.safety / safest
+    limit = f"under {NEAR_SAFEST:.0%} is too risky" if share < NEAR_SAFEST else _LIMIT
+    return (
+        f"The safest useful square has {chance_of_mine(1 - safest)}. {grid.pair(own.square)} gets "
+        f"{percent(share)} of its chance to survive, and {limit}."
     )
 
 
@@ -198,7 +229,7 @@ def _advantage(own: Choice, rival: Choice) -> str:
         terms["it is more likely to make a square certain"] = rest
         return f", mainly because {max(terms, key=terms.__getitem__)}"
     if rival.safety > own.safety:
-        return ", and it is safer"
+        return " and safer"
     return ", because its number helps more with the later moves"
 
 
