@@ -19,8 +19,9 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from agent.engine.worker import FiringError
 from agent.errors import BadInput, Impossible, MinesweeperError
 from agent.formats.registry import largest_file
-from agent.web import boards, debug, odds, params, playing, review
+from agent.web import boards, params
 from agent.web.params import Json
+from agent.web.requests import ACTIONS, VIEWS, full_state
 from agent.web.tab import Tab
 from agent.web.workbench import Workbench
 
@@ -147,44 +148,17 @@ def routes(workbench: Workbench) -> Blueprint:
     @api.route("/games/<key>/<name>", methods=["GET", "POST"])
     def ask(key: str, name: str) -> Answer:
         """Run an action or a view. A view is posted to when it needs a draft or a file."""
-        if request.method == "GET" or name not in _ACTIONS:
-            return serve(key, _VIEWS.get(name) or abort(404))
+        if request.method == "GET" or name not in ACTIONS:
+            return serve(key, VIEWS.get(name) or abort(404))
 
         def act(tab: Tab) -> Json:
             try:
-                extra = _ACTIONS[name](tab) or {}
+                extra = ACTIONS[name](tab) or {}
             finally:
                 workbench.keep(key, tab)
             error = workbench.store and workbench.store.error
-            return {**_full_state(tab), "unkept": error, **extra}
+            return {**full_state(tab), "unkept": error, **extra}
 
         return serve(key, act)
 
     return api
-
-
-def _full_state(tab: Tab) -> Json:
-    return {
-        **playing.tab_state(tab),
-        "rules": debug.rules_state(tab),
-        "debug": debug.debug_state(tab),
-        "review": review.review_source(tab),
-    }
-
-
-# These are all the requests of the panels.
-# An action may change the tab, and its result is added to the state. A view only looks.
-_ACTIONS: dict[str, Callable[[Tab], Json | None]] = {
-    **playing.ACTIONS,
-    **boards.ACTIONS,
-    **debug.ACTIONS,
-    **review.ACTIONS,
-}
-_VIEWS: dict[str, Callable[[Tab], Json | Response]] = {
-    "state": _full_state,
-    **playing.VIEWS,
-    **boards.VIEWS,
-    **debug.VIEWS,
-    **odds.VIEWS,
-    **review.VIEWS,
-}

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from rules import TECHNIQUE_OF, TECHNIQUES
 from tests.support.fields import CLP
-from tests.web.conftest import SEND
+from tests.web.bench import SEND
 
 PYTHON = """import os
 from rules import *
