@@ -10,8 +10,6 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from flask import Response, request
-
 from agent.bundled import testcases
 from agent.errors import BadInput, Impossible, Note, Remedy
 from agent.formats import writing
@@ -22,7 +20,7 @@ from agent.game.position import Position, check_size, edges
 from agent.play.analysis.flags import certain_without_flags
 from agent.play.generate import NEEDS, new
 from agent.web import params
-from agent.web.params import Json
+from agent.web.params import File, Json
 from agent.web.review import keep_replay
 from agent.web.tab import Tab
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
@@ -61,13 +59,13 @@ def draft_of(name: str, board: Puzzle, kind: str | None = None) -> Json:
 
 
 def has_draft() -> bool:
-    return request.mimetype == "application/json"
+    return params.request().mimetype == "application/json"
 
 
 def sent_board() -> Puzzle:
     """Return the board of the draft that came with this request."""
     try:
-        return _board(json.loads(request.get_data()))
+        return _board(json.loads(params.request().body))
     except (ValueError, TypeError, LookupError, AttributeError):
         raise BadInput("the request does not hold a board from the editor") from None
 
@@ -140,7 +138,7 @@ def _uploaded(tab: Tab) -> tuple[Reading, Json]:
     options = ReadOptions.of(
         params.optional("mines"), *map(params.text, ("format", "symbols", "cut"))
     )
-    reading = read(request.get_data(), _name(), options)
+    reading = read(params.request().body, _name(), options)
     notes, position = list(reading.notes), position_of(reading.boards[0])
     if reading.boards[1:]:
         notes.append(Note(f"{_name()} holds {len(reading.boards)} fields. This is the first."))
@@ -182,7 +180,7 @@ def _check(tab: Tab, board: Puzzle) -> None:
 
 def _draft(tab: Tab) -> Json:
     """Return a draft of the uploaded file, or else of the tab's own board."""
-    if request.method == "POST":
+    if params.request().method == "POST":
         reading, about = _uploaded(tab)
         return {"draft": draft_of(_name(), reading.boards[0]), **about}
     kind = "minefield" if params.text("kind") == "minefield" else "position"
@@ -201,16 +199,15 @@ def _use(tab: Tab) -> Json:
     return {}
 
 
-def _save(tab: Tab) -> Response:
+def _save(tab: Tab) -> File:
     """Return the editor's draft as a file if one was sent, or else the tab's board."""
     boards = [sent_board() if has_draft() else tab.board]
     format = params.text("format", "mine")
     data, lost = writing.encode(boards, format)
     notes = [f"That format cannot hold {', or '.join(lost)}."] * bool(lost)
     notes += writing.warnings(boards, format)
-    headers = {"X-Notes": json.dumps(notes)}
-    return Response(data, mimetype="application/octet-stream", headers=headers)
+    return File(data, "application/octet-stream", tuple(notes))
 
 
 ACTIONS = {"new": _new, "open": _open, "case": _open_case, "use": _use}
-VIEWS: dict[str, Callable[[Tab], Json | Response]] = {"save": _save, "draft": _draft}
+VIEWS: dict[str, Callable[[Tab], Json | File]] = {"save": _save, "draft": _draft}

@@ -1,14 +1,35 @@
-"""Reads the parameters of the current request."""
+"""Reads the current request. It may have come through the server or from the site's worker."""
 
-from flask import request
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import NamedTuple
 
 from agent.errors import BadInput
 
 Json = dict[str, object]
 
 
+class Request(NamedTuple):
+    method: str
+    args: Mapping[str, str]
+    body: bytes
+    mimetype: str
+
+
+class File(NamedTuple):
+    """A reply for the user to download. `notes` are for the page to show."""
+
+    data: bytes
+    mimetype: str
+    notes: tuple[str, ...] = ()
+
+
+current_request = ContextVar[Request]("request")
+request = current_request.get
+
+
 def text(name: str, default: str = "") -> str:
-    return request.args.get(name, default)
+    return request().args.get(name, default)
 
 
 def flag(name: str) -> bool:

@@ -9,8 +9,6 @@ from itertools import groupby
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from flask import Response
-
 from agent.engine.dump import activation_line, fact_line
 from agent.errors import BadInput
 from agent.game.firing import chains
@@ -20,7 +18,7 @@ from agent.play.session import Mode, Session
 from agent.web import params
 from agent.web.boards import symbols_of
 from agent.web.drawing import firing_state, squares_of
-from agent.web.params import Json
+from agent.web.params import File, Json
 from agent.web.tab import Tab
 from rules.kit.facts import FLAGGED_MINE
 from rules.kit.geometry import Grid
@@ -262,13 +260,13 @@ def _agenda_lines(tab: Tab) -> Lines:
     ]
 
 
-def _lines(find: Callable[[Tab], Lines], tab: Tab) -> Json | Response:
+def _lines(find: Callable[[Tab], Lines], tab: Tab) -> Json | File:
     """Return a page of the lines that match the filter: by default, the page about `square`."""
     lines, wanted, square = find(tab), _normalised(params.text("filter")), params.optional("square")
     matching = [line for line in lines if wanted in _normalised(line[0])] if wanted else lines
     if params.flag("download"):
         text = "".join(f"{line}\n" for line, _ in matching)
-        return Response(text.encode(errors="replace"), mimetype="text/plain")
+        return File(text.encode(errors="replace"), "text/plain; charset=utf-8")
     index = next((at for at, (_, squares) in enumerate(matching) if square in squares), 0)
     shown, paging = _paged(matching, index, LINES_PAGE)
     return {"lines": shown, "matching": len(matching), "total": len(lines), **paging}
@@ -279,7 +277,7 @@ def _normalised(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-VIEWS: dict[str, Callable[[Tab], Json | Response]] = {
+VIEWS: dict[str, Callable[[Tab], Json | File]] = {
     "history": _history,
     "facts": partial(_lines, _fact_lines),
     "agenda": partial(_lines, _agenda_lines),

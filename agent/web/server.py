@@ -9,19 +9,17 @@ import logging
 import os
 import secrets
 import socket
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 
-from flask import Blueprint, Flask, Response, abort, copy_current_request_context, jsonify, request
+from flask import Blueprint, Flask, Response, abort, jsonify, request
 from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from agent.engine.worker import FiringError
-from agent.errors import BadInput, Impossible, MinesweeperError
+from agent.errors import BadInput, MinesweeperError
 from agent.formats.registry import largest_file
-from agent.web import boards, params
-from agent.web.params import Json
-from agent.web.requests import ACTIONS, VIEWS, full_state
+from agent.web import boards
+from agent.web.params import Json, Request
+from agent.web.requests import Reply, answer
 from agent.web.tab import Tab
 from agent.web.workbench import Workbench
 
@@ -35,7 +33,6 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _PATIENCE_SECONDS = 0.4  # after this long, a request is answered with its progress
-Answer = Json | Response | tuple[Json, int]
 
 
 def create_app(workbench: Workbench) -> Flask:
@@ -45,7 +42,7 @@ def create_app(workbench: Workbench) -> Flask:
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
     app.before_request(_refuse_strangers)
     app.after_request(_add_headers)
-    app.register_error_handler(MinesweeperError, _user_error)
+    app.register_error_handler(MinesweeperError, Reply.refusing)
     app.register_error_handler(HTTPException, _http_error)
     return app
 
@@ -85,12 +82,6 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def _user_error(error: MinesweeperError) -> tuple[Response, int]:
-    squares = error.squares if isinstance(error, Impossible) else None
-    rule, printed = (error.rule, error.printed) if isinstance(error, FiringError) else ("", "")
-    return jsonify(**error.note.to_json(), squares=squares, rule=rule, printed=printed), 400
-
-
 def _http_error(error: HTTPException) -> tuple[Response, int]:
     too_large = f"the file is over the limit of {largest_file() // 10**6} MB"
     text = too_large if isinstance(error, RequestEntityTooLarge) else error.description
@@ -99,24 +90,10 @@ def _http_error(error: HTTPException) -> tuple[Response, int]:
 
 def routes(workbench: Workbench) -> Blueprint:
     api = Blueprint("api", __name__)
-    jobs: dict[str, tuple[str, Future[Json | Response]]] = {}  # each tab's latest slow job
+    jobs: dict[str, tuple[str, Future[Reply]]] = {}  # each tab's latest slow job
 
     def tab_of(key: str) -> Tab:
         return workbench.tab(key) or abort(404, "the server no longer has this game")
-
-    def serve(key: str, job: Callable[[Tab], Json | Response]) -> Answer:
-        tab = tab_of(key)
-        request.get_data()  # Read it now, because the job may outlive the connection.
-
-        def run() -> Json | Response:
-            tab.follow_rulebook()
-            return job(tab)
-
-        future = tab.work.begin(copy_current_request_context(run))
-        if "respond-async" not in request.headers.get("Prefer", ""):
-            return future.result()
-        jobs[key] = secrets.token_hex(6), future
-        return await_job(key, jobs[key][0])
 
     @api.get("/choices")
     def offer() -> Json:
@@ -124,19 +101,19 @@ def routes(workbench: Workbench) -> Blueprint:
 
     @api.post("/games")
     def add_tab() -> Json:
-        return {"key": workbench.add_tab(workbench.tab(params.text("like")))}
+        return {"key": workbench.add_tab(workbench.tab(request.args.get("like", "")))}
 
     @api.get("/games/<key>")
     def find_tab(key: str) -> Json:
         return tab_of(key).work.progress()
 
     @api.get("/games/<key>/jobs/<job>")
-    def await_job(key: str, job: str) -> Answer:
+    def await_job(key: str, job: str) -> Reply:
         latest, future = jobs.get(key) or abort(410)
         if job != latest:
             abort(410, "this request was replaced by a later one")
         if not wait([future], _PATIENCE_SECONDS).done:
-            return {"job": job, **tab_of(key).work.progress()}, 202
+            return Reply.of({"job": job, **tab_of(key).work.progress()}, 202)
         jobs.pop(key, None)
         return future.result()
 
@@ -146,19 +123,13 @@ def routes(workbench: Workbench) -> Blueprint:
         return {}
 
     @api.route("/games/<key>/<name>", methods=["GET", "POST"])
-    def ask(key: str, name: str) -> Answer:
-        """Run an action or a view. A view is posted to when it needs a draft or a file."""
-        if request.method == "GET" or name not in ACTIONS:
-            return serve(key, VIEWS.get(name) or abort(404))
-
-        def act(tab: Tab) -> Json:
-            try:
-                extra = ACTIONS[name](tab) or {}
-            finally:
-                workbench.keep(key, tab)
-            error = workbench.store and workbench.store.error
-            return {**full_state(tab), "unkept": error, **extra}
-
-        return serve(key, act)
+    def ask(key: str, name: str) -> Reply:
+        tab = tab_of(key)
+        given = Request(request.method, request.args, request.get_data(), request.mimetype)
+        future = tab.work.begin(lambda: answer(tab, name, given, lambda: workbench.keep(key, tab)))
+        if "respond-async" not in request.headers.get("Prefer", ""):
+            return future.result()
+        jobs[key] = secrets.token_hex(6), future
+        return await_job(key, jobs[key][0])
 
     return api

@@ -137,9 +137,12 @@ class Workbench:
                 if len(self._tabs) > MOST_TABS:
                     del self._tabs[other_key]
 
-    def keep(self, key: str, tab: Tab) -> None:
-        if self.store:
-            self.store.keep(key, tab)
+    def keep(self, key: str, tab: Tab) -> str | None:
+        """Save the tab. Return the reason if the last save failed."""
+        if self.store is None:
+            return None
+        self.store.keep(key, tab)
+        return self.store.error
 
     def close(self) -> None:
         for tab in list(self._tabs.values()):
