@@ -1,19 +1,12 @@
 """One browser tab: its rules, the boards that it has opened, and the job that it is running."""
 
 import secrets
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field
-from threading import Lock, Thread
-from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from agent.engine.api import Engine
-from agent.engine.loader import read_rules
 from agent.engine.options import Options
-from agent.engine.worker import SubprocessRules
-from agent.errors import BadInput, MinesweeperError
+from agent.errors import BadInput
 from agent.formats import native
 from agent.formats.reading import read
 from agent.formats.registry import ReadOptions
@@ -21,132 +14,10 @@ from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import Position
 from agent.play import saving
 from agent.play.session import Session
-from agent.workers import Worker, WorkerEnded
+from agent.web.rulebook import Rulebook
+from agent.web.work import Work
 
-Out = TypeVar("Out")
-
-_idle_workers: deque[Worker] = deque(maxlen=2)  # A worker that is dropped ends its process.
 MOST_BOARDS = 12
-
-
-class Stopped(MinesweeperError):
-    """The user pressed Stop."""
-
-
-class Work:
-    """Runs a tab's jobs one at a time, each in a thread, so that the page can watch and stop them.
-
-    `rules` are the tab's own. `lock` is held while a job runs.
-    """
-
-    def __init__(self, rules: SubprocessRules) -> None:
-        self.lock = Lock()
-        self.rules = rules
-        self._child: SubprocessRules | Worker | None = None
-        self._stopping = False
-        self._began = monotonic()
-        self._report: tuple[str, int | None, int | None] = ("", None, None)
-
-    def begin(self, job: Callable[[], Out]) -> Future[Out]:
-        """Start a job. It runs when the jobs before it have finished."""
-        future: Future[Out] = Future()
-
-        def run() -> None:
-            try:
-                with self.lock:
-                    self._stopping, self._began = False, monotonic()
-                    self.report("")
-                    result = job()
-                future.set_result(result)
-            except BaseException as error:
-                future.set_exception(error)
-
-        Thread(target=run, daemon=True).start()
-        return future
-
-    def report(self, doing: str, done: int | None = None, total: int | None = None) -> None:
-        """Record what is being done, for the page to show. Raise Stopped if Stop was pressed."""
-        self._report = doing, done, total
-        if self._stopping:
-            raise Stopped("Stopped.")
-
-    def progress(self) -> dict[str, object]:
-        """Return what the job is doing. Any thread may call this."""
-        if self._stopping:  # Stop may have been pressed between two calls to a child process.
-            self.stop()
-        doing, done, total = self._report
-        rule = self.rules.firing
-        words = [doing, rule and f"{'r' if doing else 'R'}ule {rule} is firing"]
-        return {
-            "doing": ": ".join(filter(None, words)) or "Working",
-            "done": done,
-            "total": total,
-            "seconds": int(monotonic() - self._began),
-        }
-
-    def stop(self) -> None:
-        """Stop the job that is running. Any thread may call this."""
-        if self.lock.locked():
-            self._stopping = True
-            (self._child or self.rules).stop()
-
-    def waiting_on(self, child: SubprocessRules | Worker, call: Callable[[], Out]) -> Out:
-        """Return `call()`. While it runs, Stop ends `child` instead of the tab's rules."""
-        self._child = child
-        try:
-            return call()
-        finally:
-            self._child = None
-
-    def in_worker(self, doing: str, function: Callable[..., Out], *arguments: Any) -> Out:
-        """Return `function(*arguments)`, computed in a worker process that Stop can end."""
-        self.report(doing)
-        try:
-            worker = _idle_workers.pop()
-        except IndexError:
-            worker = Worker(quiet=True)
-        try:
-            return self.waiting_on(worker, lambda: worker.call(function, *arguments))
-        except WorkerEnded as error:
-            if error.how == "stopped":
-                raise Stopped("Stopped.") from None
-            raise MinesweeperError(f"{doing} failed. The computer may be out of memory.") from None
-        finally:
-            if worker.alive:
-                _idle_workers.append(worker)
-
-
-class Rulebook:
-    """The rule file that all tabs share. `options` has the last version of it that loaded."""
-
-    def __init__(self, path: str | None, matcher: str, budget: int, course: bool) -> None:
-        self.path = path
-        self.error: str | None = None
-        self._loaded = [SubprocessRules.of(path)]
-        self.options = Options(
-            self._loaded[0].rule_file, matcher=matcher, budget=budget, course=course
-        )
-
-    def rules(self) -> SubprocessRules:
-        """Return a copy of the rules for one tab. It may not be loaded yet."""
-        try:
-            return self._loaded.pop()
-        except IndexError:
-            return SubprocessRules(self.options.rule_file, wait=False)
-
-    def reload(self, work: Work) -> None:
-        """Read the file again. If it no longer loads, the earlier rules stay in use."""
-        if self.path is None:
-            raise BadInput("there is no rule file to reload. Start with `serve --rules FILE`")
-        work.report(f"Loading {self.path}")
-        try:
-            rules = SubprocessRules((self.path, read_rules(self.path)), wait=False)
-            work.waiting_on(rules, rules.load)
-        except MinesweeperError as error:
-            self.error = error.note.text
-            raise
-        self.error, self._loaded = None, [rules]
-        self.options = self.options.changed(source=rules.rule_file)
 
 
 @dataclass(eq=False)

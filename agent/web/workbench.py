@@ -14,7 +14,8 @@ from agent.errors import MinesweeperError
 from agent.files import write_bytes
 from agent.game.minefield import PRESETS, Puzzle
 from agent.play.generate import new
-from agent.web.tab import Rulebook, Tab
+from agent.web.rulebook import Rulebook
+from agent.web.tab import Tab
 
 MOST_KEPT = 200  # files; beyond this number, the oldest are removed
 
