@@ -6,6 +6,7 @@ line offers a remedy as a flag, which is what `str()` gives. The page offers it 
 
 import copy
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
@@ -108,6 +109,11 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
+        if sys.platform == "emscripten":  # This is the site, where Python runs in the browser.
+            raise MissingExtra(
+                f"{what} does not work on this site. On your own computer, run "
+                f"`pip install 'minesweeper-agent[{extra}]'` and then `minesweeper serve`"
+            ) from None
         raise MissingExtra(
             f"{what} needs the {extra} extra, which is not installed. "
             f"To install it, run: pip install 'minesweeper-agent[{extra}]'"

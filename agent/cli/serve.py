@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Thread, current_thread, main_thread
 
 from agent.cli import arguments, inputs
-from agent.cli.output import DONE, show
+from agent.cli.output import DONE, complain, show
 from agent.files import make_directory
 
 EXAMPLES = """
@@ -55,6 +55,8 @@ def run(args: Namespace) -> int:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         show(f"The workbench is at {address} (Ctrl-C stops it)")
         sys.stdout.flush()
+        if error := workbench.rulebook.error:
+            complain(error)
         if not args.no_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):

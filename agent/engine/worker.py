@@ -4,6 +4,7 @@ A rule that hangs can then be stopped, a crash ends only the child, and no rule 
 mine in memory. This is not a sandbox: the rules run with the user's rights.
 """
 
+import copy
 import copyreg
 import faulthandler
 import io
@@ -43,6 +44,9 @@ from rules.kit.board import Board
 from rules.kit.layouts import Contradiction
 
 Out = TypeVar("Out")
+# The keys of the engines to forget, a method of `Host`, and its arguments.
+Request = tuple[list[int], Callable[..., Any], tuple[Any, ...]]
+Outcome = tuple[Any, Exception | None]
 
 MOST_PRINTED = 20_000  # This many bytes are kept of what one call prints.
 
@@ -143,9 +147,27 @@ class CrashLog:
 # The parent's side.
 
 
-class _Child(NamedTuple):
-    worker: Worker
-    log: CrashLog
+class Child:
+    """A process that holds rules. The site has no processes, so it has a subclass of this."""
+
+    def __init__(self) -> None:
+        self._worker, self.log = Worker(quiet=True), CrashLog()
+
+    @property
+    def alive(self) -> bool:
+        return self._worker.alive
+
+    def open(self, source: str) -> None:
+        self._worker.call(_open_host, self.log.path, source, timeout=START_SECONDS)
+
+    def serve(self, request: Request, timeout: float) -> Outcome:
+        return self._worker.call(_serve, request, timeout=timeout)
+
+    def stop(self) -> None:
+        self._worker.stop()
+
+    def close(self) -> None:
+        self._worker.close()
 
 
 class _Answer(NamedTuple):
@@ -168,15 +190,16 @@ class SubprocessRules:
         timeout: float | None = None,
         wait: bool = True,
         compiler: Callable[[str, str], RuleSet] = compile_rules,
+        new_child: Callable[[], Child] = Child,
     ) -> None:
         self.rule_file = rule_file
         self.timeout = timeout
         self.source = rule_file[0] if rule_file else "the built-in rules"
         self.descriptions: dict[str, str] = {}
         self.asks = False
-        self._compiler = compiler
+        self._compiler, self._new_child = compiler, new_child
         self._printed = ""
-        self._child: _Child | None = None
+        self._child: Child | None = None
         self._limit = inf, inf  # a deadline, and the number of seconds that it allowed
         self._keys = count()
         self._dropped: list[int] = []  # the keys of engines that the child can forget
@@ -191,19 +214,19 @@ class SubprocessRules:
         name = None if path is None else os.fspath(path)
         return cls(None if name is None else (name, read_rules(name)), timeout)
 
-    def load(self) -> _Child:
+    def load(self) -> Child:
         """Start a child and load the rules into it, unless one is running already."""
         with self._lock:
-            if self._child and self._child.worker.alive:
+            if self._child and self._child.alive:
                 return self._child
             self.close()
-            child = self._child = _Child(Worker(quiet=True), CrashLog())
+            child = self._child = self._new_child()
             began = monotonic()
             try:
-                child.worker.call(_open_host, child.log.path, self.source, timeout=START_SECONDS)
+                child.open(self.source)
                 # The time that Python takes to start does not count against the rules.
                 self._limit = self._limit[0] + monotonic() - began, self._limit[1]
-                loaded = self._request(child, _Host.load, self.rule_file, self._compiler).value
+                loaded = self._request(child, Host.load, self.rule_file, self._compiler).value
             except BaseException as error:
                 self.close()
                 if isinstance(error, WorkerEnded):
@@ -217,12 +240,12 @@ class SubprocessRules:
         engine = SubprocessEngine(self, child, key, board)
         weakref.finalize(engine, self._dropped.append, key)
         snapshot = BoardSnapshot.of(board)
-        self._request(child, _Host.start, key, snapshot, frozenset(disabled), matcher)
+        self._request(child, Host.start, key, snapshot, frozenset(disabled), matcher)
         return engine
 
     def call(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(rule set, *arguments)`, called in the child. All of it must pickle."""
-        result: Out = self._request(self.load(), _Host.on_rules, function, *arguments).value
+        result: Out = self._request(self.load(), Host.on_rules, function, *arguments).value
         return result
 
     @contextmanager
@@ -247,14 +270,23 @@ class SubprocessRules:
     def stop(self) -> None:
         """End the child, from any thread. A call that is under way raises `Interrupted`."""
         if child := self._child:
-            child.worker.stop()
+            child.stop()
 
     def close(self) -> None:
         self.stop()
         with self._lock:
             if self._child:
-                self._child.worker.close()
+                self._child.close()
                 self._child = None
+
+    def hand_over(self) -> "SubprocessRules | None":
+        """Return new rules that take over the child, if there is one. Its engines so far end."""
+        with self._lock:
+            if self._child is None:
+                return None
+            heir, self._child = copy.copy(self), None
+            heir._lock, heir._printed, heir._dropped = RLock(), "", list(range(next(self._keys)))
+            return heir
 
     def __enter__(self) -> "SubprocessRules":
         return self
@@ -262,7 +294,7 @@ class SubprocessRules:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _request(self, child: _Child, method: Callable[..., Any], *arguments: Any) -> _Answer:
+    def _request(self, child: Child, method: Callable[..., Any], *arguments: Any) -> _Answer:
         """Call `method(host, *arguments)` in the child.
 
         What a firing prints goes into the answer or the error. Other output waits for
@@ -275,7 +307,7 @@ class SubprocessRules:
             value, error = None, None
             try:
                 left = deadline - monotonic()
-                value, error = child.worker.call(_serve, dropped, method, arguments, timeout=left)
+                value, error = child.serve((dropped, method, arguments), left)
             except WorkerEnded as ended:
                 error = self._interrupted(ended, child.log, allowed)
             except Exception as raised:  # A rule has made a value that does not pickle.
@@ -304,7 +336,7 @@ class SubprocessRules:
 class SubprocessEngine(Engine):
     """An engine in the child. `board` is the parent's copy, and changes go with the next call."""
 
-    def __init__(self, rules: SubprocessRules, child: _Child, key: int, board: Board) -> None:
+    def __init__(self, rules: SubprocessRules, child: Child, key: int, board: Board) -> None:
         self.board = board
         self._halted = False
         self._rules, self._child, self._key = rules, child, key
@@ -316,12 +348,12 @@ class SubprocessEngine(Engine):
 
     @property
     def alive(self) -> bool:
-        return self._child.worker.alive
+        return self._rules._child is self._child and self._child.alive
 
     def call(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(engine, *arguments)`, called in the child. All of it must pickle."""
         result: Out
-        result, self._halted = self._request(_Host.on_engine, function, *arguments).value
+        result, self._halted = self._request(Host.on_engine, function, *arguments).value
         return result
 
     def _tell(self, changes: Mapping[int, int]) -> None:
@@ -330,7 +362,7 @@ class SubprocessEngine(Engine):
         self._told.append(dict(changes))
 
     def _fire(self) -> Firing | None:
-        answer = self._request(_Host.fire)
+        answer = self._request(Host.fire)
         firing: Firing | None = answer.value[0]
         self._halted = answer.value[1]
         if firing:
@@ -377,7 +409,7 @@ def on_engine(engine: Engine, function: Callable[..., Out], *arguments: Any) -> 
 # The child's side.
 
 
-class _Host:
+class Host:
     """The child's rule set and its engines. The parent's requests are methods of this class."""
 
     rules: RuleSet
@@ -385,6 +417,24 @@ class _Host:
     def __init__(self, log: CrashLog, source: str) -> None:
         self.log, self.source = log, source
         self.engines: dict[int, Engine] = {}
+        self._output = _LoggedOutput(log)
+
+    def serve(
+        self, dropped: list[int], method: Callable[..., Any], arguments: tuple[Any, ...]
+    ) -> Outcome:
+        """Run one request. Return its value, or an error that the parent can show to the user."""
+        sys.stdout = sys.stderr = self._output
+        for key in dropped:
+            self.engines.pop(key, None)
+        try:
+            return method(self, *arguments), None
+        except (MinesweeperError, Contradiction) as raised:
+            error = raised
+        except BaseException as raised:
+            error = fault(self.source, raised)
+        if isinstance(error, RuleError) and self.log.rule:
+            return None, FiringError(error.note.text, *error.note.remedies)
+        return None, error
 
     def load(
         self, rule_file: tuple[str, str] | None, compiler: Callable[[str, str], RuleSet]
@@ -426,7 +476,7 @@ class _Host:
         return firing
 
 
-_host: _Host
+_host: Host
 
 
 def _contradiction(message: str, squares: list[int]) -> Contradiction:
@@ -441,33 +491,22 @@ copyreg.pickle(Contradiction, lambda error: (_contradiction, (str(error), error.
 
 def _open_host(log_path: str, source: str) -> None:
     global _host
-    _host = _Host(CrashLog(log_path), source)
+    _host = Host(CrashLog(log_path), source)
     _host.log.record_tracebacks()
 
 
-def _serve(
-    dropped: list[int], method: Callable[..., Any], arguments: tuple[Any, ...]
-) -> tuple[Any, Exception | None]:
-    """Run one request. Return its value, or an error that the parent can show to the user."""
-    sys.stdout = sys.stderr = _LoggedOutput()
-    for key in dropped:
-        _host.engines.pop(key, None)
-    try:
-        return method(_host, *arguments), None
-    except (MinesweeperError, Contradiction) as raised:
-        error = raised
-    except BaseException as raised:
-        error = fault(_host.source, raised)
-    if isinstance(error, RuleError) and _host.log.rule:
-        return None, FiringError(error.note.text, *error.note.remedies)
-    return None, error
+def _serve(request: Request) -> Outcome:
+    return _host.serve(*request)
 
 
 class _LoggedOutput(io.TextIOBase):
     """The child's standard output and standard error."""
 
+    def __init__(self, log: CrashLog) -> None:
+        self._log = log
+
     def write(self, text: str) -> int:
-        _host.log.add_printed(text)
+        self._log.add_printed(text)
         return len(text)
 
 

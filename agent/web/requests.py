@@ -14,6 +14,8 @@ from agent.web.tab import Tab
 def full_state(tab: Tab) -> Json:
     return {
         **playing.tab_state(tab),
+        "ruleVersion": tab.rulebook.version,
+        "ruleFallback": tab.rulebook.fallback,
         "rules": debug.rules_state(tab),
         "debug": debug.debug_state(tab),
         "review": review.review_source(tab),

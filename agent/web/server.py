@@ -105,7 +105,9 @@ def routes(workbench: Workbench) -> Blueprint:
 
     @api.get("/games/<key>")
     def find_tab(key: str) -> Json:
-        return tab_of(key).work.progress()
+        rulebook = workbench.rulebook
+        version = None if rulebook.is_stale else rulebook.version
+        return {**tab_of(key).work.progress(), "ruleVersion": version}
 
     @api.get("/games/<key>/jobs/<job>")
     def await_job(key: str, job: str) -> Reply:

@@ -1,4 +1,4 @@
-"""One browser tab: its rules, the boards that it has opened, and the job that it is running."""
+"""One browser tab: its rules, and the boards that it has opened."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ from agent.errors import BadInput
 from agent.formats import native
 from agent.formats.reading import read
 from agent.formats.registry import ReadOptions
-from agent.game.minefield import Minefield, Puzzle, position_of
+from agent.game.minefield import PRESETS, Minefield, Puzzle, position_of
 from agent.game.position import Position
 from agent.play import saving
+from agent.play.generate import new
 from agent.play.session import Session
 from agent.web.rulebook import Rulebook
-from agent.web.work import Work
 
 MOST_BOARDS = 12
 
@@ -77,10 +77,17 @@ class Tab:
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
-        self.work = Work(rulebook.rules())
+        self.work = rulebook.work(rulebook.rules())
         self.options = rulebook.options.changed(source=self.work.rules)
         self.settings: dict[str, Any] = {}
         self.boards: list[OpenBoard] = []
+
+    @classmethod
+    def dealt(cls, rulebook: Rulebook) -> "Tab":
+        """Return a tab with the game that a new visitor gets."""
+        tab = cls(rulebook)
+        tab.open("Beginner", new(*PRESETS["beginner"], needs="subset"))
+        return tab
 
     def open(self, name: str, board: Puzzle) -> None:
         """Show a new board. The one that was shown goes just before it, where Undo finds it."""
@@ -152,6 +159,7 @@ class Tab:
 
     def follow_rulebook(self) -> None:
         """Switch to the latest version of the rule file, which any tab may have reloaded."""
+        self.rulebook.follow_file(self.work)
         if self.work.rules.rule_file is not self.rulebook.options.rule_file:
             self.work.rules.close()
             self.work.rules = self.rulebook.rules()

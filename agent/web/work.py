@@ -7,7 +7,7 @@ from threading import Lock, Thread
 from time import monotonic
 from typing import Any, TypeVar
 
-from agent.engine.worker import SubprocessRules
+from agent.engine.worker import Child, SubprocessRules
 from agent.errors import MinesweeperError
 from agent.workers import Worker, WorkerEnded
 
@@ -25,6 +25,8 @@ class Work:
 
     `rules` are the tab's own. `lock` is held while a job runs.
     """
+
+    new_child = Child
 
     def __init__(self, rules: SubprocessRules) -> None:
         self.lock = Lock()

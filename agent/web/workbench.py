@@ -12,8 +12,7 @@ from time import monotonic
 
 from agent.errors import MinesweeperError
 from agent.files import write_bytes
-from agent.game.minefield import PRESETS, Puzzle
-from agent.play.generate import new
+from agent.game.minefield import Puzzle
 from agent.web.rulebook import Rulebook
 from agent.web.tab import Tab
 
@@ -24,7 +23,6 @@ _FILES = "tab-" + "[0-9a-f]" * 24 + ".json"
 _QUICK_SECONDS = 0.05  # A tab that saves this quickly is saved after every action.
 _WAIT_FACTOR = 10  # After a slower save, the next one waits this many times as long.
 MOST_TABS = 50  # tabs in memory; older ones are read from their files when needed
-MOST_AWAKE = 8  # tabs with a process for their rules; the others start one when needed
 
 
 class Store:
@@ -90,6 +88,8 @@ class Store:
 class Workbench:
     """A new tab opens `first`, which is a name and a board. Tabs are saved in `folder`."""
 
+    most_awake = 8  # tabs with a process for their rules; the others start one when needed
+
     def __init__(
         self,
         rule_file: str | None,
@@ -100,19 +100,20 @@ class Workbench:
         course: bool = False,
     ) -> None:
         self.store = Store(folder) if folder else None
-        self._rulebook = Rulebook(rule_file, matcher, budget, course)
+        self.rulebook = Rulebook(rule_file, matcher, budget, course)
         self._first = first
         self._tabs: OrderedDict[str, Tab] = OrderedDict()
         self._tabs_lock = Lock()
 
     def add_tab(self, like: Tab | None = None) -> str:
         """Add a tab and return its key. With `like`, it is a new game on that tab's board."""
-        tab = Tab(self._rulebook)
-        if like:
-            tab.configure(tab.options.changed(disabled=like.options.disabled))
-            tab.open(like.name, like.board)
+        if first := (like.name, like.board) if like else self._first:
+            tab = Tab(self.rulebook)
+            if like:
+                tab.configure(tab.options.changed(disabled=like.options.disabled))
+            tab.open(*first)
         else:
-            tab.open(*self._first or ("Beginner", new(*PRESETS["beginner"], needs="subset")))
+            tab = Tab.dealt(self.rulebook)
         self.keep(key := secrets.token_hex(12), tab)
         with self._tabs_lock:
             self._mark_used(key, tab)
@@ -122,7 +123,7 @@ class Workbench:
         with self._tabs_lock:
             tab = self._tabs.get(key)
             if not tab and self.store:
-                tab = self.store.load(key, self._rulebook)
+                tab = self.store.load(key, self.rulebook)
             if tab:
                 self._mark_used(key, tab)
             return tab
@@ -131,9 +132,9 @@ class Workbench:
         """Mark a tab as the latest used, and free what the least used tabs hold."""
         self._tabs[key] = tab
         self._tabs.move_to_end(key)
-        for other_key, other in list(self._tabs.items())[:-MOST_AWAKE]:
+        for other_key, other in list(self._tabs.items())[: -self.most_awake]:
             if other.work.lock.acquire(blocking=False):
-                other.work.rules.close()
+                self.rulebook.take_back(other.work.rules)
                 other.work.lock.release()
                 if len(self._tabs) > MOST_TABS:
                     del self._tabs[other_key]
@@ -149,5 +150,6 @@ class Workbench:
         for tab in list(self._tabs.values()):
             tab.work.stop()
             tab.work.rules.close()
+        self.rulebook.rules().close()
         if self.store:
             self.store.flush()

@@ -131,7 +131,7 @@ rules = SubprocessRules(("mine.py", {RULES!r}))
 engine = Options(rules).start(Position.from_rows(["1HHH"], 1))
 threading.Thread(target=engine.fire).start()
 while not rules.firing: time.sleep(0.01)
-print(engine._child.worker._process.pid, flush=True)
+print(engine._child._worker._process.pid, flush=True)
 os._exit(0)
 """
     pid = int(

@@ -14,6 +14,9 @@ from tests.web.bench import Bench
 
 expect.set_options(timeout=30_000)
 
+# With only one tab awake, a new tab takes over the process of an older one and starts none.
+THRIFTY = "import agent.cli, agent.web.workbench as w; w.Workbench.most_awake = 1; agent.cli.main()"
+
 
 class Client:
     """One tab's requests, with no browser. A refusal is returned like any other answer."""
@@ -48,6 +51,7 @@ def connect():
             workbenches[which] = Workbench(
                 rules and str(rules), "indexed", budget or 10**6, None, folder
             )
+            workbenches[which].most_awake = 1
         return Client(workbenches[which], key)
 
     yield connect
@@ -60,7 +64,7 @@ def client(connect):
     return connect()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         # The headless shell opens a tab several times as fast as the whole browser does.
@@ -80,8 +84,8 @@ def serve(tmp_path_factory):
     """Starts `minesweeper serve` on a free port, and returns its address."""
     servers, folder = [], tmp_path_factory.mktemp("games")
 
-    def serve(*arguments):
-        line = [sys.executable, "-m", "agent", "serve", "--port", "0", "--no-browser"]
+    def serve(*arguments, start=("-m", "agent")):
+        line = [sys.executable, *start, "serve", "--port", "0", "--no-browser"]
         line += map(str, ["--keep", folder, *arguments])
         servers.append(subprocess.Popen(line, cwd=ROOT, stdout=subprocess.PIPE, text=True))
         return re.search(r"http\S+", servers[-1].stdout.readline())[0]
@@ -95,7 +99,7 @@ def serve(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def address(serve):
-    return serve()
+    return serve(start=("-c", THRIFTY))
 
 
 @pytest.fixture

@@ -48,7 +48,6 @@ def test_only_old_games_are_cleared_from_the_folder(tmp_path, write, monkeypatch
 
 
 def test_a_tab_that_was_put_to_sleep_or_dropped_goes_on(connect, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbench, "MOST_AWAKE", 1)
     client = connect(folder=tmp_path)
     client.act("case", name="4-overlap.mine")
     expected = [client.act("step")["firing"] for _ in range(3)]

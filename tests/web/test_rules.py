@@ -92,6 +92,43 @@ def test_a_file_that_no_longer_loads_leaves_the_old_rules(connect, write):
     assert state["board"] == "H1HH1111" and "line 1" in state["ruleError"]
 
 
+def test_a_file_is_loaded_again_when_it_is_saved(with_action, write):
+    client = with_action("print('old')")
+    before = client.act("step")
+    assert client.http.get(client.url).json["ruleVersion"] == before["ruleVersion"]
+    write("mine.py", PYTHON.format("print('the new one')"))
+    assert client.http.get(client.url).json["ruleVersion"] is None
+    after = client.act("step")
+    assert (before["firing"]["printed"], after["firing"]["printed"]) == ("old\n", "the new one\n")
+    write("mine.py", "def (")
+    state = client.get("state")
+    assert "line 1: syntax error" in state["ruleError"] and "earlier" in state["ruleFallback"]
+    assert client.http.get(client.url).json["ruleVersion"] == state["ruleVersion"]
+
+
+@pytest.mark.parametrize(
+    ("name", "broken", "mended"),
+    [
+        ("mine.py", "def (", PYTHON.format("self.reveal_square(1)")),
+        ("mine.clp", '(defrule a "open', JESS.format("defrule", "(reveal-square 1)")),
+    ],
+)
+def test_no_rule_plays_until_a_broken_file_is_mended(connect, write, name, broken, mended):
+    client = connect(write(name, broken))
+    client.act("case", name="1-subset.mine")
+    state = client.act("step")
+    assert f"{name}, line 1" in state["ruleError"] and state["stalled"] and not state["turn"]
+    write(name, mended)
+    state = client.act("step")
+    assert (state["board"], state["ruleError"]) == ("H1HH1111", None)
+
+
+def test_a_rule_file_that_is_missing_or_misnamed_ends_the_command(run, write):
+    for path in ("missing.py", write("rules.txt", "")):
+        ran = run("serve", "--keep", ".", "--no-browser", "--port", 0, "--rules", path)
+        assert ran.status == 2 and str(path) in ran.err
+
+
 @pytest.mark.parametrize("rules", [None, CLP])
 def test_the_test_cases_show_which_rules_took_over(connect, rules):
     client = connect(rules)
