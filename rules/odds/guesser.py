@@ -1,4 +1,4 @@
-"""Chooses a guess from what a player sees. It uses no randomness and no clock.
+"""Chooses and scores guesses from what a player sees. It uses no randomness and no clock.
 
 The safest square is often not the best guess. So the ideas are tried in this order: an exact
 search (`endgame`), a 50/50 that cannot be avoided (`fifty_fifty`), and a look one move ahead.

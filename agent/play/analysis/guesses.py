@@ -87,19 +87,20 @@ class Judge:
         self._board = Board.of(position, budget)
         self._board.update({s: FLAGGED_MINE for s, mine in self._certain.items() if mine})
         self._safe = next((s for s, mine in self._certain.items() if not mine), None)
-        self._policy = Policy.deep(budget) if deep else IN_PLAY
+        self._deep = deep
 
     @cached_property
-    def _guesser(self) -> Guesser | Estimator:
-        return self._guesser_with(self._policy)
+    def _quick(self) -> Guesser | Estimator:
+        return guesser_for(self._board, count_layouts(self._board), IN_PLAY)
 
     @cached_property
-    def _deep_guesser(self) -> Guesser | Estimator:
+    def _thorough(self) -> Guesser | Estimator:
         deep = Policy.deep(self._board.counter.budget)
-        return self._guesser if deep == self._policy else self._guesser_with(deep)
+        return guesser_for(self._board, count_layouts(self._board), deep)
 
-    def _guesser_with(self, policy: Policy) -> Guesser | Estimator:
-        return guesser_for(self._board, count_layouts(self._board), policy)
+    @property
+    def _guesser(self) -> Guesser | Estimator:
+        return self._thorough if self._deep else self._quick
 
     @property
     def best(self) -> Choice:
@@ -149,8 +150,13 @@ class Judge:
         if self._safe is not None:
             return self._needless(self._guesser.rate(square))
         found = self._forced(self._guesser, square)
-        if found.verdict == WORSE and self._deep_guesser is not self._guesser:
-            return self._forced(self._deep_guesser, square)
+        if found.verdict != WORSE:
+            return found
+        if not self._deep:
+            return self._forced(self._thorough, square)
+        if square == self._quick.best.square:
+            note = "The agent and Hint search less and choose it, so a review does not fault it."
+            return found._replace(reason=f"{found.reason} {note}")
         return found
 
     def _known(self, square: int) -> Choice:
@@ -174,9 +180,8 @@ class Judge:
         if own.idea is best.idea and round(own.score - best.score, _DIGITS) >= 0:
             same = "is" if square == best.square else "is as good as"
             reason = f"{grid.pair(square)} {same} the best guess."
-            return Comparison(
-                BEST, own, best, reason + f" {_NEVER_A_MISTAKE}" * bool(own.among), grid
-            )
+            reason += f" {_NEVER_A_MISTAKE}" * bool(own.among)
+            return Comparison(BEST, own, best, reason, grid)
         fine, reason = _measured(own, rival, guesser.safest, grid)
         where = {Idea.POCKET: "a closed pocket", Idea.FIFTY_FIFTY: "a 50/50"}.get(best.idea)
         if where and rival.square != best.square:
@@ -219,14 +224,13 @@ def _against_safest(own: Choice, safest: float, grid: Grid) -> str:
 def _advantage(own: Choice, rival: Choice) -> str:
     """Name the term that does most to put the rival ahead."""
     if own.idea is Idea.LOOKAHEAD:
+        safer, two_moves = rival.safety / own.safety, rival.survival / own.survival
         terms = {
-            "it is safer": rival.safety / own.safety,
-            "the next move is likely to be safer after it": (rival.survival / rival.safety)
-            / (own.survival / own.safety),
+            "it is safer": safer,
+            "the next move is likely to be safer after it": two_moves / safer,
+            "it is more likely to make a square certain": rival.bonus / own.bonus,
             "it does more to settle a likely 50/50": rival.worth / own.worth,
         }
-        rest = rival.score / own.score / (rival.survival / own.survival) / (rival.worth / own.worth)
-        terms["it is more likely to make a square certain"] = rest
         return f", mainly because {max(terms, key=terms.__getitem__)}"
     if rival.safety > own.safety:
         return " and safer"
