@@ -139,7 +139,7 @@ def test_no_sentence_is_said_twice(run, write):
     ("square", "status", "text"),
     [
         ("0,4", 0, "(0, 4) is safe.\n  combinations: Suppose"),
-        ("0,0", 0, "chance of a mine is 30.0%"),
+        ("0,0", 0, "a 30.0% chance of a mine"),
         ("1,4", 0, "(1, 4) is a mine.\n  all-mines: The 1 at (2, 3)"),
         ("1,1", 2, "already revealed"),
         ("9,9", 2, "off the board"),

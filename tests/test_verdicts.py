@@ -117,6 +117,15 @@ def test_advice_is_never_faulted_and_a_far_riskier_guess_is(guesses):
     assert len(guesses) > 50 and risky > 10
 
 
+def test_where_a_deeper_search_differs_from_the_agent_neither_advice_is_faulted():
+    position = Position.from_rows(["?" * 11], mines=6)
+    judge, analysis = Judge(position), analyse(position)
+    assert (judge.best.square, analysis.best) == (0, (0, 3))
+    assert judge.compare(0).verdict == "best" and judge.compare(3).verdict != "worse"
+    agents = analysis.compare(0, 0)
+    assert agents.verdict == "worse" and "Hint" in agents.reason
+
+
 def test_the_figures_shown_explain_the_order(guesses):
     ideas = Counter()
     for position, _ in guesses:
