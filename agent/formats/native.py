@@ -34,6 +34,10 @@ _SQUARE = re.compile(r"(start|lost at) (\d{1,6}),(\d{1,6})")
 _CUT = re.compile(r"cut ((?:,?(?:top|right|bottom|left))+)")
 _DOUBT = re.compile(r"doubt(?: \d{1,6},\d{1,6})+")
 _JS_MINEFIELD = "every F and ? is a mine"
+# A user's own comment that reads like one of them is written with a backslash before it.
+_RESERVED = re.compile(
+    rf"\\*({_SQUARE.pattern}|{_CUT.pattern}|{_DOUBT.pattern}|{re.escape(_JS_MINEFIELD)})"
+)
 
 
 class Section(NamedTuple):
@@ -177,7 +181,7 @@ def with_comments(
                 doubt = {square_id(square, position.grid) for square in pairs}
                 position = replace(position, doubt=position.doubt | doubt)
         elif text != _JS_MINEFIELD and not (position.cut and _CUT.fullmatch(text)):
-            texts.append(text)
+            texts.append(text.removeprefix("\\") if _RESERVED.fullmatch(text) else text)
     position = replace(position, comments=tuple(texts))
     if isinstance(board, Position):
         return position
@@ -218,7 +222,10 @@ def _encode(board: Puzzle, letters: str, *more_comments: str) -> bytes:
 
 def _comments(board: Puzzle) -> list[str]:
     position = position_of(board)
-    comments = [line for text in position.comments for line in text.splitlines() or [""]]
+    lines = [line for text in position.comments for line in text.splitlines() or [""]]
+    comments = [
+        f"\\{line.strip()}" if _RESERVED.fullmatch(line.strip()) else line for line in lines
+    ]
     if isinstance(board, Minefield):
         named = {"start": board.start, "lost at": board.lost_at}
         comments += [f"{name} {at[0]},{at[1]}" for name, at in named.items() if at]
