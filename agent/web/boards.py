@@ -21,7 +21,7 @@ from agent.play.analysis.flags import certain_without_flags
 from agent.play.generate import NEEDS, new
 from agent.web import params
 from agent.web.params import File, Json
-from agent.web.review import keep_replay
+from agent.web.replays import keep_replay
 from agent.web.tab import Tab
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 
@@ -133,37 +133,40 @@ def _name() -> str:
 
 
 def _uploaded(tab: Tab) -> tuple[Reading, Json]:
-    """Read the uploaded file. Also return the notes on it, and its place in a picture."""
+    """Read the uploaded file. Also return the notes on it, and its place in a picture.
+
+    An impossible position comes with its draft and its conflict, so the editor can show why.
+    """
     tab.work.report(f"Reading {_name()}")
     options = ReadOptions.of(
         params.optional("mines"), *map(params.text, ("format", "symbols", "cut"))
     )
     reading = read(params.request().body, _name(), options)
     notes, position = list(reading.notes), position_of(reading.boards[0])
+    if params.flag("stray") and _is_empty(position):
+        raise BadInput(
+            f"{_name()} has no mine to find, so it was not opened. Use Open to open it anyway."
+        )
     if reading.boards[1:]:
         notes.append(Note(f"{_name()} holds {len(reading.boards)} fields. This is the first."))
     if position.mines is None and not position.cut:
         lack = "The total of mines is not known, so the odds cannot be computed."
         notes.append(Note(lack, (Remedy("mines", "N", "To give the total"),)))
     backdrop = position.backdrop and position.backdrop.to_json()
-    return reading, {"notes": [note.to_json() for note in notes], "backdrop": backdrop}
+    about: Json = {"notes": [note.to_json() for note in notes], "backdrop": backdrop}
+    try:
+        _check(tab, reading.boards[0])
+    except Impossible as error:
+        about["draft"] = draft_of(_name(), position)
+        about["conflict"] = {"text": error.note.text, "squares": error.squares}
+    return reading, about
 
 
 def _open(tab: Tab) -> Json:
-    """Open a file. An impossible position comes back as a draft, so the editor can show why."""
     reading, about = _uploaded(tab)
-    board = reading.boards[0]
-    if params.flag("stray") and _is_empty(position_of(board)):
-        raise BadInput(
-            f"{_name()} has no mine to find, so it was not opened. Use Open to open it anyway."
-        )
-    try:
-        _check(tab, board)
-    except Impossible as error:
-        conflict = {"text": error.note.text, "squares": error.squares}
-        return {**about, "draft": draft_of(_name(), board), "conflict": conflict}
-    tab.open(_name(), board)
-    keep_replay(tab, reading)
+    if "conflict" not in about:
+        tab.open(_name(), reading.boards[0])
+        keep_replay(tab, reading)
     return about
 
 
@@ -179,13 +182,14 @@ def _check(tab: Tab, board: Puzzle) -> None:
 
 
 def _draft(tab: Tab) -> Json:
-    """Return a draft of the uploaded file, or else of the tab's own board."""
-    if params.request().method == "POST":
+    """Return a draft of the uploaded file, or of the draft that was sent, or of the tab's board."""
+    if params.request().method == "POST" and not has_draft():
         reading, about = _uploaded(tab)
         return {"draft": draft_of(_name(), reading.boards[0]), **about}
     kind = "minefield" if params.text("kind") == "minefield" else "position"
-    board = tab.board if kind == "minefield" else tab.position
-    return {"draft": draft_of(tab.name, board, kind)}
+    name, board = (_name(), sent_board()) if has_draft() else (tab.name, tab.board)
+    position = position_of(board) if has_draft() else tab.position
+    return {"draft": draft_of(name, board if kind == "minefield" else position, kind)}
 
 
 def _use(tab: Tab) -> Json:

@@ -5,13 +5,14 @@ from collections import Counter, deque
 from agent.bundled import testcases
 from agent.debug.lint import warnings_of
 from agent.debug.trace import Event
-from agent.debug.why_not import Past, rule_named, unknowns_of, why_not
+from agent.debug.why_not import Past, rule_named, why_not
 from agent.engine.api import WATCHABLE, RuleSet
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, on_rules
 from agent.errors import BadInput, MinesweeperError, RuleError
 from agent.formats.reading import load
-from agent.game.game import Game
+from agent.game.facts import squares_in
+from agent.game.game import Game, Turn
 from agent.game.minefield import Minefield, playable
 from agent.game.position import square_id
 from agent.play.session import Session
@@ -82,19 +83,33 @@ def _play(options: Options, field: Minefield) -> tuple[str, str, Counter[str]]:
 
 
 class _TraceLog:
-    """Keeps the last lines of a game's trace, each with the turn that it belongs to."""
+    """Keeps the last lines of a game's trace, each with the number of the turn it belongs to."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self.lines: deque[tuple[int, str]] = deque(maxlen=_MOST_LINES)
+        self._undone: list[tuple[Turn, int, str]] = []  # the next line to bring back is last
+        self._redone = 0  # The lines up to this turn were brought back, and must not come twice.
 
     def __call__(self, event: Event) -> None:
-        under_way = event.step > self._game.steps
-        self.lines.append((len(self._game.turns) + under_way, event.text))
+        number = len(self._game.turns) + (event.step > self._game.steps)
+        if not 0 < number <= self._redone:
+            self.lines.append((number, event.text))
 
-    def drop_undone(self) -> None:
-        while self.lines and self.lines[-1][0] > len(self._game.turns):
-            self.lines.pop()
+    def follow(self) -> None:
+        """Set aside the lines of the turns that were undone, and bring back those redone."""
+        played = self._game.turns
+        turns = [*played, *reversed(self._game.undone)]
+        self._redone = min(self._redone, len(played))
+        while self.lines and self.lines[-1][0] > len(played):
+            number, text = self.lines.pop()
+            if number <= len(turns):
+                self._undone.append((turns[number - 1], number, text))
+        while self._undone and self._undone[-1][1] <= len(played):
+            turn, number, text = self._undone.pop()
+            if turn is played[number - 1]:
+                self.lines.append((number, text))
+                self._redone = number
 
 
 def _chosen(tab: Tab, what: str) -> list[str]:
@@ -112,7 +127,7 @@ def _log_of(tab: Tab, session: Session) -> _TraceLog:
     if not isinstance(trace.sink, _TraceLog):
         trace.sink = _TraceLog(session.game)
     trace.kinds = frozenset(_chosen(tab, "watch"))
-    trace.sink.drop_undone()
+    trace.sink.follow()
     return trace.sink
 
 
@@ -137,9 +152,12 @@ def _why_not(tab: Tab) -> Json:
         rule, square = rule_named(name, tab.options.rules), place and square_id(place, grid)
         verdict = why_not(tab.engine, tab.options, rule, square, Past())
     drawn = [
-        {"square": fact.slots.get("id") if is_square else None, "unknowns": unknowns_of(fact)}
+        {
+            "square": fact.slots.get("id") if is_square else None,
+            "unknowns": squares_in(fact.slots, grid),
+        }
         for fact in verdict.facts
-        if (is_square := fact.template == "MineSquare") or unknowns_of(fact)
+        if (is_square := fact.template == "MineSquare") or squares_in(fact.slots, grid)
     ]
     return {**verdict.to_json(grid), "drawn": drawn}
 

@@ -206,10 +206,15 @@ def _paged(items: Sequence[Item], index: int, size: int) -> tuple[Sequence[Item]
 
 
 def _history(tab: Tab) -> Json:
-    """Return a page of the turns, including those that were undone."""
+    """Return a page of the turns, including those that were undone.
+
+    With `movesOnly`, it leaves out the derivations.
+    """
     session = tab.session
     turns = [*session.turns, *reversed(session.undone)] if session else []
     rows = list(_rows(turns, params.flag("derivations")))
+    if params.flag("movesOnly"):
+        rows = [row for row in rows if not is_folded(turns[row.last - 1])]
     now = len(session.turns) if session else 0
     shown, paging = _paged(rows, sum(row.last < now for row in rows), HISTORY_PAGE)
     grid = tab.position.grid
@@ -234,9 +239,9 @@ def _entry(row: _Row, turns: list[Turn], grid: Grid) -> Json:
     entry = {"first": row.first, "turn": row.last, "idle": row.idle, "derivation": is_folded(turn)}
     if firing := turn.firing:
         acted = [square for square, _ in firing.proven]
-        asserted = ", ".join(f"f-{derived.fact}" for derived in firing.derived[:3])
+        asserted = sorted({square for derived in firing.derived for square in squares_of(derived)})
         fired = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
-        return {**entry, **fired, "squares": _short_list(acted, grid) or asserted}
+        return {**entry, **fired, "squares": _short_list(acted or asserted, grid)}
     assert turn.click
     return {**entry, "rule": f"your {turn.action}", "squares": str(turn.click[2:])}
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent.engine.worker import FiringError
 from agent.errors import Impossible, MinesweeperError
-from agent.web import boards, debug, odds, playing, review
+from agent.web import boards, debug, odds, playing, practice, replays, review
 from agent.web.params import File, Json, Request, current_request
 from agent.web.tab import Tab
 
@@ -18,7 +18,7 @@ def full_state(tab: Tab) -> Json:
         "ruleFallback": tab.rulebook.fallback,
         "rules": debug.rules_state(tab),
         "debug": debug.debug_state(tab),
-        "review": review.review_source(tab),
+        **replays.review_state(tab),
     }
 
 
@@ -27,7 +27,7 @@ ACTIONS: dict[str, Callable[[Tab], Json | None]] = {
     **playing.ACTIONS,
     **boards.ACTIONS,
     **debug.ACTIONS,
-    **review.ACTIONS,
+    **replays.ACTIONS,
 }
 VIEWS: dict[str, Callable[[Tab], Json | File]] = {
     "state": full_state,
@@ -36,6 +36,7 @@ VIEWS: dict[str, Callable[[Tab], Json | File]] = {
     **debug.VIEWS,
     **odds.VIEWS,
     **review.VIEWS,
+    **practice.VIEWS,
 }
 
 

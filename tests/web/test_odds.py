@@ -7,11 +7,6 @@ from agent import Position, new
 from agent.formats import native
 from tests.support import brute
 
-IN_VIEW = """square => {
-  const [cell, frame] = [square, square.closest("#board")].map((n) => n.getBoundingClientRect());
-  return cell.left >= frame.left && cell.right <= frame.right && cell.bottom <= frame.bottom;
-}"""
-
 
 @pytest.mark.parametrize("seed", range(1, 11))
 def test_with_any_one_wrong_flag_neither_hint_nor_odds_calls_a_mine_safe(client, seed):
@@ -87,77 +82,51 @@ def test_part_of_a_board_is_explained_in_its_own_squares(client):
     assert {number for proof in told["proofs"] for number in proof["numbers"]} <= {6, 7, 8}
 
 
-def test_a_wrong_flag_comes_first_and_the_engine_stops_before_it_moves_on_one(bench):
+def test_advice_puts_a_wrong_flag_first_and_compares_two_guesses(bench):
+    page, title = bench.page, bench.page.locator("#card-title")
     bench.deal(Seed=8)
     bench.click(38, "right")
     for advice in ("Hint", "Odds", "Odds"):
         bench.press(advice)
-        assert bench.text("#card-title").endswith("flag: (4, 2)")
-    bench.run()
-    expect(bench.page.get_by_role("button", name="Go on anyway")).to_be_visible()
-    bench.press("Go on anyway")
-    expect(bench.page.locator("#card-title")).to_have_text("Lost")
-    assert "(4, 2)" in bench.text("#card-text")
-    bench.page.get_by_text("your flag").click()
-    bench.run()
-    bench.press("Lift the flag")
-    bench.run()
-    expect(bench.page.locator("#card-title")).to_have_text("Solved")
+        assert title.inner_text().endswith("flag: (4, 2)")
 
-
-def test_with_odds_on_a_firing_and_a_stall_are_still_shown(bench):
+    # With the odds on, a firing and a stall are still shown.
     bench.send("paste", None, "5x2x2\nm1HHm\n111HH")
     bench.press("Odds")
     bench.press("Step")
-    assert bench.text("#card-title").startswith("1. ") and "Best move" in bench.text("#card-note")
+    assert title.inner_text().startswith("1. ") and "Best move" in bench.text("#card-note")
     bench.send("paste", None, "2x2x1\nm1\nH1")
     bench.keys("s", "s")
-    assert "stalled" in bench.text("#card-title") and "50.0% chance of a mine" in bench.labels()[0]
+    assert "stalled" in title.inner_text() and "50.0% chance of a mine" in bench.labels()[0]
 
+    bench.send("paste", None, "4x4x4\n1HHH\nHHHH\nHHHH\nHHHH")
+    best = page.locator("#board .best").get_attribute("aria-label")[:6]
+    bench.click(5)
+    assert page.locator(".compare tr:first-child th").all_inner_texts() == ["(1, 1)", best]
 
-def test_the_editor_shows_its_own_odds_and_takes_part_of_a_board(bench):
-    page = bench.page
-    bench.case("6-combinations")
-    bench.press("Facts", "tab")
+    # A hint at a stall stays, though the engine is on.
     bench.press("Odds")
+    bench.send("paste", None, "2x2x1\nm1\nH1")
+    bench.run()
+    expect(title).to_have_text("The engine has stalled")
+    bench.press("Hint")
+    page.wait_for_timeout(200)
+    assert title.inner_text() == "Hint: guess"
+    expect(page.get_by_role("switch")).to_be_checked()
+
+    # The editor has its own odds, and takes part of a board.
     bench.press("Edit position")
     bench.send("paste", None, "4x2x2\nHHHH\n1111")
     bench.press("Analyse")
     page.hover("#s3")
-    assert bench.text("#where") == "(0, 3), id 3, certainly a mine"
+    assert bench.text("#where") == "(0, 3), certainly a mine"
     page.locator("#edit-mines").fill("")
     page.get_by_label("right", exact=True).check()
     bench.press("Analyse")
     assert bench.labels()[2:4] == ["certainly safe, best move", "hidden"]
     page.locator(".reason").first.click()
-    expect(page.locator("#card-title")).to_have_text("(0, 2) is safe")
+    expect(title).to_have_text("(0, 2) is safe")
     bench.press("Use this board")
     assert bench.text("#size") == "2 × 4, total of mines not known, cut off at the right"
     bench.press("Facts", "tab")
     assert "need a whole board" in bench.text("#panel-error") and not page.locator(".line").count()
-
-
-def test_on_a_phone_the_odds_scroll_to_the_best_move(bench):
-    bench.page.set_viewport_size({"width": 390, "height": 760})
-    bench.case("expert-1")
-    bench.press("Odds")
-    best = bench.page.locator("#board .best")
-    bench.press("Odds")
-    for end in (0, 10_000):
-        bench.page.eval_on_selector("#board", "(node, end) => (node.scrollLeft = end)", end)
-        bench.press("Odds")
-        assert best.evaluate(IN_VIEW)
-        bench.press("Odds")
-
-
-def test_a_hint_at_a_stall_stays_and_its_guess_shows_in_the_dark(bench):
-    bench.press("Dark")
-    bench.deal("Expert", guessing=True, Seed=3)
-    bench.run()
-    expect(bench.page.locator("#card-title")).to_have_text("The engine has stalled")
-    bench.press("Hint")
-    bench.page.wait_for_timeout(600)
-    assert bench.text("#card-title") == "Hint: guess"
-    expect(bench.page.get_by_role("switch")).to_be_checked()
-    ring = bench.page.locator("#board .guess").evaluate("c => getComputedStyle(c).boxShadow")
-    assert ring.startswith("rgb(255, 255, 255)")

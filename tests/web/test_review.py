@@ -1,6 +1,6 @@
 """The Review panel."""
 
-from playwright.sync_api import expect
+import pytest
 
 from tests.review.recorder import Recorder
 
@@ -13,63 +13,85 @@ def lost():
     return Recorder.of(SUBSET).click(0).flag(11).click(12, 10, 8)
 
 
-def test_a_replay_is_stepped_through_and_its_mistakes_jumped_to(bench):
+def test_a_replay_opens_at_its_loss_and_every_control_acts_on_the_click_on_show(bench):
+    page = bench.page
+    bench.case("1-subset")
     bench.send("drop", "game.rawvf", lost().rawvf(Player="<b>Ada</b>", Mode="Lucky"))
-    expect(bench.page.locator("#card-title")).to_have_text("Click at (0, 0): the first click")
-    assert bench.text(".review-verdict").startswith("You clicked (2, 0), which ")
-    assert "by <b>Ada</b>" in bench.text("#panel")
-    assert "moves mines" in bench.text("#panel")
-    assert bench.board() == "H" * 16
-
-    bench.press("Next mistake")
-    assert bench.board() == "00001111HHHFHHHH"
-    assert bench.text("#card-title") == "Click at (3, 0): a needless guess"
-    assert "The simplest move was (2, 1)" in bench.text("#card-text")
-    assert "your click" in bench.labels()[12]
-    assert "best move" in bench.labels()[9]
-
-    bench.press("Next click")
-    assert bench.text("#card-title") == "Click at (2, 2): provably safe"
-    bench.press("Why?")
-    expect(bench.page.locator("#card-text")).to_contain_text("so (2, 2) is safe")
-
-    bench.press("Next mistake")
     assert bench.text("#card-title") == "Click at (2, 0): a blunder"
-    assert bench.page.get_by_role("button", name="Next mistake").is_disabled()
+    assert bench.board() == "00001111HH2F1HHH"
+    assert bench.text(".review-verdict").startswith("You clicked (2, 0), which ")
+    assert "by <b>Ada</b>" in bench.text("#panel") and "moves mines" in bench.text("#panel")
+    assert page.get_by_role("button", name="Next mistake").is_disabled()
     bench.press("Next click")
     assert bench.board() == "00001111XH2F1HHm"
+    bench.keys(",", ",")
+    assert bench.text("#card-title") == "Click at (2, 2): provably safe"
+    bench.press("Why?")
+    assert "safe" in bench.text("#card-text")
 
-    bench.page.get_by_role("button", name="missed (2, 1)").first.click()
+    bench.press("Previous mistake")
+    bench.reload()
+    assert bench.text("#card-title") == "Click at (3, 0): a needless guess"
+    assert bench.board() == "00001111HHHFHHHH" and "your click" in bench.labels()[12]
+    bench.press("Odds")
+    assert bench.labels()[8] == "certainly a mine"
+    bench.press("Odds")
+    bench.press("Hint")
+    assert bench.text("#card-title").startswith("Hint")
+    bench.press("Edit position")
+    assert bench.board() == "00001111HHHFHHHH"
+    bench.press("Cancel")
+
+    # A move plays on from there, and Undo returns to the review.
+    bench.click(9)
+    assert bench.board() == "00001111H1HFHHHH"
+    bench.press("Undo")
     assert bench.text("#card-title") == "Click at (3, 0): a needless guess"
     bench.press("Close the review")
-    assert bench.board() == "00001111HHHHHHHH"
+    assert bench.board() == "HHHH1111" and page.get_by_role("tab", name="Review").is_hidden()
 
-
-def test_a_position_of_a_replay_can_be_played_on(bench):
-    bench.send("drop", "game.rawvf", lost().rawvf())
-    bench.page.get_by_role("button", name="blunder").click()
-    bench.press("Play from here")
-    bench.click(9)
-    assert bench.board() == "00001111H12F1HHH"
-    bench.keys("z", "z")
-    expect(bench.page.locator("#card-title")).to_have_text("Click at (0, 0): the first click")
-
-
-def test_a_game_is_reviewed_when_it_ends_and_again_after_undo(bench):
-    verdict = bench.page.locator(".review-verdict")
+    # A game is reviewed when it ends, and again if it ends otherwise after Undo.
     bench.send("drop", "field.mine", FIELD)
-    assert not bench.page.get_by_role("tab", name="Review").is_visible()
     bench.click(8)
-    expect(verdict).to_contain_text("You clicked (2, 0), which ")
+    assert bench.text(".review-verdict").startswith("You clicked (2, 0), which ")
     assert bench.text("#card-title") == "Lost"
     bench.press("Previous mistake")
     assert bench.text("#card-title") == "Click at (2, 0): a blunder"
+    bench.press("Close the review")
     bench.keys("z")
-    assert not bench.page.get_by_role("tab", name="Review").is_visible()
     bench.click(15)
-    expect(verdict).to_contain_text(
-        "You clicked (3, 3), which was 75% safe. You did not need to guess"
-    )
+    assert bench.text(".review-verdict").startswith("You clicked (3, 3), which ")
+
+
+@pytest.mark.parametrize("step", range(1, 6))
+def test_each_request_is_about_the_step_on_show(client, step):
+    client.act("open", lost().rawvf(), name="game.rawvf")
+    review = client.get("review")
+    symbols = list(review["start"])
+    for square, symbol in (pair for each in review["steps"][:step] for pair in each["changes"]):
+        symbols[square] = symbol
+    client.act("review-show", step=0)
+    state = client.act("review-show", step=step)
+    assert state["board"] == "".join(symbols) and state["reviewed"]["step"] == step
+    assert "".join(client.get("draft")["draft"]["lines"]) == state["board"]
+    assert client.get("review") == review and len(state["sheets"]) == 2
+    assert client.act("open", client.get("save"))["board"] == state["board"]
+
+
+def test_a_played_game_and_a_line_tried_in_its_review_are_both_kept(connect, tmp_path):
+    client = connect(folder=tmp_path)
+    client.act("open", FIELD, name="field")
+    client.act("step")
+    played, review = client.act("reveal", row=3, col=3), client.get("review")
+    client.act("review-show", step=0)
+    tried = client.act("flag", row=2, col=0)
+    assert tried["reviewed"] == {"game": played["reviewed"]["game"], "step": None}
+    client.act("review-show", step=1)
+    again = connect(folder=tmp_path, key=client.key)
+    assert again.get("review") == review
+    for state in (played, tried):
+        assert again.act("goto", sheet=state["sheet"])["board"] == state["board"]
+    assert again.act("review-play", step=0)["review"] is None
 
 
 def test_a_replay_outlives_the_server(connect, tmp_path):

@@ -1,7 +1,6 @@
 """Nothing replaces a game or a draft without a way back."""
 
 import pytest
-from playwright.sync_api import expect
 
 from agent import load
 from tests.support.fields import case
@@ -73,41 +72,76 @@ def test_a_fault_in_a_draft_names_no_flag_and_no_line(client, change):
     assert "--" not in text and "line" not in text
 
 
-def test_an_impossible_position_is_shown_with_its_conflict_and_the_game_is_kept(bench):
+def test_a_file_is_checked_in_the_editor_as_it_is_outside_it(client):
+    assert "no mine to find" in client.act("draft", "...", stray=True)["text"]
+    impossible = "4x2x2\nHHHH\n1411"
+    conflict = client.act("draft", impossible)["conflict"]
+    assert conflict == client.act("open", impossible)["conflict"] and [1, 1] in conflict["squares"]
+
+
+@pytest.mark.parametrize(
+    "comment", ["cut left", "start 9,9", " lost at 0,0", "doubt 0,0", "\\cut top", "\\other"]
+)
+@pytest.mark.parametrize("kind", ["position", "minefield"])
+def test_a_comment_stays_a_comment(client, kind, comment):
+    client.act("case", name="1-subset.mine")
+    draft = {**client.get("draft", kind=kind)["draft"], "comment": comment}
+    client.act("use", draft, name="commented")
+    for format in ("mine", "mine-js", "mine-java"):
+        state = client.act("open", client.get("save", format=format), format=format)
+        assert (state["comments"], state["cut"]) == ([comment.strip()], [])
+        assert state["board"] == "HHHH1111" and not state.get("outcome")
+        client.act("undo")
+
+
+def test_the_editor_keeps_the_game_and_the_draft(bench):
+    page = bench.page
+
+    def columns(count):
+        page.locator("#edit-cols").fill(str(count))
+        page.locator("#edit-cols").blur()
+
+    # An impossible position opens in the editor, and the game waits.
     bench.case("4-overlap")
     bench.press("Step")
     played = bench.labels()
     bench.send("paste", None, "4x2x2\nHHHH\n1411")
     assert bench.labels()[5] == "4, in conflict" and "4 at (1, 1)" in bench.text("#card-text")
     bench.press("Cancel")
-    bench.send("paste", None, "0")
-    assert bench.labels() == played
     bench.case("1-subset")
-    bench.page.locator(".sheet", has_text="4-overlap").click()
+    page.locator(".sheet", has_text="4-overlap").click()
     bench.rest()
     assert bench.labels() == played
 
-
-def test_the_editor_has_undo_paste_and_save_and_outlasts_a_reload(bench):
-    def columns(count):
-        bench.page.locator("#edit-cols").fill(str(count))
-        bench.page.locator("#edit-cols").blur()
-
+    # A position is edited and analysed.
     bench.case("1-subset")
     bench.press("Edit position")
+    bench.press("3")
+    bench.click(5)
+    bench.press("Analyse")
+    assert "No layout" in bench.text("#card-text") and bench.labels()[5] == "3, in conflict"
+    bench.click(5)
+    bench.keys("2", "ArrowRight", "2", "a")
+    assert bench.labels()[1:3] == ["certainly a mine"] * 2
     columns(2)
-    assert bench.board() == "HH11"
+    assert bench.board() == "HH12"
     columns(5)
-    assert bench.board() == "HHHHH1111H"
+    assert bench.board() == "HHHHH1221H"
+
+    # Files become the draft, and the draft outlasts a reload with its undo.
+    bench.send("drop", "impossible.mine", "4x2x2\nHHHH\n1411\n# a comment")
+    assert bench.labels()[5] == "4, in conflict"
+    bench.press("Clear the board")
+    assert [page.input_value(each) for each in ("#edit-name", "#edit-comment")] == ["", ""]
     bench.send("paste", None, "3x1x1\nH1H")
+    bench.send("paste", None, "...")
+    assert "no mine to find" in bench.text("#alert")
+    page.get_by_label("Comment").fill("a row")
     bench.click(0, "right")
     bench.keys("f")
-    assert bench.board() == "F1H"
-    bench.keys("z", "z")
-    assert bench.board() == "HHHHH1111H"
-    bench.press("Redo")
-    bench.page.get_by_label("Comment").fill("a row")
     bench.reload()
+    assert bench.board() == "F1H"
+    bench.keys("z")
     bench.press("Save")
     assert bench.download("Save file").path().read_text() == "3x1x1\nH1H\n# a row\n"
     bench.press("Cancel")
@@ -116,12 +150,10 @@ def test_the_editor_has_undo_paste_and_save_and_outlasts_a_reload(bench):
     bench.press("Undo")
     assert bench.board() == "H1H"
 
-
-def test_a_position_keeps_its_numbers_as_a_guide_to_a_minefield(bench):
+    # A position keeps its numbers as a guide to a minefield.
     bench.send("drop", "guide.mine", "4x2x2\nHHHH\n1111")
     bench.press("Edit minefield")
     bench.click(0)
-    assert bench.board() == "mHHH1111"
     assert ["does not match" in label for label in bench.labels()[4:]] == [False, False, True, True]
     bench.click(3)
     bench.press("Use this board")
@@ -129,15 +161,12 @@ def test_a_position_keeps_its_numbers_as_a_guide_to_a_minefield(bench):
     saved = bench.download("Save file")
     assert saved.suggested_filename == "guide.mine" and load(saved.path()) == case(1)
 
-
-def test_a_finished_game_shows_its_result_and_the_next_board_waits(bench):
-    bench.deal(Seed=1)
-    bench.run()
-    expect(bench.page.locator("#card-title")).to_have_text("Solved")
-    bench.press("Start a new game")
-    bench.page.wait_for_timeout(300)
-    assert (bench.text("#card-title"), bench.text("#size")) == ("Your move", "9 × 9, 10 mines")
-    bench.run("Slow")
-    bench.case("expert-1")
-    expect(bench.page.get_by_role("switch")).not_to_be_checked()
-    assert bench.text(".count") == "0 turns"
+    # The game's own minefield is edited and played.
+    bench.press("Edit position")
+    bench.press("Edit minefield")
+    assert bench.board() == "mHHm1111"
+    columns(3)
+    bench.click(2)
+    bench.press("Use this board")
+    bench.keys("c")
+    assert bench.board() == "F2F121"

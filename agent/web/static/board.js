@@ -1,6 +1,6 @@
 // The grid of squares: how each square looks, and what the user does to it with the mouse or the keys.
 
-import { $, element, emit } from "./dom.js";
+import { $, element, emit, svg } from "./dom.js";
 
 /** @import { Odds, Square } from "./replies.js" */
 
@@ -35,12 +35,12 @@ const HEAT = [
 /** @type {Record<string, Look>} */
 const SYMBOL_LOOKS = {
   H: { classes: "hidden", label: "hidden" },
-  F: { classes: "hidden flag", text: "⚑", label: "flag" },
-  M: { classes: "hidden flag", text: "⚑", tag: "✹", label: "flagged mine" },
-  m: { classes: "hidden", text: "✹", label: "mine" },
+  F: { classes: "hidden flag", label: "flag" },
+  M: { classes: "hidden flag", tag: "M", label: "flagged mine" },
+  m: { classes: "hidden bomb", label: "mine" },
   "~": { classes: "blank", text: "✓", label: "safe, with no number" },
   "?": { classes: "hidden doubt", text: "?", label: "could not be read" },
-  X: { classes: "wrong", text: "✹", label: "the mine that was hit" },
+  X: { classes: "wrong bomb", label: "the mine that was hit" },
   x: { classes: "wrong", text: "✕", label: "wrong flag" },
 };
 for (let n = 0; n <= 8; n++) SYMBOL_LOOKS[n] = { classes: `n${n}`, text: n ? String(n) : "", label: String(n) };
@@ -108,7 +108,7 @@ export function withOdds(look, square, odds) {
   if (odds?.risks[square] === undefined) return look;
   const risky = riskLook(odds.risks[square], odds.estimated);
   if (!look.classes.includes("flag")) return risky;
-  return { ...risky, classes: "hidden risk flag", text: "⚑", tag: risky.text, label: `flag, ${risky.label}` };
+  return { ...risky, classes: "hidden risk flag", text: "", tag: risky.text, label: `flag, ${risky.label}` };
 }
 
 /** @type {(look: Look, mark?: Look) => Look} */
@@ -147,10 +147,13 @@ export function combineMarks(marks) {
 
 /** @type {Record<string, [down: number, across: number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const SMALLEST_PIXELS = 22;
-const LARGEST_PIXELS = 72;
+const SMALLEST_PIXELS = matchMedia("(pointer: coarse)").matches ? 32 : 18;
+const LARGEST_PIXELS = 64;
+const AXIS_PIXELS = 20; // The room that the numbers of the rows and the columns take.
 
 const grid = $("board");
+/** This lies over the squares, and one unit in it is one square. */
+export const layer = svg("svg", { class: "layer", "aria-hidden": "true" });
 let rows = 0;
 let cols = 0;
 let cursor = 0;
@@ -160,6 +163,8 @@ let cells = [];
 let drawn = [];
 /** @type {Square[]} */
 let highlighted = [];
+/** @type {Square[]} These squares are kept in view when the board changes its size. */
+let inView = [];
 /** @type {Handlers} */
 let handlers = {};
 
@@ -184,14 +189,16 @@ export function around(square) {
 export function resize(size) {
   if (size.rows === rows && size.cols === cols) return;
   ({ rows, cols } = size);
-  [cells, drawn, highlighted, cursor] = [[], [], [], 0];
+  [cells, drawn, highlighted, inView, cursor] = [[], [], [], [], 0];
   const axis = element("div", "axis", element("span", "tick"));
   for (let col = 0; col < cols; col++) axis.append(element("span", "tick", String(col)));
   axis.ariaHidden = "true";
-  const lines = document.createDocumentFragment();
-  lines.append(axis);
+  const lines = element("div", "squares", axis, layer);
+  lines.role = "rowgroup";
+  layer.setAttribute("viewBox", `0 0 ${cols} ${rows}`);
   for (let row = 0; row < rows; row++) {
-    const line = lines.appendChild(element("div", "", element("span", "tick", String(row))));
+    const tick = Object.assign(element("span", "tick", String(row)), { ariaHidden: "true" });
+    const line = lines.appendChild(element("div", "", tick));
     line.role = "row";
     for (let col = 0; col < cols; col++) {
       const cell = line.appendChild(element("div"));
@@ -201,14 +208,18 @@ export function resize(size) {
     }
   }
   grid.replaceChildren(lines);
+  grid.removeAttribute("aria-activedescendant");
   grid.style.setProperty("--cols", String(cols));
+  grid.style.setProperty("--rows", String(rows));
+  $("frame").classList.toggle("wide", cols > 1.3 * rows);
   grid.classList.toggle("large", cells.length > 2000);
   fit();
 }
 
 function fit() {
-  const room = Math.min((grid.offsetWidth - 44) / cols, (grid.offsetHeight - 30) / rows);
+  const room = Math.min((grid.offsetWidth - AXIS_PIXELS - 12) / cols, (grid.offsetHeight - AXIS_PIXELS - 10) / rows);
   grid.style.setProperty("--size", `${Math.max(SMALLEST_PIXELS, Math.min(LARGEST_PIXELS, Math.floor(room)))}px`);
+  scrollTo(inView);
 }
 
 /** @type {(lookOf: (square: Square) => Look, newHandlers: Handlers) => void} */
@@ -230,7 +241,7 @@ export function draw(lookOf, newHandlers) {
 export function paint(cell, { classes, text = "", tag, colour = "" }) {
   cell.className = `cell ${classes}`;
   cell.textContent = text;
-  if (colour || cell.style.background) cell.style.background = colour;
+  if (colour || cell.style.backgroundColor) cell.style.backgroundColor = colour;
   if (tag) cell.dataset.tag = tag;
   else delete cell.dataset.tag;
   return cell;
@@ -256,25 +267,34 @@ export function flash(squares) {
 }
 
 /**
- * Scroll the board until a square is visible. The page itself does not scroll.
- * @param {Square | null | undefined} square
+ * Scroll the board until a square, or a group of squares, is in view. The page itself does not scroll.
+ * @param {Square | Square[] | null | undefined} squares
  */
-export function scrollTo(square) {
-  const cell = cells[square ?? -1]?.getBoundingClientRect();
-  if (!cell) return;
+export function scrollTo(squares) {
+  inView = [squares ?? []].flat().filter((square) => square in cells);
+  if (!inView.length) return;
   const frame = grid.getBoundingClientRect();
-  if (cell.top < frame.top + 20 || cell.bottom > frame.bottom) {
-    grid.scrollTop += cell.top - frame.top - frame.height / 2;
-  }
-  if (cell.left < frame.left + 26 || cell.right > frame.right) {
-    grid.scrollLeft += cell.left - frame.left - frame.width / 2;
-  }
+  const boxes = inView.slice(0, 100).map((square) => cells[square].getBoundingClientRect());
+  grid.scrollTop += distance(boxes, frame, "top", "bottom");
+  grid.scrollLeft += distance(boxes, frame, "left", "right");
+}
+
+/**
+ * Return how far to scroll to centre some boxes in the frame, or only the first if they do not all fit.
+ * @type {(boxes: DOMRect[], frame: DOMRect, near: "top" | "left", far: "bottom" | "right") => number}
+ */
+function distance(boxes, frame, near, far) {
+  const [from, to] = [Math.min(...boxes.map((box) => box[near])), Math.max(...boxes.map((box) => box[far]))];
+  const [start, end] = [frame[near] + AXIS_PIXELS, frame[far]];
+  if (from >= start - 1 && to <= end + 1) return 0;
+  if (to - from > end - start && boxes.length > 1) return distance(boxes.slice(0, 1), frame, near, far);
+  return (from + to - start - end) / 2;
 }
 
 /** @param {Square} square */
 function moveCursor(square) {
   cells[cursor].classList.remove("cursor");
-  cursor = square;
+  [cursor, inView] = [square, []];
   cells[cursor].classList.add("cursor");
   grid.setAttribute("aria-activedescendant", cells[cursor].id);
 }

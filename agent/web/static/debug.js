@@ -2,8 +2,9 @@
 
 import * as api from "./api.js";
 import { place, rowAndCol } from "./board.js";
-import { button, count, element, messageOf, prose } from "./dom.js";
+import { button, count, element, isOn, messageOf, on, prose } from "./dom.js";
 import * as game from "./game.js";
+import { overlapMarks } from "./marks.js";
 import * as panels from "./panels.js";
 import * as stage from "./stage.js";
 
@@ -25,6 +26,7 @@ const STATE_WORDS = {
 let square = null;
 let isPicking = false;
 let boardId = "";
+let wasAsked = false; // This is true if the user has asked a question since the last state.
 let questions = 0; // Only the answer to the latest question is shown.
 
 /** @type {(tag: "th" | "td", ...cells: (string | Node)[]) => HTMLElement} */
@@ -36,7 +38,10 @@ const section = (title, ...children) => element("section", "", element("h3", "",
 /** @type {(box: Node, text: string) => HTMLElement} */
 const labelled = (box, text) => element("label", "check", box, text);
 
-const redraw = () => panels.open("debug");
+function redraw() {
+  wasAsked = true;
+  return panels.open("debug");
+}
 
 const ruleChoice = Object.assign(element("select"), { ariaLabel: "Rule", onchange: redraw });
 const pickButton = button("", () => {
@@ -77,7 +82,7 @@ function withCode(text) {
  * @type {(answer: WhyNot) => Mark[]}
  */
 function factMarks({ drawn, miss }) {
-  const marks = stage.overlapMarks(drawn[0]?.unknowns, drawn[1]?.unknowns);
+  const marks = overlapMarks(drawn[0]?.unknowns, drawn[1]?.unknowns);
   for (const [at, fact] of drawn.entries()) {
     const tag = String.fromCharCode("A".charCodeAt(0) + at);
     const label = `${miss ? "nearest miss" : "match"}: ${tag}`;
@@ -96,14 +101,14 @@ async function showWhyNot() {
   const question = ++questions;
   if (isPicking) {
     const text = "Click the square that you want to ask about. The click does not make a move.";
-    return stage.show({ title: "Pick a square", text, click: pickSquare });
+    return stage.show({ title: "Pick a square", text, handlers: { primary: pickSquare } });
   }
   if (!ruleChoice.value) {
     conditions.replaceChildren(element("p", "muted", "Choose a rule to see which of its conditions match."));
     return stage.show(null);
   }
   const answer = await api.get("debug-why-not", { rule: ruleChoice.value, ...(square !== null && rowAndCol(square)) });
-  if (question !== questions || !body.isConnected) return;
+  if (question !== questions || !body.checkVisibility()) return;
   const rows = answer.conditions.map(({ line, matches, text }) =>
     row("td", String(line || ""), matches.toLocaleString("en"), element("code", "", text)),
   );
@@ -112,9 +117,8 @@ async function showWhyNot() {
     table("conditions", ["Line", "Matches", `Condition in ${answer.file}`], rows),
     element("p", "why", ...withCode(answer.why)),
   );
-  const { firing, paused, stalled, loss, doubt, hint } = game.state;
-  if (doubt || hint) return; // The card must keep the question about the flags, or the hint.
-  stage.show({
+  const { firing, paused, stalled, loss } = game.state;
+  (wasAsked ? stage.show : stage.offer)({
     title: `${answer.rule} ${STATE_WORDS[answer.state]}`,
     text: answer.why.replaceAll("`", ""),
     note: paused ?? stalled ?? loss?.cause ?? (firing && `The last firing was number ${firing.step}, ${firing.rule}.`),
@@ -154,7 +158,7 @@ function listRules(names) {
 async function draw() {
   const { debug, sheet, playable, outcome } = game.state;
   if (sheet !== boardId) {
-    [boardId, square, isPicking] = [sheet, null, false];
+    [boardId, square] = [sheet, null];
     profile.replaceChildren();
   }
   listRules(debug.rules);
@@ -169,11 +173,16 @@ async function draw() {
   runUntil.textContent = `Run until ${square === null ? "the square you pick" : place(square)} is about to change`;
   runUntil.disabled = square === null || Boolean(outcome);
   for (const { kind, update } of watches) update(debug.watch.includes(kind));
-  await Promise.all([showWhyNot(), playable && showTrace()]);
+  const isProfileDue = profile.hasChildNodes() && !isOn("engine");
+  await Promise.all([showWhyNot(), playable && showTrace(), isProfileDue && showProfile()]);
 }
 
 /** @type {panels.Panel} */
-export const debugPanel = { id: "debug", title: "Debug", body, draw };
+export const debugPanel = { id: "debug", title: "Debug", uses: ["rules"], body, draw };
+
+on("state", () => {
+  isPicking = wasAsked = false;
+});
 
 game.extraButtons.push(() => {
   const { length } = game.state.debug.warnings;

@@ -3,6 +3,9 @@
 
 /** @import { Backdrop, Odds, Progress, Square, State } from "./replies.js" */
 
+/** @typedef {"play" | "practice" | "rules"} Use What the user came to do. */
+/** @typedef {Use | "editor"} Screen */
+
 /**
  * @typedef {object} Events The value that comes with each event.
  * @property {State} state The server has sent a new state.
@@ -10,8 +13,12 @@
  * @property {Square | null} point The user points at a square, or at none.
  * @property {Odds | null} odds The odds on the board have changed.
  * @property {boolean} odds-switched The user has switched the odds on or off.
- * @property {{ rows: number, cols: number, symbols: string } | null} draft The editor has changed, or has closed.
- * @property {{ blob: Blob, isDraft: boolean, backdrop?: Backdrop | null }} opened A file has been opened.
+ * @property {{ rows: number, cols: number, symbols: string, source?: string | null } | null} draft
+ *   The editor has changed, or has closed.
+ * @property {{ blob: Blob, name: string, isDraft: boolean, source: string, backdrop?: Backdrop | null }} opened
+ *   A file has been opened. `source` is that of its draft, or else the id of its board.
+ * @property {{ blob: Blob, name: string, note: HTMLElement }} refused A file could not be read. `note` says why.
+ * @property {Screen} screen The page has changed to this screen.
  * @property {string} open-panel The user asks for the panel with this id.
  * @property {null} new-game The user asks for another game like this one.
  */
@@ -57,6 +64,25 @@ export function element(tag, className = "", ...children) {
   return node;
 }
 
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/**
+ * Return one of the icons that are drawn at the end of index.html.
+ * @param {string} name
+ */
+export const icon = (name) => svg("svg", { class: "icon" }, svg("use", { href: `#i-${name}` }));
+
 /** @type {(label: string, onclick: () => unknown, className?: string) => HTMLButtonElement} */
 export function button(label, onclick, className = "") {
   return Object.assign(element("button", className, label), { type: "button", onclick });
@@ -72,14 +98,31 @@ export function prose(text) {
 
 /** @param {string} id */
 export const isOn = (id) => $(id).ariaPressed === "true" || $(id).ariaChecked === "true";
-export const isEditing = () => document.body.classList.contains("editing");
+export const currentScreen = () => /** @type {Screen} */ (document.body.dataset.screen);
+export const isEditing = () => currentScreen() === "editor";
+export const isGameOnShow = () => currentScreen() === "play" || currentScreen() === "rules";
+
+/**
+ * Store a value as JSON. If it does not fit, remove the older value, so that it cannot come back.
+ * @type {(key: string, value: unknown, storage?: Storage) => void}
+ */
+export function remember(key, value, storage = sessionStorage) {
+  try {
+    storage.setItem(key, JSON.stringify(value));
+  } catch {
+    storage.removeItem(key);
+  }
+}
+
+/** @type {(key: string, storage?: Storage) => any} Return what `remember` stored, or null. */
+export const recall = (key, storage = sessionStorage) => JSON.parse(storage.getItem(key) ?? "null");
 
 /** @param {Event} event */
 export const isTyping = ({ target }) =>
   target instanceof Element && target.closest("input:not([type=checkbox]), textarea, dialog") !== null;
 
 /**
- * Show a message under the board. An empty message hides the last one.
+ * Show a message above the card. An empty message hides the last one.
  * @param {string | Node | Node[]} message
  */
 export function announce(message, isError = true) {

@@ -7,6 +7,7 @@ import * as dom from "./dom.js";
 import { $, $button, $input, announce, count, emit, isEditing, showError } from "./dom.js";
 import * as game from "./game.js";
 import { explainSquare, fetchOdds, listReasons, oddsScene, trustFlags } from "./odds.js";
+import * as screens from "./screens.js";
 import * as stage from "./stage.js";
 
 /** @import { Handlers } from "./board.js" */
@@ -21,23 +22,31 @@ import * as stage from "./stage.js";
 
 const MAX_SQUARES = 250_000;
 const MAX_UNDOS = 500;
+const STORED_UNDOS = 10; // This many survive a reload of the page.
 
-/** The key and the label of each brush. */
-const BRUSHES = {
-  position: [["h", "Hidden"], ["f", "Flag"], ...[..."012345678"].map((n) => [n, n]), ["s", "Safe"], ["x", "Explain"]],
-  minefield: Object.entries({ m: "Mine", h: "Hidden", r: "Revealed", f: "Flag", x: "Explain" }),
+/** @type {Record<Draft["kind"], string>} The keys of the brushes. */
+const BRUSHES = { position: "hf012345678sx", minefield: "mhrfx" };
+/** @type {Record<string, [label: string, symbol?: string]>} A digit's brush has the digit as both. */
+const BRUSH_NAMES = {
+  h: ["Hidden", "H"],
+  f: ["Flag", "F"],
+  s: ["Safe", "~"],
+  m: ["Mine", "m"],
+  r: ["Revealed", "1"],
+  x: ["Explain"],
 };
 const HELP = {
   position:
-    "Choose what to place, and then click squares. You can also type a digit, F, H or S on a square. " +
+    "Pick what to place, and then choose squares. You can also type a digit, F, H or S on a square. " +
     "A right click makes a square hidden.",
   minefield:
-    "Choose what to place, and then click squares. You can also type M, H, R or F on a square. " +
+    "Pick what to place, and then choose squares. You can also type M, H, R or F on a square. " +
     "The numbers are worked out from the mines.",
 };
 const MISMATCH = { classes: "unproven", label: "does not match the mines" };
 
 const cutBoxes = [...$("edit-cut").querySelectorAll("input")];
+const kindButtons = [...$("edit-kinds").querySelectorAll("button")];
 const comment = dom.find("#edit-comment", HTMLTextAreaElement);
 
 /** @type {SizedDraft} */
@@ -46,6 +55,8 @@ let draft;
 const undoStack = [];
 /** @type {SizedDraft[]} */
 const redoStack = [];
+/** @type {SizedDraft | null} The draft of the game's board, as it was before any change. */
+let untouched = null;
 let lastField = ""; // The text field in which the last change was typed.
 let brush = "";
 let brushesFor = ""; // The kind of draft whose brushes are shown.
@@ -54,18 +65,14 @@ let odds = null;
 /** @type {Conflict | null} */
 let conflict = null;
 
-function store(isOpen = true) {
-  try {
-    sessionStorage.setItem("draft", JSON.stringify({ draft, isOpen }));
-  } catch {
-    sessionStorage.removeItem("draft"); // The draft is too large, and an older one must not come back.
-  }
-}
+/** @param {boolean} isOpen */
+const store = (isOpen) => dom.remember("draft", { draft, isOpen, earlier: undoStack.slice(-STORED_UNDOS) });
 
 /** Load the stored draft after a reload of the page, and open the editor if it was open. */
 export function restore() {
-  const stored = JSON.parse(sessionStorage.getItem("draft") ?? "{}");
+  const stored = dom.recall("draft") ?? {};
   draft = stored.draft;
+  undoStack.push(...(stored.earlier ?? []));
   if (draft && stored.isOpen) open(draft);
 }
 
@@ -125,15 +132,16 @@ function currentScene(mismatched) {
   if (conflict) {
     return {
       title: "This board is impossible",
+      tone: "bad",
       text: dom.withFullStop(dom.capitalised(conflict.text)),
       note: "Correct the board here, or press Cancel to go back to your game.",
       marks: [["conflict", conflict.squares.flatMap(([row, col]) => board.at(row, col))]],
     };
   }
   if (odds) return oddsScene(odds);
-  const text = "Press Analyse to see what a player could work out. Your game is kept until you use this board.";
-  const note = `The position's numbers are shown as a guide. The mines do not yet match ${mismatched.length} of them.`;
-  return { title: "Draft", text, note: mismatched.length ? note : "", marks: [[MISMATCH, mismatched]] };
+  const guide = `The position's numbers are shown as a guide. The mines do not yet match ${mismatched.length} of them.`;
+  const note = mismatched.length ? guide : "Your game is kept until you use this board.";
+  return { title: `Edit the ${draft.kind}`, text: HELP[draft.kind], note, marks: [[MISMATCH, mismatched]] };
 }
 
 function draw() {
@@ -144,7 +152,7 @@ function draw() {
   board.resize(draft);
   stage.dismiss();
   stage.setView({
-    name: `Editing a ${kind}`,
+    name: draft.name || `New ${kind}`,
     rows,
     cols,
     mines,
@@ -164,11 +172,11 @@ function draw() {
   $button("edit-redo").disabled = !redoStack.length;
   listReasons(odds, $("editor"));
   emit("odds", odds);
-  emit("draft", { rows, cols, symbols });
+  emit("draft", { rows, cols, symbols, source: draft.source });
 }
 
 function showChange() {
-  store();
+  store(true);
   if (brushesFor !== draft.kind) showBrushes(draft.kind);
   odds = conflict = null;
   announce("");
@@ -178,16 +186,20 @@ function showChange() {
 /** @param {Draft["kind"]} kind */
 function showBrushes(kind) {
   brushesFor = kind;
-  const buttons = BRUSHES[kind].map(([key, label]) =>
-    Object.assign(
-      dom.button(label, () => chooseBrush(key)),
-      { value: key },
-    ),
-  );
-  $("brushes").replaceChildren(...buttons);
+  $("brushes").replaceChildren(...Array.from(BRUSHES[kind], brushButton));
+  for (const button of kindButtons) button.ariaPressed = String(button.value === kind);
   chooseBrush(kind === "position" ? "1" : "m");
-  $("edit-help").textContent = HELP[kind];
   $input("edit-mines").disabled = $("edit-cut").hidden = kind === "minefield";
+}
+
+/** @param {string} key */
+function brushButton(key) {
+  const [label, symbol] = BRUSH_NAMES[key] ?? [key, key];
+  const made = dom.button("", () => chooseBrush(key));
+  made.append(symbol ? board.paint(dom.element("div"), board.symbolLook(symbol)) : dom.icon("search"));
+  if (key === "0") made.children[0].textContent = "0";
+  if (key in BRUSH_NAMES) made.append(dom.element("span", "word", label));
+  return Object.assign(made, { value: key, ariaLabel: label, title: label });
 }
 
 /** @param {string} key */
@@ -201,7 +213,7 @@ function chooseBrush(key) {
  * @type {(key: string, square: Square) => boolean}
  */
 function useBrush(key, square) {
-  if (!BRUSHES[draft.kind].some(([known]) => known === key)) return false;
+  if (![...BRUSHES[draft.kind]].includes(key)) return false;
   if (key === "x") {
     explain(square);
     return true;
@@ -234,11 +246,10 @@ const handlers = {
  * @type {(given: Draft | SizedDraft, givenConflict?: Conflict) => void}
  */
 export function open(given, givenConflict) {
-  game.stopEngine();
-  document.body.classList.add("editing");
-  change({ rows: given.lines.length, cols: given.lines[0]?.length, ...given });
+  screens.show("editor");
+  change({ source: null, rows: given.lines.length, cols: given.lines[0]?.length, ...given });
   if (givenConflict) showConflict(givenConflict);
-  $("board").focus();
+  $("board").focus({ preventScroll: true });
 }
 
 /**
@@ -247,15 +258,28 @@ export function open(given, givenConflict) {
  */
 export async function editBoard(kind) {
   game.stopEngine();
-  await api.get("draft", { kind }).then((reply) => open(reply.draft), showError);
+  await api.get("draft", { kind }).then((reply) => {
+    open({ ...reply.draft, source: game.state.sheet });
+    untouched = draft;
+  }, showError);
+}
+
+/**
+ * Make the draft into the other kind. Until it is changed it is the game's board, which may know its mines.
+ * @param {Draft["kind"]} kind
+ */
+async function changeKind(kind) {
+  if (kind === draft.kind) return;
+  if (draft === untouched) return editBoard(kind);
+  const reply = await api.get("draft", { kind, name: draft.name }, currentDraft()).catch(showRefusal);
+  if (reply) change({ ...reply.draft, name: draft.name });
 }
 
 function close() {
   store(false);
-  document.body.classList.remove("editing");
   emit("draft", null);
   emit("odds", null);
-  return game.showState(game.state);
+  return screens.showGame();
 }
 
 /** @param {Conflict} found */
@@ -273,11 +297,13 @@ function showRefusal(error) {
 
 async function analyse() {
   const askedAbout = draft;
-  const found = await fetchOdds(currentDraft()).catch(showRefusal);
-  if (!found || askedAbout !== draft || !isEditing()) return;
-  [odds, conflict] = [found, null];
-  draw();
-  board.scrollTo(found.wrong[0] ?? found.best);
+  await fetchOdds((found) => {
+    if (askedAbout !== draft || !isEditing()) return false;
+    [odds, conflict] = [found, null];
+    draw();
+    board.scrollTo(found.wrong[0] ?? found.best);
+    return true;
+  }, currentDraft()).catch(showRefusal);
 }
 
 async function useBoard() {
@@ -299,8 +325,8 @@ function resize() {
   announce(`Rows and columns must be whole numbers from 1, and make at most ${count(MAX_SQUARES, "square")}.`);
 }
 
-$("edit-position").onclick = () => editBoard("position");
-$("edit-minefield").onclick = () => editBoard("minefield");
+$("edit").onclick = () => editBoard("position");
+for (const button of kindButtons) button.onclick = () => changeKind(/** @type {Draft["kind"]} */ (button.value));
 $("edit-analyse").onclick = analyse;
 $("edit-use").onclick = useBoard;
 $("edit-cancel").onclick = () => {
@@ -309,7 +335,7 @@ $("edit-cancel").onclick = () => {
 };
 $("edit-undo").onclick = () => undoOrRedo(undoStack, redoStack);
 $("edit-redo").onclick = () => undoOrRedo(redoStack, undoStack);
-$("edit-clear").onclick = () => change({ lines: [] });
+$("edit-clear").onclick = () => change({ lines: [], name: "", comment: "", start: null, source: null });
 $("edit-rows").onchange = $("edit-cols").onchange = resize;
 $("edit-mines").oninput = () => {
   const field = $input("edit-mines");

@@ -5,12 +5,14 @@ import * as dom from "./dom.js";
 import { $, announce, button, capitalised, element, emit, find, isEditing, on } from "./dom.js";
 import * as editor from "./editor.js";
 import * as game from "./game.js";
+import * as screens from "./screens.js";
 
 /** @import { Choices, Note } from "./replies.js" */
 /** @typedef {"new" | "open" | "save"} DialogName */
 /** @typedef {{ blob: Blob, name: string, options: Record<string, string> }} GivenFile */
 
 const PASTED = "Pasted text";
+const LEAST_SQUARES = 64; // A smaller board that was not dealt here is a puzzle, and no size for a new game.
 
 const cases = find("#cases", HTMLSelectElement);
 /** @type {Choices} */
@@ -58,9 +60,13 @@ function setUpDialog(name, submit) {
     const error = await submit(valuesOf(name)).catch(dom.messageOf);
     submitButton.disabled = false;
     if (error) return showDialog(name, error);
-    dialogOf(name).close();
-    $("board").focus();
+    closeDialogs();
   };
+}
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  $("board").focus({ preventScroll: true });
 }
 
 /**
@@ -84,6 +90,7 @@ function noteElement({ text, remedies = [] }, file) {
     const given = value === "N" ? "" : (value ?? ""); // "N" stands for a number that only the user knows.
     const offer = button(given ? `${label}: ${given}` : label, async () => {
       await fillOpenDialog({ ...file, options: { ...file.options, [option]: given } });
+      field.closest("details")?.setAttribute("open", "");
       field.focus();
     });
     return [` ${effect}, set `, offer];
@@ -118,37 +125,50 @@ async function openFile(file, stray = false) {
   try {
     const params = { name, stray, ...options };
     const reply = await (isEditing() ? api.get("draft", params, blob) : game.request("open", params, blob));
-    if (reply.draft) editor.open(reply.draft, "conflict" in reply ? reply.conflict : undefined);
-    await emit("opened", { blob, isDraft: Boolean(reply.draft), backdrop: reply.backdrop });
+    const source = reply.draft ? crypto.getRandomValues(new Uint32Array(2)).join("-") : game.state.sheet;
+    if (reply.draft) editor.open({ ...reply.draft, source }, reply.conflict);
+    else await screens.showGame();
+    await emit("opened", { blob, name, isDraft: Boolean(reply.draft), source, backdrop: reply.backdrop });
     const notes = (reply.notes ?? []).map((note) => noteElement(note, file));
     if (notes.length) announce(notes, false);
   } catch (error) {
+    // The browser refuses to read a file that has changed since it was chosen.
+    if (!(await blob.arrayBuffer().catch(() => null))) {
+      fileField.value = "";
+      return `${name} has changed since you chose it. Choose it again.`;
+    }
     const remedies = error instanceof api.Refusal ? error.remedies : [];
-    return noteElement({ text: dom.messageOf(error), remedies }, file);
+    const note = noteElement({ text: dom.messageOf(error), remedies }, file);
+    await emit("refused", { blob, name, note });
+    return note;
   }
 }
 
 /**
- * Open what was dropped or pasted on the page.
+ * Open what was dropped or pasted on the page. If the Open dialog is up, its options apply.
  * @param {Blob} blob
  */
-async function openWithoutDialog(blob) {
+async function openDropped(blob) {
   const isFile = blob instanceof File;
-  const error = await openFile({ blob, name: isFile ? blob.name : PASTED, options: {} }, !isFile);
-  if (error) announce(error);
+  const { text: _, ...options } = dialogOf("open").open ? valuesOf("open") : { text: "" };
+  if (!dialogOf("open").open) closeDialogs();
+  const error = await openFile({ blob, name: isFile ? blob.name : PASTED, options }, !isFile);
+  if (!dialogOf("open").open) error && announce(error);
+  else if (error) showDialog("open", error);
+  else closeDialogs();
 }
 
 setUpDialog("new", async (values) => {
   await game.request("new", values);
+  dom.remember("deal", values);
 });
 
 setUpDialog("open", async ({ text, ...options }) => {
   const file = fileField.files?.[0];
   if (!file && !text.trim()) return "Choose a file, or enter some text.";
-  const error = await openFile({ blob: file ?? new Blob([text]), name: file?.name ?? PASTED, options });
-  if (!error) formOf("open").reset();
-  return error;
+  return openFile({ blob: file ?? new Blob([text]), name: file?.name ?? PASTED, options });
 });
+dialogOf("open").onclose = () => dialogOf("open").open || formOf("open").reset();
 textField.oninput = () => {
   fileField.value = "";
 };
@@ -163,29 +183,37 @@ setUpDialog("save", async ({ format }) => {
   if (notes.length) announce(["The board was saved.", ...notes.map(capitalised)].join(" "), false);
 });
 
+// The next game has the size of this one. If this one was dealt here, it has the same wishes too.
 on("new-game", () => {
   const { rows, cols, mines } = game.state;
-  const isPreset = choices.presets.some(([, size]) => String(size) === String([rows, cols, mines]));
-  return game.act("new", { ...valuesOf("new"), ...(isPreset && { rows, cols, mines }), seed: null });
+  const last = dom.recall("deal");
+  const wasDealt = String([last?.rows, last?.cols, last?.mines]) === String([rows, cols, mines]);
+  const size = rows * cols >= LEAST_SQUARES && { rows, cols, mines };
+  return game.act("new", { ...(wasDealt ? last : { ...valuesOf("new"), needs: null, ...size }), seed: null });
 });
 
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
-  if (!file || event.target === fileField) return;
+  if (!file) return;
   event.preventDefault();
-  openWithoutDialog(file);
+  openDropped(file);
 });
 document.addEventListener("paste", (event) => {
   const data = event.clipboardData;
-  if (data && !dom.isTyping(event)) openWithoutDialog(data.files[0] ?? new Blob([data.getData("text")]));
+  const file = data?.files[0];
+  const isInField =
+    event.target instanceof Element && event.target.closest("input:not([type=checkbox], [type=file]), textarea");
+  // A spreadsheet copies its cells both as text and as a picture. A field takes the text.
+  if (!data || (isInField && (!file || data.types.includes("text/plain")))) return;
+  event.preventDefault();
+  openDropped(file ?? new Blob([data.getData("text")]));
 });
 
-cases.onchange = () => cases.value && game.act("case", { name: cases.value });
-on("state", ({ name }) => {
-  cases.value = name;
-  if (cases.selectedIndex < 0) cases.value = "";
-});
+cases.onchange = () => {
+  game.act("case", { name: cases.value });
+  cases.value = "";
+};
 
 /** @param {Choices} given */
 export function offerChoices(given) {
@@ -201,6 +229,8 @@ export function offerChoices(given) {
     const fillIn = () => {
       for (const [field, value] of Object.entries({ rows, cols, mines })) inputOf("new", field).valueAsNumber = value;
     };
-    $("presets").append(button(capitalised(name), fillIn));
+    const preset = Object.assign(button(capitalised(name), fillIn), { ariaLabel: capitalised(name) });
+    preset.append(element("small", "", `${rows} × ${cols}`));
+    $("presets").append(preset);
   }
 }

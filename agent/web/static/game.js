@@ -3,8 +3,11 @@
 
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { $, $button, $input, announce, count, emit, find, isEditing, isOn, messageOf, showError } from "./dom.js";
+import * as dom from "./dom.js";
+import { $, $button, $input, announce, count, currentScreen, emit, isGameOnShow, isOn, on, showError } from "./dom.js";
+import { firingMarks } from "./marks.js";
 import { explainSquare, fetchOdds, headline, oddsScene, trustFlags } from "./odds.js";
+import * as screens from "./screens.js";
 import * as stage from "./stage.js";
 
 /** @import { Body, Params } from "./api.js" */
@@ -19,9 +22,13 @@ export let state;
 export let odds = null;
 /** @type {(() => CardButton | null)[]} Other scripts add a function here to put a button on the card. */
 export const extraButtons = [];
-export const showDerivations = $input("derivations");
+/** @type {(() => Scene | null)[]} Other scripts add a function here to say what a board is, before any move on it. */
+export const extraScenes = [];
+export const derivationsBox = $input("derivations");
+export const showsDerivations = () => derivationsBox.checked && currentScreen() === "rules";
+export const wantsOdds = () => isOn("odds") && currentScreen() === "play";
 
-const speed = find("#speed", HTMLSelectElement);
+const speed = dom.find("#speed", HTMLSelectElement);
 /** @type {[Action, Params]} The request that `state` answers. "Go on anyway" repeats it. */
 let lastRequest;
 let oddsComeFirst = false; // This is true if the user asked for the odds after the last turn.
@@ -58,8 +65,8 @@ export async function act(action, params) {
     if (action === "step") stopEngine();
     // Some rules may have fired before the error.
     if (status === 400) await api.get("state").then(showState, () => {});
-    if (rule) stage.show({ title: `${rule} did not finish`, printed });
-    announce(status === 404 ? "The server no longer has this game. Reload the page." : messageOf(error));
+    if (rule) stage.show({ title: `${rule} did not finish`, tone: "bad", printed });
+    announce(status === 404 ? "The server no longer has this game. Reload the page." : dom.messageOf(error));
     return false;
   }
 }
@@ -70,7 +77,7 @@ export async function act(action, params) {
  */
 export function stopAndAct(action, params) {
   stopEngine();
-  return act(action, { derivations: showDerivations.checked, ...params });
+  return act(action, { derivations: showsDerivations(), ...params });
 }
 
 /** @param {ActionReply} next */
@@ -79,9 +86,12 @@ export async function showState(next) {
   if (isAnotherBoard || next.outcome || next.paused || (next.doubt && !next.hint)) stopEngine();
   state = next;
   oddsComeFirst = false;
-  if (!isEditing()) stage.dismiss();
+  if (isGameOnShow()) {
+    stage.dismiss();
+    board.resize(state);
+    board.scrollTo(squareOfInterest(isAnotherBoard));
+  }
   showOdds(null);
-  if (!isEditing()) board.scrollTo(squareOfInterest(isAnotherBoard));
   scheduleStep();
   await Promise.all([emit("state", state), refreshOdds()]);
 }
@@ -97,31 +107,47 @@ function squareOfInterest(isAnotherBoard) {
 function showOdds(found) {
   const hasChanged = found !== odds;
   odds = found;
-  if (isEditing()) return;
   draw();
-  if (hasChanged) emit("odds", odds);
+  if (hasChanged && isGameOnShow()) emit("odds", odds);
 }
 
 async function refreshOdds() {
-  if (!isOn("odds") || state.outcome) return;
+  if (!wantsOdds() || state.outcome) return;
   const askedAbout = state;
-  const found = await fetchOdds().catch((error) => {
+  await fetchOdds((found) => {
+    if (askedAbout !== state || !wantsOdds()) return false;
+    showOdds(found);
+    if (oddsComeFirst || !state.turn) board.scrollTo(found.wrong[0] ?? found.best);
+    return true;
+  }).catch((error) => {
     showError(error);
-    if (!trustFlags.checked) $("odds").ariaPressed = "false";
-    return null;
+    if (!trustFlags.checked && !odds) setOddsButton(false);
   });
-  if (askedAbout !== state || !isOn("odds")) return;
-  showOdds(found);
-  if (found && !isEditing() && (oddsComeFirst || !state.turn)) board.scrollTo(found.wrong[0] ?? found.best);
+}
+
+/** @param {boolean} isPressed */
+function setOddsButton(isPressed) {
+  $("odds").ariaPressed = String(isPressed);
+  dom.remember("odds", isPressed);
 }
 
 /** @param {boolean} wanted */
 export async function switchOdds(wanted) {
-  $("odds").ariaPressed = String(wanted);
+  if (wanted) await screens.show("play");
+  setOddsButton(wanted);
   oddsComeFirst = wanted;
   stage.dismiss();
   showOdds(null);
   await Promise.all([emit("odds-switched", wanted), refreshOdds()]);
+}
+
+/**
+ * Show the odds, and explain one square.
+ * @param {Square} square
+ */
+export async function askAbout(square) {
+  if (!odds) await switchOdds(true);
+  if (odds) await explainSquare(odds, square);
 }
 
 // The engine's switch.
@@ -130,7 +156,6 @@ export async function switchOdds(wanted) {
 function setEngineSwitch(isRunning) {
   clearTimeout(engineTimer);
   $("engine").ariaChecked = String(isRunning);
-  $("engine-label").textContent = isRunning ? "Engine on" : "Engine off";
 }
 
 export const stopEngine = () => setEngineSwitch(false);
@@ -149,7 +174,7 @@ function startEngine(params) {
 function stepEngine(params) {
   if (isEngineWaiting) return;
   isEngineWaiting = true;
-  act("step", { derivations: showDerivations.checked, running: true, burst: speed.value === "0", ...params });
+  act("step", { derivations: showsDerivations(), running: true, burst: speed.value === "0", ...params });
 }
 
 /** At a stall the engine stays on, and continues after the player's next move. */
@@ -160,8 +185,8 @@ function scheduleStep() {
 
 /** Repeat the request that stopped at some flags. The server remembers which flags it asked about. */
 function goOnAnyway() {
+  if (document.body.ariaBusy === "true") return; // A double click must not answer the next question too.
   const [action, params] = lastRequest;
-  $("card-buttons").replaceChildren(); // A double click must not answer the next question too.
   if (params.running) startEngine({ anyway: true });
   else act(action, { ...params, anyway: true });
 }
@@ -172,9 +197,14 @@ function goOnAnyway() {
 function firingScene(firing, title) {
   const { why, printed, proofs, changed, flooded } = firing;
   const note = flooded ? `It revealed a 0, which opened ${count(flooded, "more square")}.` : "";
-  const isWrong = firing.moves.some((move) => move.wrong);
-  return { title, text: why, note, printed, changed, proofs: isWrong ? [] : proofs, marks: stage.firingMarks(firing) };
+  const scene = { title, text: why, note, printed };
+  const marks = firingMarks(firing);
+  if (!proofs.length || firing.moves.some((move) => move.wrong || !move.certain)) return { ...scene, marks };
+  return changed.length ? { ...scene, proofs, move: { changed, marks } } : { ...scene, proofs };
 }
+
+/** @type {(scene: Scene | null) => Mark[]} Return the marks of a turn, for the board as it is after the turn. */
+const marksAfter = (scene) => scene?.move?.marks ?? scene?.marks ?? [];
 
 /** @returns {Scene | null} */
 function lastTurnScene() {
@@ -189,13 +219,14 @@ function lastTurnScene() {
 /** @returns {Scene} */
 function gameOverScene() {
   const { outcome, loss, firing } = state;
-  const last = lastTurnScene() ?? {};
+  const last = lastTurnScene();
   return {
-    ...last,
     title: outcome === "lost" ? "Lost" : "Solved",
+    tone: outcome === "lost" ? "bad" : "good",
     text: loss ? loss.cause : "Every safe square is revealed, and every mine is flagged.",
-    note: firing ? `${last.title}: ${firing.why}` : "",
-    marks: [...(last.marks ?? []), ["wrongFlag", loss?.flags ?? []]],
+    note: firing ? `${last?.title}: ${firing.why}` : "",
+    printed: last?.printed,
+    marks: [...marksAfter(last), ["wrongFlag", loss?.flags ?? []]],
     buttons: [["Start a new game", () => emit("new-game", null)]],
   };
 }
@@ -222,20 +253,19 @@ function doubtMarks({ flags, wrong }) {
 function doubtScene(doubt) {
   const buttons = [liftButton(doubt.flags)];
   if (doubt.canGoOn) buttons.push(["Go on anyway", goOnAnyway]);
-  return { title: doubtTitle(doubt), text: doubt.text, marks: doubtMarks(doubt), buttons };
+  return { title: doubtTitle(doubt), tone: "ask", text: doubt.text, marks: doubtMarks(doubt), buttons };
 }
 
 /** @type {(hint: Firing, doubt?: Doubt | null) => Scene} */
 function hintScene(hint, doubt) {
   const scene = firingScene(hint, `Hint: ${hint.rule}`);
   if (!doubt) return scene;
-  const isWrong = doubt.wrong.length > 0;
-  return {
-    ...scene,
-    ...(isWrong ? { title: doubtTitle(doubt) } : { note: doubt.text }),
-    marks: [...stage.firingMarks(hint).filter(([kind]) => !isWrong || kind !== "reveal"), ...doubtMarks(doubt)],
-    buttons: [liftButton(isWrong ? doubt.wrong : doubt.flags)],
-  };
+  if (!doubt.wrong.length) {
+    const marks = [...marksAfter(scene), ...doubtMarks(doubt)];
+    return { ...scene, note: doubt.text, marks, buttons: [liftButton(doubt.flags)] };
+  }
+  const marks = [...marksAfter(scene).filter(([kind]) => kind !== "reveal"), ...doubtMarks(doubt)];
+  return { ...scene, title: doubtTitle(doubt), tone: "ask", marks, buttons: [liftButton(doubt.wrong)] };
 }
 
 /**
@@ -245,28 +275,48 @@ function hintScene(hint, doubt) {
 function reportScene() {
   const last = state.firing?.derivation ? null : lastTurnScene();
   if (state.outcome) return gameOverScene();
-  if (state.hint) return hintScene(state.hint, state.doubt);
-  if (state.doubt) return doubtScene(state.doubt);
-  if (state.paused) return { marks: last?.marks, title: "The engine has paused", text: state.paused };
+  if (state.hint) return { ...hintScene(state.hint, state.doubt), isAnswer: true };
+  if (state.doubt) return { ...doubtScene(state.doubt), isAnswer: true };
+  const marks = marksAfter(last);
+  if (state.paused) return { marks, title: "The engine has paused", text: state.paused };
   if (!state.stalled) return null;
-  const note = "Make a move yourself, ask for a hint, or switch on more rules in the Rules panel.";
-  return { marks: last?.marks, printed: last?.printed, title: "The engine has stalled", text: state.stalled, note };
+  const note = "Make a move yourself, ask for a hint, or switch on more rules under Rules.";
+  return { marks, printed: last?.printed, title: "The engine has stalled", tone: "ask", text: state.stalled, note };
+}
+
+/** @type {(iconName: string, label: string, onclick: () => unknown) => HTMLElement} */
+function suggestion(iconName, label, onclick) {
+  const made = dom.button(label, onclick, "suggestion");
+  made.prepend(dom.icon(iconName));
+  return made;
+}
+
+/** @returns {Scene} */
+function welcomeScene() {
+  const body = [
+    suggestion("step", "Watch a rule make a move, and prove it", () => $("step").click()),
+    suggestion("target", "Practise the patterns", () => screens.show("practice")),
+    suggestion("open", "Analyse a game of your own", () => dom.find("[data-opens=open]", HTMLElement).click()),
+  ];
+  return { title: "Your move", text: "Choose a square to play, or try one of these.", body };
 }
 
 /** @returns {Scene} */
 function startScene() {
   const note = state.comments.join("\n");
   if (!state.playable) {
-    const text = "The mines of this board are not known, so you cannot play it. Press Odds to analyse it.";
-    return { title: "A position", text, note };
+    const text = "The mines of this board are not known, so you cannot play it.";
+    return { title: "A position", text, note, buttons: [["Show the odds", () => switchOdds(true)]] };
   }
+  if (state.sheets.length === 1 && !state.turns && currentScreen() === "play") return welcomeScene();
   const opened = state.start ? `No square was revealed yet, so (${state.start.join(", ")}) was opened for you. ` : "";
-  return { title: "Your move", text: `${opened}Click a square to play, or press Step to watch one rule fire.`, note };
+  return { title: "Your move", text: `${opened}Choose a square to play, or press Step to watch one rule fire.`, note };
 }
 
 /** @returns {Scene} */
 function currentScene() {
-  const report = oddsComeFirst && odds ? null : reportScene();
+  const extra = state.hint || state.doubt ? null : extraScenes.map((make) => make()).find(Boolean);
+  const report = oddsComeFirst && odds ? null : (extra ?? reportScene());
   if (odds && !report && (oddsComeFirst || !state.firing)) {
     const lift = odds.warning && state.playable ? [liftButton(odds.wrong)] : [];
     return { ...oddsScene(odds), buttons: [...lift, ["Show all reasons", () => emit("open-panel", "odds")]] };
@@ -294,7 +344,8 @@ function badge() {
   return `${count(state.mines - state.board.replace(/[^F]/g, "").length, "mine")} left`;
 }
 
-function draw() {
+export function draw() {
+  if (!isGameOnShow()) return;
   const { name, rows, cols, mines, cut, outcome, playable } = state;
   board.resize(state);
   const scene = currentScene();
@@ -330,22 +381,21 @@ function chord(square) {
   const flags = neighbours.filter((other) => state.board[other] === "F").length;
   if (flags === Number(number)) return play("reveal", square);
   board.flash(neighbours.filter((other) => state.board[other] === "H"));
-  $("cue").textContent = `The ${number} at ${board.place(square)} has ${count(flags, "flag")} around it.`;
-  $("cue").animate({ opacity: [1, 1, 1, 0] }, 2500);
+  stage.cue(`The ${number} at ${board.place(square)} has ${count(flags, "flag")} around it.`);
 }
 
 /** @param {Square} square */
 function clickSquare(square) {
   const canReveal = state.board[square] === "H";
   if (!isHidden(square)) chord(square);
-  else if (isOn("flagging") && state.playable) flag(square);
+  else if (isOn("flagging") && state.playable && currentScreen() === "play") flag(square);
   else if (odds) explainSquare(odds, square, canReveal && state.playable ? secondClickReveals(square) : {});
-  else if (canReveal && !isOn("odds")) play("reveal", square);
+  else if (canReveal && !wantsOdds()) play("reveal", square);
 }
 
 /** @type {(square: Square) => Scene} */
 const secondClickReveals = (square) => ({
-  note: "Click the square again to reveal it.",
+  note: "Choose the square again to reveal it.",
   click: (next) => (next === square ? play("reveal", square) : clickSquare(next)),
 });
 
@@ -360,11 +410,17 @@ const handlers = {
   },
 };
 
-trustFlags.addEventListener("change", () => isEditing() || switchOdds(true));
-speed.onchange = scheduleStep;
+on("screen", () => (isGameOnShow() ? showState(state) : stopEngine()));
+trustFlags.addEventListener("change", () => isGameOnShow() && switchOdds(true));
+setOddsButton(Boolean(dom.recall("odds")));
+speed.value = dom.recall("speed", localStorage) ?? speed.value;
+speed.onchange = () => {
+  dom.remember("speed", speed.value, localStorage);
+  scheduleStep();
+};
 $("engine").onclick = () => (isOn("engine") ? stopEngine() : startEngine());
-$("odds").onclick = () => switchOdds(!isOn("odds"));
-$("step").onclick = () => act("step", { derivations: showDerivations.checked });
+$("odds").onclick = () => switchOdds(!wantsOdds());
+$("step").onclick = () => act("step", { derivations: showsDerivations() });
 $("combinations").onclick = () => act("combinations");
 $("undo").onclick = () => stopAndAct("undo");
 $("redo").onclick = () => stopAndAct("redo");

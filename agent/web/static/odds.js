@@ -11,6 +11,8 @@ import * as stage from "./stage.js";
 /** @typedef {Odds & { marks: Mark[], explain: (square: Square) => Promise<Explanation> }} ShownOdds */
 
 const RANKS_DRAWN = 3;
+/** @type {Record<string, Scene["tone"]>} */
+const TONES = { best: "good", fine: "good", worse: "bad" };
 
 // These move between the editor and the side panel, so they are not always in the document.
 const container = $("advice");
@@ -23,12 +25,20 @@ function rankMark(rank, squares) {
 }
 
 /**
- * Fetch the odds of a draft, or of the game if no draft is given.
- * @type {(draft?: Draft) => Promise<ShownOdds>}
+ * Fetch the odds of a draft, or of the game if no draft is given. The best guess takes longer to find, so `show`
+ * may be called twice: without it, and then with it. It returns false if the odds are no longer wanted.
+ * @type {(show: (odds: ShownOdds) => boolean, draft?: Draft) => Promise<void>}
  */
-export async function fetchOdds(draft) {
+export async function fetchOdds(show, draft) {
   const trust = trustFlags.checked;
-  const odds = await api.get("odds", { trust }, draft);
+  const first = await api.get("odds", { trust, quick: true }, draft);
+  if (show(withMarks(first, trust, draft)) && first.pending) {
+    show(withMarks(await api.get("odds", { trust }, draft), trust, draft));
+  }
+}
+
+/** @type {(odds: Odds, trust: boolean, draft?: Draft) => ShownOdds} */
+function withMarks(odds, trust, draft) {
   return {
     ...odds,
     marks: [
@@ -52,15 +62,33 @@ export const headline = ({ best }) => (best === null ? "Odds" : `Best move: ${bo
  */
 export function oddsScene(odds) {
   if (!odds.warning) return { title: headline(odds), text: odds.why, note: odds.summary };
-  return { title: `Wrong flag: ${board.place(odds.wrong[0])}`, text: odds.warning, note: odds.summary };
+  return { title: `Wrong flag: ${board.place(odds.wrong[0])}`, tone: "ask", text: odds.warning, note: odds.summary };
+}
+
+/**
+ * Return a table that has two guesses side by side.
+ * @param {string[][]} rows
+ */
+function comparison([[, ...places], ...rows]) {
+  const head = element("tr", "", element("td"), ...places.map((place) => element("th", "", ...prose(place))));
+  const lines = rows.map(([label, ...cells]) =>
+    element("tr", "", element("th", "", label), ...cells.map((cell) => element("td", "", cell))),
+  );
+  return element("table", "compare", head, ...lines);
 }
 
 /** @type {(odds: ShownOdds, square: Square, extra?: Scene) => Promise<void>} */
 export async function explainSquare(odds, square, extra = {}) {
   try {
-    const { title, why, proofs } = await odds.explain(square);
-    stage.show({ title, text: why, proofs, marks: [...stage.proofMarks(proofs), ["asked", [square]]], ...extra });
-    board.scrollTo(square);
+    const { title, why, proofs, verdict = "", rival, table } = await odds.explain(square);
+    /** @type {Mark[]} */
+    const marks = [
+      ["asked", [square]],
+      ["best", rival == null || rival === square ? [] : [rival]],
+    ];
+    const body = table ? [comparison(table)] : [];
+    stage.show({ title, tone: TONES[verdict], text: why, body, proofs, marks, square, ...extra });
+    if (!stage.isShowingProof()) board.scrollTo([square, rival ?? square]);
   } catch (error) {
     showError(error);
   }

@@ -1,4 +1,4 @@
-// The side panel with its tabs, and the panels that are lists: Firings, Facts, Agenda, Rules and Odds.
+// The side panel with its tabs, and the panels that are lists: Moves, Firings, Facts, Agenda, Rules and Odds.
 
 import * as api from "./api.js";
 import * as board from "./board.js";
@@ -6,9 +6,11 @@ import * as dom from "./dom.js";
 import { $, announce, button, count, element, on, showError } from "./dom.js";
 import * as game from "./game.js";
 import { listReasons } from "./odds.js";
+import * as screens from "./screens.js";
 import * as stage from "./stage.js";
 
 /** @import { Params } from "./api.js" */
+/** @import { Use } from "./dom.js" */
 /** @import { Action, CaseResult, HistoryEntry, Paging, Rule, Square, State } from "./replies.js" */
 
 /**
@@ -16,35 +18,47 @@ import * as stage from "./stage.js";
  * @property {string} id
  * @property {string} title
  * @property {HTMLElement} body
+ * @property {Use[]} uses The panel has a tab on these screens.
+ * @property {boolean} [wide] The side panel is wider while this one is open.
  * @property {() => unknown} draw Is called when the panel opens, and after each new state while it is open.
  * @property {() => boolean} [isAvailable] The panel has no tab while this returns false.
  */
 
 /** @type {Map<Panel, HTMLElement>} */
 const tabs = new Map();
-/** @type {Panel} */
+/** @type {Map<string, Panel>} The panel that was last opened on each screen. */
+const chosen = new Map();
+/** @type {Panel | undefined} */
 let current;
 
 /**
- * Give each panel a tab. The first one is open at the start.
+ * Give each panel a tab. On each screen, the first of its panels is open at the start.
  * @param {Panel[]} panels
  */
 export function setUp(panels) {
-  current = panels[0];
   for (const panel of panels) {
     const tab = button(panel.title, () => {
       stage.show(null);
       open(panel.id);
+      $("panel").scrollIntoView({ block: "nearest" }); // On a phone, the panel is below the first screen.
     });
     tabs.set(panel, $("tabs").appendChild(Object.assign(tab, { role: "tab", hidden: true })));
   }
 }
 
-/** @param {string} id */
-export function open(id) {
-  current = [...tabs.keys()].find((panel) => panel.id === id) ?? current;
+/** @param {Panel} panel */
+const belongsHere = (panel) => panel.uses.some((use) => use === dom.currentScreen());
+
+/**
+ * Open a panel. If it belongs to another screen, the page changes to that screen.
+ * @param {string} id
+ */
+export async function open(id) {
+  const [panel] = [...tabs.keys()].filter((each) => each.id === id);
+  const use = belongsHere(panel) ? dom.currentScreen() : panel.uses[0];
+  chosen.set(use, panel);
   board.highlight([]);
-  return refresh();
+  await (use === dom.currentScreen() ? refresh() : screens.show(use));
 }
 
 /**
@@ -52,14 +66,17 @@ export function open(id) {
  * @param {Panel} [only]
  */
 async function refresh(only) {
-  if (current.isAvailable?.() === false) [current] = tabs.keys();
-  const panel = current;
+  const offered = [...tabs.keys()].filter((each) => belongsHere(each) && each.isAvailable?.() !== false);
+  const panel = offered.find((each) => each === chosen.get(dom.currentScreen())) ?? offered.at(0);
+  current = panel;
   for (const [each, tab] of tabs) {
-    tab.hidden = each.isAvailable?.() === false;
+    tab.hidden = !offered.includes(each);
     tab.ariaSelected = String(each === panel);
   }
-  if (only && only !== panel) return;
+  if (!panel || (only && only !== panel)) return;
   if (panel.body.parentNode !== $("panel")) $("panel").replaceChildren(panel.body);
+  $("panel").classList.toggle("wide", Boolean(panel.wide));
+  $("panel").ariaLabel = panel.title;
   await pointerReleased;
   try {
     $("panel-error").hidden = true;
@@ -89,6 +106,7 @@ for (const type of /** @type {const} */ (["pointerup", "pointercancel", "pointer
 }
 
 on("state", () => refresh());
+on("screen", () => dom.isGameOnShow() || refresh());
 on("odds-switched", () => refresh());
 on("open-panel", open);
 
@@ -157,9 +175,9 @@ class PagedList {
   }
 }
 
-// The Firings panel.
+// The Moves and Firings panels. Only Firings lists the derivations.
 
-/** @type {(className: string, target: Params, step: string, title: string, detail: string) => HTMLElement} */
+/** @type {(className: string, target: Params, step: Node | string, title: string, detail: string) => HTMLElement} */
 function historyRow(className, target, step, title, detail) {
   const row = button("", () => game.stopAndAct("goto", target), className);
   row.append(element("span", "", step), element("b", "", title), element("span", "", detail));
@@ -180,32 +198,39 @@ function turnRow({ first, turn, step, rule, squares = "", derivation, idle, prin
 }
 
 /** @param {State["sheets"][number]} other */
-const boardRow = ({ id, name, turn }) => historyRow("sheet", { sheet: id }, "↪", name, turn ? `at turn ${turn}` : "");
+function boardRow({ id, name, turn }) {
+  return historyRow("sheet", { sheet: id }, dom.icon("board"), name, turn ? `at turn ${turn}` : "");
+}
 
 /** @param {Params} [params] */
 async function loadHistory(params) {
-  const reply = await api.get("history", { ...params, derivations: game.showDerivations.checked });
+  const movesOnly = dom.currentScreen() === "play";
+  derivationsLabel.hidden = movesOnly;
+  const reply = await api.get("history", { ...params, movesOnly, derivations: game.showsDerivations() });
   const { sheets, sheet, turns } = game.state;
   const at = sheets.findIndex(({ id }) => id === sheet);
   const rows = reply.entries.map(turnRow);
   if (!reply.page) rows.unshift(...sheets.slice(0, at).map(boardRow), turnRow({ first: 0, turn: 0, rule: "start" }));
   if (reply.page >= reply.pages - 1) rows.push(...sheets.slice(at + 1).map(boardRow));
-  if (!turns) rows.push(element("p", "muted", "Firings and your own moves appear here. Click one to go back to it."));
+  if (!turns) rows.push(element("p", "muted", "Each move appears here. Choose one to go back to it."));
   await historyList.fill(rows, count(turns, "turn"), reply);
   const currentRow = rows.find((row) => row.ariaCurrent === "true");
   if (currentRow) historyList.scrollTo(currentRow);
 }
 
-const historyList = new PagedList([$("derivations-label")], loadHistory);
-game.showDerivations.onchange = () => refresh();
+const derivationsLabel = $("derivations-label");
+const historyList = new PagedList([derivationsLabel], loadHistory);
+game.derivationsBox.onchange = () => refresh();
 
 /** @type {Panel} */
-export const firingsPanel = { id: "history", title: "Firings", body: historyList.body, draw: loadHistory };
+export const movesPanel = { id: "moves", title: "Moves", uses: ["play"], body: historyList.body, draw: loadHistory };
+/** @type {Panel} */
+export const firingsPanel = { ...movesPanel, id: "history", title: "Firings", uses: ["rules"] };
 
 // The Facts and Agenda panels.
 
-/** @type {(id: "facts" | "agenda", title: string, noun: string, example: string) => Panel} */
-function linesPanel(id, title, noun, example) {
+/** @type {(id: "facts" | "agenda", title: string, noun: string, example: string, uses: Use[]) => Panel} */
+function linesPanel(id, title, noun, example, uses) {
   const filter = Object.assign(element("input"), { type: "search", ariaLabel: "Filter" });
   filter.placeholder = `Filter, such as ${example}`;
   filter.oninput = () => load({ page: 0 }).catch(showError);
@@ -248,16 +273,16 @@ function linesPanel(id, title, noun, example) {
 
   on("point", (square) => {
     clearTimeout(seekTimer);
-    if (current.id !== id) return;
+    if (current?.id !== id) return;
     highlightLines(square);
     const mayBeOnAnotherPage = square !== null && !linesBySquare.has(square) && pages.paging.pages > 1;
     if (mayBeOnAnotherPage) seekTimer = setTimeout(() => load({ square }).catch(showError), 200);
   });
-  return { id, title, body: pages.body, draw: () => load({ page: pages.paging.page }) };
+  return { id, title, uses, body: pages.body, draw: () => load({ page: pages.paging.page }) };
 }
 
-export const factsPanel = linesPanel("facts", "Facts", "fact", "(status 2) or Group");
-export const agendaPanel = linesPanel("agenda", "Agenda", "activation", "subset");
+export const factsPanel = linesPanel("facts", "Facts", "fact", "(status 2) or Group", ["play", "rules"]);
+export const agendaPanel = linesPanel("agenda", "Agenda", "activation", "subset", ["rules"]);
 
 // The Rules panel.
 
@@ -301,11 +326,11 @@ function rowsFor(rules) {
 }
 
 function drawRules() {
-  const { rules, ruleFile, ruleError } = game.state;
+  const { rules, ruleFile, ruleError, ruleFallback } = game.state;
   inRules("reload").hidden = !ruleFile;
   inRules("rule-file").textContent = ruleFile ? `The rules come from ${ruleFile}.` : "";
   inRules("rule-error").hidden = !ruleError;
-  inRules("rule-error").textContent = `${dom.withFullStop(ruleError ?? "")} The earlier rules are still in use.`;
+  inRules("rule-error").textContent = `${dom.withFullStop(ruleError ?? "")} ${ruleFallback}`;
   const listed = JSON.stringify(rules.map(({ name, about }) => [name, about]));
   if (listed !== rulesListed) {
     [rulesListed, ruleRows] = [listed, rowsFor(rules)];
@@ -316,7 +341,7 @@ function drawRules() {
   inRules("rule-count").textContent = `${switchedOn} of ${count(rules.length, "rule")} switched on`;
 }
 
-async function showChangedRules() {
+export async function showChangedRules() {
   await refresh(rulesPanel);
   if (!inRules("score-result").hidden) await runTestCases();
 }
@@ -353,14 +378,15 @@ inRules("reload").onclick = async () => {
 };
 
 /** @type {Panel} */
-export const rulesPanel = { id: "rules", title: "Rules", body: rulesBody, draw: drawRules };
+export const rulesPanel = { id: "rules", title: "Rules", uses: ["rules"], body: rulesBody, draw: drawRules };
 
 /** @type {Panel} */
 export const oddsPanel = {
   id: "odds",
   title: "Odds",
+  uses: ["play"],
   body: element("div", "body"),
   draw: () => listReasons(game.odds, oddsPanel.body),
-  isAvailable: () => dom.isOn("odds"),
+  isAvailable: game.wantsOdds,
 };
-on("odds", () => dom.isEditing() || refresh(oddsPanel));
+on("odds", () => refresh(oddsPanel));

@@ -13,10 +13,13 @@ export interface Views {
   agenda: Lines;
   /** With the parameter `square`, the reply is an `Explanation` instead. */
   odds: Odds;
-  draft: Partial<Upload> & { draft: Draft };
+  draft: Partial<Upload> & { draft: Draft; conflict?: Conflict };
   score: { cases: CaseResult[]; compared: boolean };
   review: Review;
   "review-proof": { proofs: Proof[] };
+  "practice-topics": { topics: Topic[] };
+  "practice-puzzle": Puzzle;
+  "practice-answer": Answer;
   "debug-why-not": WhyNot;
   "debug-trace": { lines: string[] };
   "debug-profile": { rules: { rule: string; firings: number; moves: number; seconds: number }[]; matching: number };
@@ -28,7 +31,7 @@ export type Action =
   | ("reveal" | "flag" | "lift" | "step" | "combinations" | "hint")
   | ("undo" | "redo" | "goto")
   | ("rule" | "reload")
-  | ("debug-watch" | "debug-break" | "debug-run" | "review-play");
+  | ("debug-watch" | "debug-break" | "debug-run" | "review-play" | "review-show");
 
 /** The tab's board and game. */
 export interface State {
@@ -52,10 +55,16 @@ export interface State {
   rules: Rule[];
   ruleFile: string | null;
   ruleError: string | null;
+  /** Says which rules are in use while there is a `ruleError`. */
+  ruleFallback: string;
+  /** This grows with each load of the rule file. */
+  ruleVersion: number;
   /** What rules printed outside any firing. */
   printed: string;
   debug: { warnings: string[]; rules: string[]; breaks: string[]; watch: string[] };
   review: "played" | "replay" | "saved" | null;
+  /** The id of the game that there is to review, and the step of it that is on show, if one is. */
+  reviewed: { game: string; step: number | null } | null;
   start?: [row: number, col: number] | null;
   /** The last turn is either a firing or a click. */
   firing?: Firing;
@@ -144,6 +153,8 @@ export interface Odds {
   /** The chance of a mine, from 0 to 1. */
   risks: Record<Square, number>;
   estimated: boolean;
+  /** True if the request was `quick`, and the best guess is still to be found. */
+  pending: boolean;
   best: Square | null;
   why: string;
   summary: string;
@@ -161,6 +172,10 @@ export interface Explanation {
   title: string;
   why: string;
   proofs: Proof[];
+  /** For a guess: how it compares with `rival`. The table's first row and first column are headings. */
+  verdict?: "best" | "fine" | "worse";
+  rival?: Square | null;
+  table?: string[][];
 }
 
 export interface Paging {
@@ -237,6 +252,26 @@ export interface Judgement {
   refuted: Proof[];
 }
 
+/** A pattern or a technique to practise. */
+export interface Topic {
+  name: string;
+  about: string;
+}
+
+export interface Puzzle {
+  draft: Draft;
+  question: string;
+  /** On a large board, this is where to look. */
+  near?: Square;
+}
+
+export interface Answer {
+  right: boolean;
+  text: string;
+  why: string;
+  proofs: Proof[];
+}
+
 /** A board as the editor holds it. */
 export interface Draft {
   kind: "position" | "minefield";
@@ -246,6 +281,8 @@ export interface Draft {
   mines: number | null;
   cut: Edge[];
   start: [row: number, col: number] | null;
+  /** The id of the board, or a key for the file, that the draft came from. Only the page uses it. */
+  source?: string | null;
 }
 
 /** A message. Each remedy is an option to set, and `effect` is a clause such as "To give the total". */
@@ -287,6 +324,8 @@ export interface Progress {
   done: number;
   total: number;
   seconds: number;
+  /** True while Python itself is loading, which cannot be stopped. */
+  loading?: boolean;
 }
 
 /** What the dialogs offer. `largest` is the limit on a file's size, in bytes. */

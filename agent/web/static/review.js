@@ -1,12 +1,14 @@
 // The Review panel, which goes click by click through a replay or through the game that has just ended.
+// The server puts each click on show as a board of its own, so every control acts on that position.
 
 import * as api from "./api.js";
-import { button, element, on, prose, showError } from "./dom.js";
+import * as board from "./board.js";
+import { $, $button, button, currentScreen, element, on, prose, showError } from "./dom.js";
 import * as game from "./game.js";
 import * as panels from "./panels.js";
 import * as stage from "./stage.js";
 
-/** @import { Judgement, Proof, Review, ReviewStep, State } from "./replies.js" */
+/** @import { Judgement, Proof, Review, ReviewStep } from "./replies.js" */
 /** @import { Scene } from "./stage.js" */
 
 /** @type {Record<Judgement["kind"], string>} The words for each kind of click, from the worst to the best. */
@@ -23,13 +25,18 @@ const WAS_SAFE = { classes: "set-ab", tag: "S", label: "was safe" };
 const YOUR_CLICK = { classes: "review-click", tag: "✕", label: "your click" };
 const FLAGS_NOTE = "The proof does not trust your flags. It treats flagged squares as unknown.";
 
-/** @type {Review} */
-let review;
-/** @type {string | null} The game that `review` is about. */
-let reviewedGame = null;
-/** @type {string | null} The last game for which the panel could have opened by itself. */
-let offeredGame = null;
-let at = 0; // The index of the step that is shown. At the end of the game, it is the number of steps.
+/** @type {Review | null} This is null while the review is being made. */
+let review = null;
+/** @type {string | undefined} The game that `review` is about. */
+let reviewedGame;
+/** @type {string | undefined} The last game for which the panel could have opened by itself. */
+let offeredGame;
+/** @type {Promise<void>} */
+let loading;
+let at = 0; // The index of the step that was last chosen. At the end of the game, it is the number of steps.
+let isMoving = false; // This is true while the server puts a step on show.
+/** @type {Proof[] | null} Why the squares of the step on show were safe, once the user has asked. */
+let askedProofs = null;
 /** @type {Map<number, HTMLElement>} The rows of the list of guesses and mistakes, by step. */
 const rows = new Map();
 
@@ -37,55 +44,36 @@ const body = element("div", "body");
 const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Place in the game" });
 slider.oninput = () => goTo(slider.valueAsNumber);
 const counter = element("span", "muted");
-const previousClick = button("Previous click", () => goTo(at - 1));
-const nextClick = button("Next click", () => goTo(at + 1));
 const previousMistake = button("Previous mistake", () => goTo(mistakeBefore()));
 const nextMistake = button("Next mistake", () => goTo(mistakeAfter()));
 
-/** @param {State} state */
-const gameId = ({ review: source, sheet, turn }) => source && `${sheet} ${source === "played" ? turn : source}`;
+const stepOnShow = () => game.state.reviewed?.step ?? null;
+const steps = () => review?.steps ?? [];
 /** @type {(step: ReviewStep) => Judgement | undefined} */
 const worst = ({ judged }) => Object.keys(KINDS).flatMap((kind) => judged.filter((each) => each.kind === kind))[0];
 /** @param {ReviewStep} step */
 const isMistake = ({ judged }) => judged.some(({ kind, hit }) => hit || kind === "blunder" || kind === "needless");
-const mistakeBefore = () => review.steps.findLastIndex((step, index) => index < at && isMistake(step));
-const mistakeAfter = () => review.steps.findIndex((step, index) => index > at && isMistake(step));
+const mistakeBefore = () => steps().findLastIndex((step, index) => index < at && isMistake(step));
+const mistakeAfter = () => steps().findIndex((step, index) => index > at && isMistake(step));
 
-/** Return the board before the current step. At the end of a lost game, it also shows the mines. */
-function currentSymbols() {
-  const symbols = [...review.start];
-  for (const { changes } of review.steps.slice(0, at)) {
-    for (const [square, symbol] of changes) symbols[square] = symbol;
-  }
-  if (at < review.steps.length || !review.mines.length) return symbols.join("");
-  const mines = new Set(review.mines);
-  symbols.forEach((symbol, square) => {
-    if (symbol === "H" && mines.has(square)) symbols[square] = "m";
-    if (symbol === "F" && !mines.has(square)) symbols[square] = "x";
-  });
-  for (const { square, hit } of review.steps.at(-1)?.judged ?? []) if (hit) symbols[square] = "X";
-  return symbols.join("");
-}
-
-/**
- * Return the scene of a step. `askedProofs` are given once the user has asked why its squares were safe.
- * @type {(step: ReviewStep, hasFlags: boolean, askedProofs?: Proof[]) => Scene}
- */
-function stepScene(step, hasFlags, askedProofs) {
+/** @type {(step: ReviewStep) => Scene} */
+function stepScene(step) {
   const { click, judged, changes } = step;
   if (!click) return { title: "A move by a rule", marks: [["reasoned", changes.map(([square]) => square)]] };
   const title = `${ACTIONS[click.action]} at (${click.row}, ${click.col})`;
   const main = worst(step);
-  if (!main) return { title, marks: [[YOUR_CLICK, [click.row * review.size.cols + click.col]]] };
+  if (!main) return { title, marks: [[YOUR_CLICK, board.at(click.row, click.col)]] };
   const worthTelling = judged.filter((each) => main.kind === "certain" || each.kind !== "certain");
   const proofs = askedProofs ?? (main.refuted.length ? main.refuted : main.missed);
   return {
     title: `${title}: ${KINDS[main.kind]}`,
-    text: (askedProofs?.length ? askedProofs : worthTelling).map((each) => each.why).join(" "),
-    note: proofs.length && hasFlags ? FLAGS_NOTE : "",
+    tone: isMistake(step) ? "bad" : main.kind === "certain" ? "good" : undefined,
+    lead: askedProofs?.length ? "" : worthTelling.map((each) => each.why).join(" "),
+    text: askedProofs?.map((proof) => proof.why).join(" "),
+    note: proofs.length && game.state.board.includes("F") ? FLAGS_NOTE : "",
     proofs,
+    square: main.square,
     marks: [
-      ...stage.proofMarks(proofs),
       [WAS_SAFE, main.safe.filter((square) => !proofs.some((proof) => proof.squares.includes(square)))],
       ["best", main.best === null ? [] : [main.best]],
       [YOUR_CLICK, judged.map((each) => each.square)],
@@ -94,38 +82,58 @@ function stepScene(step, hasFlags, askedProofs) {
   };
 }
 
+game.extraScenes.push(() => {
+  const index = stepOnShow();
+  if (index === null || !review || game.state.reviewed?.game !== reviewedGame) return null;
+  const step = review.steps.at(index);
+  const scene = step ? stepScene(step) : { title: "The end of the game", text: review.verdict };
+  const before = game.state.sheets[game.state.sheets.findIndex(({ id }) => id === game.state.sheet) - 1];
+  /** @type {Scene["buttons"]} */
+  const close = before ? [["Close the review", () => game.act("goto", { sheet: before.id })]] : [];
+  return { ...scene, buttons: [...(scene.buttons ?? []), ...close] };
+});
+
 async function showProof() {
-  const [step, askedAbout] = [at, review];
-  const { proofs } = await api.get("review-proof", { step });
-  if (at === step && review === askedAbout) goTo(step, proofs);
+  const { sheet } = game.state;
+  const { proofs } = await api.get("review-proof", { step: stepOnShow() });
+  if (sheet !== game.state.sheet) return;
+  askedProofs = proofs;
+  game.draw();
 }
 
-/** @type {(index: number, askedProofs?: Proof[]) => void} */
-function goTo(index, askedProofs) {
-  at = Math.min(Math.max(index, 0), review.steps.length);
-  const [step, symbols] = [review.steps.at(at), currentSymbols()];
-  /** @type {Scene} */
-  const scene = step
-    ? stepScene(step, symbols.includes("F"), askedProofs)
-    : { title: "The end of the game", text: review.verdict };
-  const buttons = scene.buttons ?? [];
-  if (step && /\d/.test(symbols)) buttons.push(["Play from here", () => game.act("review-play", { step: at })]);
-  buttons.push(["Close the review", () => stage.show(null)]);
-  stage.show({ ...scene, buttons, board: { ...review.size, symbols } });
+/**
+ * Put a step on show. While the slider is dragged, the steps in between are left out.
+ * @param {number} index
+ */
+async function goTo(index) {
+  at = Math.min(Math.max(index, 0), steps().length);
+  if (isMoving || !review) return;
+  isMoving = true;
+  let isAccepted = true;
+  while (isAccepted && stepOnShow() !== at) isAccepted = await game.stopAndAct("review-show", { step: at });
+  isMoving = false;
   updateControls();
+  const click = steps().at(at)?.click;
+  if (click && !stage.isShowingProof()) board.scrollTo(board.at(click.row, click.col));
 }
 
 function updateControls() {
-  const { length } = review.steps;
+  const { length } = steps();
+  const isOnShow = stepOnShow() !== null;
+  if (!isMoving) at = stepOnShow() ?? at;
   slider.max = String(length);
   slider.valueAsNumber = at;
   counter.textContent = at < length ? `${at + 1} of ${length}` : "The end";
-  [previousClick.disabled, nextClick.disabled] = [at === 0, at === length];
+  $("undo").hidden = $("redo").hidden = isOnShow;
+  $("previous-click").hidden = $("next-click").hidden = !isOnShow;
+  $button("previous-click").disabled = !isOnShow || at === 0;
+  $button("next-click").disabled = !isOnShow || at === length;
   [previousMistake.disabled, nextMistake.disabled] = [mistakeBefore() < 0, mistakeAfter() < 0];
-  for (const [index, row] of rows) row.ariaCurrent = String(index === at);
+  for (const [index, row] of rows) row.ariaCurrent = String(isOnShow && index === at);
 }
 
-function fillPanel() {
+/** @param {Review} review */
+function fillPanel(review) {
   rows.clear();
   for (const [index, step] of review.steps.entries()) {
     const main = worst(step);
@@ -144,41 +152,67 @@ function fillPanel() {
     "padded review",
     element("p", "review-verdict", ...prose(review.verdict)),
     ...review.cautions.map((caution) => element("p", "review-caution", caution)),
-    element("p", "muted", [`${review.about}.`, ...review.summary].join(" ")),
-    element("div", "review-moves", previousClick, nextClick, previousMistake, nextMistake),
     element("div", "row", slider, counter),
+    element("div", "fields", previousMistake, nextMistake),
   );
-  body.replaceChildren(head, ...rows.values());
+  const summary = element("p", "padded review muted", [`${review.about}.`, ...review.summary].join(" "));
+  body.replaceChildren(head, ...rows.values(), summary);
 }
 
-/** A replay is shown at once, from its first click. A game that has just ended stays until a click is chosen. */
-async function draw() {
-  const { state } = game;
-  const id = gameId(state);
-  if (id === reviewedGame) return;
-  reviewedGame = id;
+/** Fetch the review of the game, unless it is here or on its way. */
+function load() {
+  const id = game.state.reviewed?.game;
+  if (id === reviewedGame) return loading;
+  [reviewedGame, review] = [id, null];
   body.replaceChildren(element("p", "padded muted", "Reviewing the game…"));
-  const found = await api.get("review").catch((error) => {
-    reviewedGame = null;
-    body.replaceChildren();
-    throw error;
-  });
-  if (id !== reviewedGame) return;
-  review = found;
-  fillPanel();
-  at = state.review === "replay" ? 0 : review.steps.length;
-  if (state.review === "replay" && !state.turn && body.isConnected) goTo(at);
-  else updateControls();
+  loading = api.get("review").then(
+    (found) => {
+      if (id !== reviewedGame) return;
+      [review, at] = [found, found.steps.length];
+      fillPanel(found);
+      updateControls();
+      if (stepOnShow() !== null) game.draw();
+    },
+    (error) => {
+      reviewedGame = undefined;
+      body.replaceChildren();
+      throw error;
+    },
+  );
+  return loading;
 }
 
-on("state", (state) => {
-  const id = gameId(state);
-  if (id !== reviewedGame) reviewedGame = null; // After Undo, a different game may end at the same turn.
+/** A lost replay opens at the click that lost it, and any other at its end. */
+async function openReplay() {
+  await load();
+  const isLost = steps()
+    .at(-1)
+    ?.judged.some(({ hit }) => hit);
+  await goTo(steps().length - (isLost ? 1 : 0));
+}
+
+on("state", async ({ review: source, reviewed, firing, turns }) => {
+  const isAnotherGame = reviewed?.game !== offeredGame;
+  offeredGame = reviewed?.game;
+  if (offeredGame !== reviewedGame) [reviewedGame, review] = [undefined, null]; // After Undo, an id may be used again.
+  askedProofs = null;
+  updateControls();
   // If a rule ended the game, the user probably wants to see its firing and facts, so the panel stays closed.
-  const isWanted = state.review === "replay" || (state.review === "played" && !state.firing);
-  if (id !== offeredGame && isWanted) panels.open("review");
-  offeredGame = id;
+  const isWanted = source === "replay" || (source === "played" && !firing);
+  if (isAnotherGame && isWanted && currentScreen() === "play") panels.open("review");
+  if (stepOnShow() !== null) await load().catch(showError);
+  else if (isAnotherGame && source === "replay" && !turns) await openReplay().catch(showError);
 });
 
+$("previous-click").onclick = () => goTo(at - 1);
+$("next-click").onclick = () => goTo(at + 1);
+
 /** @type {panels.Panel} */
-export const reviewPanel = { id: "review", title: "Review", body, draw, isAvailable: () => Boolean(game.state.review) };
+export const reviewPanel = {
+  id: "review",
+  title: "Review",
+  uses: ["play"],
+  body,
+  draw: load,
+  isAvailable: () => Boolean(game.state.review),
+};

@@ -1,28 +1,44 @@
-// Draws a scene: the board with its marks, the status line above it, and the card of text below it.
+// Draws the position on show: the board with its marks, the status line above it, and the card that explains it.
 
 import * as board from "./board.js";
-import { $, button, count, element, on, prose } from "./dom.js";
+import { $, button, count, currentScreen, element, icon, on, prose } from "./dom.js";
+import { pagesOf } from "./marks.js";
 
 /** @import { Handlers, Look, Mark } from "./board.js" */
-/** @import { Edge, Firing, Odds, Premises, Proof, Square } from "./replies.js" */
+/** @import { Edge, Odds, Proof, Square } from "./replies.js" */
 /** @typedef {[label: string, onclick: () => unknown]} CardButton */
 
 /**
- * @typedef {object} Scene
+ * @typedef {object} Scene What is said about the position, and what is marked on it.
  * @property {string} [title]
- * @property {string} [text]
- * @property {string} [note] Less important text, which is shown under `text`.
+ * @property {"good" | "bad" | "ask"} [tone] The sign before the title.
+ * @property {string} [lead] This is shown above `text`, and also above the caption of a proof.
+ * @property {string} [text] The caption of a proof takes its place.
+ * @property {Node[]} [body] These are shown under the text.
+ * @property {string} [note] Less important text.
  * @property {string} [printed] What a rule printed.
- * @property {Mark[]} [marks]
+ * @property {Mark[]} [marks] These are drawn with the proof too.
  * @property {Proof[]} [proofs] The user can go through these step by step.
- * @property {Square[]} [changed] These squares are drawn hidden again during the steps of the proofs.
+ * @property {{ changed: Square[], marks: Mark[] }} [move] The move that the proofs led to. They are drawn on the
+ *   board as it was before the move, and these marks on the board as it is now.
+ * @property {Square} [square] The square in question.
  * @property {CardButton[]} [buttons]
- * @property {{ rows: number, cols: number, mines: number, symbols: string }} [board] Another board, only to look at.
- * @property {(square: Square) => unknown} [click] Takes a click on a square, in place of the view's handler.
+ * @property {boolean} [isAnswer] It answers the user or asks them something, so `offer` does not hide it.
+ * @property {(square: Square) => unknown} [click] Takes a left click on a square, in place of the view's handler.
+ * @property {Handlers} [handlers] These replace all the view's handlers.
  */
 
 /**
- * @typedef {object} View The game's board or the editor's board, with its own scene.
+ * @typedef {object} Page A whole proof, or one of its steps.
+ * @property {(Node | string)[]} text
+ * @property {Mark[]} marks
+ * @property {SVGElement[]} [shapes] These are drawn over the board. One unit is one square.
+ * @property {Square[]} squares The board scrolls to these.
+ * @property {string | null} [name] The pattern.
+ */
+
+/**
+ * @typedef {object} View The board of the game, the puzzle or the editor, with its own scene.
  * @property {string} name
  * @property {number} rows
  * @property {number} cols
@@ -36,92 +52,17 @@ import { $, button, count, element, on, prose } from "./dom.js";
  * @property {Handlers} handlers
  */
 
-const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-/**
- * Mark numbers with their letters. `all` is in the order that the text names them.
- * @type {(numbers: Square[], all?: Square[]) => Mark[]}
- */
-function numberMarks(numbers, all = numbers) {
-  if (all.length > LETTERS.length) return [["used", numbers]];
-  return numbers.map((square) => {
-    const tag = LETTERS[all.indexOf(square)];
-    if (all.length <= 2) return [tag === "A" ? "usedA" : "usedB", [square]];
-    return [{ classes: "used-a", tag, label: `number ${tag}`, legend: "numbers used, in order" }, [square]];
-  });
-}
-
-/** @type {(a?: Square[], b?: Square[]) => Mark[]} */
-export function overlapMarks(a = [], b = []) {
-  return [
-    ["a", a.filter((square) => !b.includes(square))],
-    ["b", b.filter((square) => !a.includes(square))],
-    ["both", a.filter((square) => b.includes(square))],
-  ];
-}
-
-/** @type {(premises: Premises) => Mark[]} */
-function premiseMarks({ numbers, sets }) {
-  if (numbers.length > 2) return [...numberMarks(numbers), ["reasoned", new Set(sets.flat())]];
-  return [...numberMarks(numbers), ...overlapMarks(sets[0], sets[1])];
-}
-
-/** @type {(conclusion: { mine: boolean | null, squares: Square[] }) => Mark} */
-const conclusionMark = ({ mine, squares }) => [mine ? "flag" : "reveal", squares];
-
-/** @type {(move: Firing["moves"][number]) => Mark} */
-const moveMark = ({ square, action, certain, wrong }) => [wrong ? "hit" : certain ? action : "guess", [square]];
-
-/** @type {(firing: Firing) => Mark[]} */
-export function firingMarks(firing) {
-  const premises = firing.asserted.length ? numberMarks(firing.numbers) : premiseMarks(firing);
-  return [...premises, ["asserted", new Set(firing.asserted)], ...firing.moves.map(moveMark)];
-}
-
-/** @type {(proofs: Proof[]) => Premises} */
-function premisesOf(proofs) {
-  const [numbers, sets] = [proofs.flatMap((proof) => proof.numbers), proofs.flatMap((proof) => proof.sets)];
-  const distinct = [...new Set(numbers)];
-  return { numbers: distinct, sets: distinct.map((number) => sets[numbers.indexOf(number)]) };
-}
-
-/** @param {Proof[]} proofs */
-export const proofMarks = (proofs) => [...premiseMarks(premisesOf(proofs)), ...proofs.map(conclusionMark)];
-
-/**
- * Return the steps of some proofs. A number keeps its letter, and earlier conclusions stay marked.
- * @type {(proofs: Proof[]) => { why: string, first: Square, marks: () => Mark[] }[]}
- */
-function stepsOf(proofs) {
-  const { numbers } = premisesOf(proofs);
-  return proofs.flatMap((proof, at) =>
-    proof.steps.map((step) => {
-      const isSettled = step.mine !== null && !step.supposedMines.length && !step.supposedSafe.length;
-      return {
-        why: step.why,
-        first: step.squares[0],
-        marks: () => [
-          ...numberMarks(step.numbers, numbers),
-          ["given", step.given],
-          ["claimed", step.squares],
-          ["supposedMine", step.supposedMines],
-          ["supposedSafe", step.supposedSafe],
-          ...proofs.slice(0, at).map(conclusionMark),
-          ...(isSettled ? [conclusionMark(step)] : []),
-        ],
-      };
-    }),
-  );
-}
+const RESULT = -1; // This is shown in place of a page: the board as it is now, with no proof on it.
 
 /** @type {View} */
 let view;
 /** @type {Scene | null} A scene that is shown in place of the view's own. */
 let overlay = null;
-/** @type {Scene | null} */
-let shown = null;
-let steps = stepsOf([]);
-let step = -1; // The step of the proof that is shown, or -1 for the whole proof.
+/** @type {Scene} */
+let shown = {};
+/** @type {Page[]} */
+let pages = [];
+let at = RESULT; // The index of the page that is shown.
 
 /** @param {View} next */
 export function setView(next) {
@@ -138,42 +79,92 @@ export function show(scene) {
   if (view) draw();
 }
 
+/**
+ * Show a scene that the user has not just asked for, unless it would hide an answer or a question.
+ * @param {Scene} scene
+ */
+export function offer(scene) {
+  if (!view.scene.isAnswer) show(scene);
+}
+
 /** Remove the scene that `show` gave, without drawing. */
 export function dismiss() {
   overlay = null;
 }
 
+export const isShowingProof = () => at !== RESULT;
+export const squareInQuestion = () => shown.square ?? null;
+
+/**
+ * Say something for a moment, in the status line.
+ * @param {string} text
+ */
+export function cue(text) {
+  $("cue").textContent = text;
+  $("cue").animate({ opacity: [1, 1, 1, 0] }, 2500);
+}
+
 function draw() {
   const scene = overlay ?? view.scene;
-  if (scene !== shown) [shown, steps, step] = [scene, stepsOf(scene.proofs ?? []), -1];
-  /** @type {View} */
-  const visible = scene.board ? { name: view.name, ...scene.board, cut: [], scene, handlers: {} } : view;
-  const odds = step < 0 ? visible.odds : null;
-  const marks = step < 0 ? [...(scene.marks ?? []), ...((!overlay && odds?.marks) || [])] : steps[step].marks();
+  if (scene !== shown) {
+    pages = scene.proofs?.length ? pagesOf(scene.proofs) : [];
+    // A proof hides the odds. So while they are on, it is drawn only if the user has asked for it.
+    at = pages.length && (!view.odds || overlay || scene.isAnswer) ? 0 : RESULT;
+    shown = scene;
+  }
+  const page = at === RESULT ? null : pages[at];
+  const odds = page ? null : view.odds;
+  const marks = [
+    ...(page ? page.marks : (scene.move?.marks ?? [])),
+    ...((at < 1 && scene.marks) || []),
+    ...((!overlay && odds?.marks) || []),
+  ];
+  board.resize(view);
   const { bySquare, legend } = board.combineMarks(marks);
-  const hiddenAgain = new Set(step < 0 ? [] : scene.changed);
-  board.resize(visible);
-  board.draw(
-    (square) => {
-      const plain = board.symbolLook(hiddenAgain.has(square) ? "H" : visible.symbols[square]);
-      const look = board.withMark(board.withOdds(plain, square, odds), bySquare.get(square));
-      return visible.cut.length ? { ...look, classes: look.classes + cutClasses(visible, square) } : look;
-    },
-    { ...visible.handlers, ...(scene.click && { primary: scene.click }) },
-  );
-  drawStatus(visible);
-  drawCard(scene, odds && !scene.marks?.length ? [...board.ODDS_LEGEND, ...legend] : legend);
+  const hiddenAgain = new Set(page ? scene.move?.changed : []);
+  board.draw((square) => {
+    const plain = plainLook(view.symbols[square], hiddenAgain.has(square));
+    const look = board.withMark(board.withOdds(plain, square, odds), bySquare.get(square));
+    return view.cut.length ? { ...look, classes: look.classes + cutClasses(square) } : look;
+  }, currentHandlers(hiddenAgain));
+  board.layer.replaceChildren(...(page?.shapes ?? []));
+  drawStatus();
+  drawCard(scene, page, odds && !scene.marks?.length && !scene.move ? [...board.ODDS_LEGEND, ...legend] : legend);
+  if (page) board.scrollTo(page.squares);
 }
 
-/** @type {(view: View, square: Square) => string} */
-function cutClasses({ rows, cols, cut }, square) {
+/** @type {(symbol: string, isHiddenAgain: boolean) => Look} */
+function plainLook(symbol, isHiddenAgain) {
+  const now = board.symbolLook(symbol);
+  return isHiddenAgain ? { ...board.symbolLook("H"), label: `${now.label}, drawn as before the move` } : now;
+}
+
+/**
+ * A move is made only on a square that looks as it is. No move is made during the steps of a proof.
+ * @type {(hiddenAgain: Set<Square>) => Handlers}
+ */
+function currentHandlers(hiddenAgain) {
+  if (at > 0) return { primary: () => turnTo(0) };
+  const { primary, secondary, chord, key } = shown.handlers ?? view.handlers;
+  /** @type {(handler: Handlers["primary"]) => Handlers["primary"]} */
+  const guarded = (handler) => (square) => (hiddenAgain.has(square) ? turnTo(RESULT) : handler?.(square));
+  return {
+    primary: guarded(shown.click ?? primary),
+    secondary: guarded(secondary),
+    chord: guarded(chord),
+    key: (pressed, square) => !hiddenAgain.has(square) && Boolean(key?.(pressed, square)),
+  };
+}
+
+/** @param {Square} square */
+function cutClasses(square) {
   const { row, col } = board.rowAndCol(square);
-  const isAt = { top: row === 0, right: col === cols - 1, bottom: row === rows - 1, left: col === 0 };
-  return cut.map((edge) => (isAt[edge] ? ` cut-${edge}` : "")).join("");
+  const isAt = { top: row === 0, right: col === view.cols - 1, bottom: row === view.rows - 1, left: col === 0 };
+  return view.cut.map((edge) => (isAt[edge] ? ` cut-${edge}` : "")).join("");
 }
 
-/** @param {View} view */
-function drawStatus({ name, rows, cols, mines, cut, badge = "", outcome }) {
+function drawStatus() {
+  const { name, rows, cols, mines, cut, badge = "", outcome } = view;
   const total = mines === null ? "total of mines not known" : count(mines, "mine");
   $("name").textContent = name;
   $("size").textContent = `${rows} × ${cols}, ${total}${cut.length ? `, cut off at the ${cut.join(", ")}` : ""}`;
@@ -182,48 +173,79 @@ function drawStatus({ name, rows, cols, mines, cut, badge = "", outcome }) {
   $("left").hidden = !badge;
 }
 
-/** @type {(scene: Scene, legend: Look[]) => void} */
-function drawCard({ title = "", text = "", note = "", printed = "", buttons = [] }, legend) {
-  $("card-title").textContent = title;
-  $("card-text").replaceChildren(...prose(step < 0 ? text : steps[step].why));
-  $("card-note").replaceChildren(...prose(step < 0 ? note : ""));
-  $("card-printed").textContent = printed;
-  $("card-buttons").replaceChildren(...buttons.map(([label, onclick]) => button(label, onclick)));
+/** @type {(scene: Scene, page: Page | null, legend: Look[]) => void} */
+function drawCard(scene, page, legend) {
+  const { lead = "", body = [], note = "" } = at < 1 ? scene : {};
+  const focused = $("card").querySelector(":focus");
+  $("card-sign").replaceChildren(...(scene.tone ? [icon(scene.tone)] : []));
+  $("card-sign").className = scene.tone ?? "";
+  $("card-title").textContent = scene.title ?? "";
+  $("card-chip").textContent = (page ?? pages[0])?.name ?? "";
+  $("card-lead").replaceChildren(...(lead ? prose(lead) : []));
+  $("card-text").replaceChildren(...(page?.text.length ? page.text : prose(scene.text ?? "")));
+  $("card-body").replaceChildren(...body);
+  $("card-note").replaceChildren(...(note ? prose(note) : []));
+  $("card-printed").textContent = scene.printed ?? "";
+  $("card-buttons").replaceChildren(...(scene.buttons ?? []).map(([label, onclick]) => button(label, onclick)));
   $("legend").replaceChildren(
     ...legend.map((look) => element("span", "", board.paint(element("div"), look), look.label)),
   );
-  $("walk").hidden = steps.length < 2;
-  $("walk-back").hidden = step < 0;
-  $("walk-at").textContent = step < 0 ? "" : `${step + 1} of ${steps.length}`;
-  $("walk-on").textContent = step < 0 ? "Show the steps" : step < steps.length - 1 ? "Next" : "Whole proof";
+  drawWalk();
   $("card").scrollTop = 0;
+  if (focused) keepFocus(focused);
 }
 
-/** @param {1 | -1} direction */
-function walkProof(direction) {
-  if (steps.length < 2) return;
-  step = step + direction < steps.length ? Math.max(step + direction, -1) : -1;
+function drawWalk() {
+  const steps = pages.length - 1;
+  $("walk-on").hidden = steps < 1 || at === RESULT;
+  $("walk-on").textContent = at < 1 ? "Show the steps" : at < steps ? "Next" : "Whole proof";
+  $("walk-back").hidden = at < 1;
+  $("walk-at").textContent = at < 1 ? "" : `${at} of ${steps}`;
+  $("walk-result").hidden = !pages.length || !(shown.move || view.odds) || at > 0;
+  $("walk-result").textContent = `Show the ${at === RESULT ? "proof" : view.odds ? "odds" : "result"}`;
+}
+
+/**
+ * If the button that had the focus has gone, give the focus to one with the same label, or else to the card.
+ * @param {Element} focused
+ */
+function keepFocus(focused) {
+  if (focused.checkVisibility()) return;
+  const buttons = [...$("card").querySelectorAll("button")].filter((each) => !each.hidden);
+  (buttons.find((each) => each.textContent === focused.textContent) ?? $("card")).focus({ preventScroll: true });
+}
+
+/** @param {number} index */
+function turnTo(index) {
+  at = index;
   draw();
-  board.scrollTo(steps[step]?.first);
 }
 
-$("walk-back").onclick = () => walkProof(-1);
-$("walk-on").onclick = () => walkProof(1);
+$("walk-back").onclick = () => at > 0 && turnTo(at - 1);
+$("walk-on").onclick = () => pages.length && turnTo((at + 1) % pages.length);
+$("walk-result").onclick = () => turnTo(at === RESULT ? 0 : RESULT);
 
 // Pointing at a "(row, col)" in the text highlights its square.
 $("card").onmouseover = ({ target }) => {
   const place = target instanceof Element && target.className === "place" && target.textContent.match(/\d+/g);
-  board.highlight(place ? board.at(Number(place[0]), Number(place[1])) : [], false);
+  if (!place) return;
+  board.highlight(board.at(Number(place[0]), Number(place[1])), false);
+  target.addEventListener("mouseleave", () => board.highlight([], false), { once: true });
 };
-$("card").onmouseleave = () => board.highlight([]);
+$("card").onmouseleave = () => board.highlight([], false);
 
+on("screen", () => {
+  dismiss();
+  board.highlight([]);
+});
 on("point", (square) => {
   $("where").textContent = square === null ? "" : describe(square);
 });
 
 /** @param {Square} square */
 function describe(square) {
-  const risk = shown?.board ? undefined : view.odds?.risks[square];
-  const chance = risk === undefined ? "" : `, ${board.riskLook(risk, view.odds?.estimated).label}`;
-  return `${board.place(square)}, id ${square}${chance}`;
+  const risk = at === RESULT ? view.odds?.risks[square] : undefined;
+  const id = currentScreen() === "rules" && `id ${square}`;
+  const chance = risk !== undefined && board.riskLook(risk, view.odds?.estimated).label;
+  return [board.place(square), id, chance].filter(Boolean).join(", ");
 }
