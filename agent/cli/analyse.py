@@ -21,7 +21,9 @@ from agent.game.minefield import Puzzle, position_of
 from agent.game.position import EDGES, Position, Square, square_id
 from agent.play.analysis import Analysis, Reason, analyse, resting_on, why_no_odds
 from agent.play.analysis.flags import WrongFlags
-from agent.views.terminal import draw_odds
+from agent.play.analysis.reasons import distinct
+from agent.views.svg import steps_svg
+from agent.views.terminal import draw_odds, draw_proof
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.layouts import limits
 from rules.kit.words import chance_of_mine, count, joined, listing, places, rounded
@@ -31,7 +33,7 @@ _GUESSES_SHOWN = 5
 EXAMPLES = """
 minesweeper analyse position.txt --mines 10
 minesweeper analyse screenshot.png --svg odds.svg
-minesweeper analyse game.mine --square 3,4
+minesweeper analyse game.mine --square 3,4 --svg proof.svg
 """
 
 
@@ -42,7 +44,9 @@ def configure(parser: arguments.Parser) -> None:
         metavar="PATH",
         help="positions, minefields or screenshots; a directory of them; or - for standard input",
     )
-    parser.add_argument("--svg", metavar="FILE", help="save the odds as a picture")
+    parser.add_argument(
+        "--svg", metavar="FILE", help="save the odds, or the proof of --square, as a picture"
+    )
     parser.add_argument(
         "--square",
         type=arguments.square,
@@ -80,7 +84,8 @@ def run(args: Namespace) -> int:
 def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
     with inputs.naming(label):
         analysis = analyse(board, budget=args.budget)
-        reasons = _reasons_for(args.square, analysis, args.budget) if args.square else None
+        proving = _proving(args.square, analysis, args.budget) if args.square else analysis
+        reasons = proving.explain(*args.square) if args.square else None
     if args.json:
         record = {"file": label, **analysis.to_json(reasons)}
         if args.square and (comparison := analysis.compare(*args.square)):
@@ -93,9 +98,11 @@ def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
             report.whole()
         else:
             report.board(title, args.square, "this square")
-            report.square(args.square, reasons)
+            report.square(args.square, reasons, proving.position)
     if args.svg:
-        write_bytes(args.svg, analysis.to_svg().encode(), args.force)
+        proofs = [reason.proof for reason in distinct((reasons or {}).values())]
+        picture = steps_svg(proving.position, proofs) if proofs else analysis.to_svg()
+        write_bytes(args.svg, picture.encode(), args.force)
     if analysis.over_budget:
         remark(
             f"{label}: counting takes more than {limits(args.budget)}, so there are no exact "
@@ -104,15 +111,15 @@ def _report(label: str, board: Puzzle, follows: bool, args: Namespace) -> int:
     return NEGATIVE if analysis.over_budget else DONE
 
 
-def _reasons_for(square: Square, analysis: Analysis, budget: int) -> dict[Square, Reason]:
-    """Return the proof of a square. A proven flag is explained from the numbers alone."""
+def _proving(square: Square, analysis: Analysis, budget: int) -> Analysis:
+    """Return the analysis that explains a square. A proven flag needs one without the flags."""
     position = analysis.position
     at = square_id(square, position.grid)
     if position.status[at] not in (UNKNOWN, FLAGGED_MINE):
         raise BadInput(f"--square needs a hidden square, but {square} is already revealed")
     if at in analysis.flags.proven:
-        analysis = analyse(position.without_flags(), budget=budget)
-    return analysis.explain(*square)
+        return analyse(position.without_flags(), budget=budget)
+    return analysis
 
 
 def _flags_at_fault(error: BadInput, board: Puzzle | BadInput) -> dict[str, object]:
@@ -123,11 +130,10 @@ def _flags_at_fault(error: BadInput, board: Puzzle | BadInput) -> dict[str, obje
 
 
 class _TextReport:
-    """Prints an analysis. The best move comes first, and no sentence is said twice."""
+    """Prints an analysis. The best move comes first, and no reason is given twice."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._said: set[str] = set()
         self._shown: set[int] = set()
 
     def board(self, label: str, boxed: Square | None, legend: str) -> None:
@@ -148,7 +154,7 @@ class _TextReport:
         analysis, best = self._analysis, self._analysis.best
         if best in analysis.reasons:
             show(("Best move: ", "bold"), f"{best}, which is safe.")
-            self.reasons(analysis.explain(*best).values())
+            self.reasons(analysis.explain(*best).values(), analysis.position)
         else:
             show(("Best move: ", "bold"), f"{best or 'none'}. {analysis.why}")
             self._guesses()
@@ -159,7 +165,7 @@ class _TextReport:
         show(("Certain: ", "bold"), f"{len(analysis.safe)} safe, {mines}")
         self.reasons(analysis.reasons.values())
 
-    def square(self, square: Square, reasons: dict[Square, Reason]) -> None:
+    def square(self, square: Square, reasons: dict[Square, Reason], before: Position) -> None:
         analysis = self._analysis
         position, grid = analysis.position, analysis.position.grid
         risk = analysis.risks().get(at := grid.id(*square))
@@ -179,16 +185,19 @@ class _TextReport:
             lack = why_no_odds(position) or "counting would take more steps than --budget allows"
             verdict = f"was not proved safe or a mine, and there are no odds: {lack}"
         show((f"{square} {verdict}.", "bold"))
-        self.reasons(reasons.values())
+        self.reasons(reasons.values(), before)
         if comparison := analysis.compare(*square):
             _show_table(comparison.table)
             show((f"Verdict: {comparison.verdict}. ", "bold"), comparison.reason)
 
-    def reasons(self, reasons: Iterable[Reason]) -> None:
+    def reasons(self, reasons: Iterable[Reason], before: Position | None = None) -> None:
+        """If `before` is given, a proof from more than one number is also drawn on it."""
         for reason in reasons:
             if id(reason) not in self._shown:
                 self._shown.add(id(reason))
-                show(f"  {reason.rule}: {reason.proof.words(self._said)}", _assumption(reason))
+                show(f"  {reason.rule}: {reason.why}", _assumption(reason))
+                if before and reason.proof.pattern:
+                    show("\n", draw_proof(before, reason.proof), "\n")
 
     def _guesses(self) -> None:
         analysis = self._analysis

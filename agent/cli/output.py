@@ -19,7 +19,7 @@ from agent.game import game
 from agent.game.firing import Firing, chains
 from agent.game.position import Position, Square
 from agent.play.solving import Result
-from agent.views.terminal import draw, window_around
+from agent.views.terminal import draw, draw_proof, window_around
 from rules.kit.words import count, joined
 
 if TYPE_CHECKING:
@@ -119,7 +119,9 @@ def remark(message: str) -> None:
 def show_firing(firing: Firing, before: Position | None = None) -> None:
     """Print a firing's reason. If the position before it is given, also draw its moves."""
     show((f"{firing.step}. {firing.rule}", "bold"), f": {firing.why}")
-    if before and firing.squares:
+    if before and any(proof.pattern for proof in firing.reasons):
+        show(Text("\n\n").join(draw_proof(before, proof) for proof in firing.reasons))
+    elif before and firing.squares:
         marks = {
             square: "M" if why.mine else "S" if why.certain else "G"
             for square, why in firing.proven

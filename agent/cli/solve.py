@@ -32,7 +32,7 @@ from agent.errors import BadInput, MinesweeperError
 from agent.game.minefield import Puzzle, playable
 from agent.play.session import Session
 from agent.play.solving import Result, play_out
-from agent.views.terminal import MARKS, draw
+from agent.views.terminal import MARKS, PROOF_MARKS, draw
 from agent.workers import map_in_order
 from rules.kit.words import count
 
@@ -200,9 +200,8 @@ class _Table:
             show("\n".join(map(fact_line, done.facts)))
 
     def _explain(self, label: str, result: Result) -> None:
-        show(
-            "" if self._needs_heading else "\n", (label, "bold underline"), (f"\n{MARKS}\n", "dim")
-        )
+        show("" if self._needs_heading else "\n", (label, "bold underline"))
+        show((f"{MARKS}\n{PROOF_MARKS}\n", "dim"))
         show_firings(result.fired, (before for _, before in replay(result)))
         show("The board at the end:\n", draw(result.position), "\n")
         self._needs_heading = True

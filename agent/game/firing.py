@@ -157,8 +157,7 @@ class Firing:
     @property
     def why(self) -> str:
         """The reasons for its moves, the facts that it asserted, and its note."""
-        said: set[str] = set()
-        reasons = dict.fromkeys(proof.words(said) for proof in self.reasons)
+        reasons = dict.fromkeys(proof.why for proof in self.reasons)
         parts = [*reasons, self._describe_derived(), self.note]
         return " ".join(filter(None, parts)) or "It made no move."
 

@@ -1,6 +1,7 @@
 """Finds the three kinds of argument: a chain of bounds, a sum of clues, and cases.
 
-A *chain* passes a bound on mines from one clue to the next. It is enough for one or two clues.
+A *chain* passes a bound on mines from one clue to the next, and may have branches. Each clue
+bounds the mines in one box: the squares that it shares with the next clue.
 
 A *sum*, which players call box logic, adds some clues and subtracts others. That gives each
 square a weight: the times it was added, minus the times it was subtracted. The sum settles its
@@ -12,16 +13,14 @@ A proof by *cases* supposes the opposite, and follows it until some clue cannot 
 """
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from agent.proofs.steps import (
-    BoundOnRest,
-    BoundOnSubset,
+    Bound,
     Clash,
-    ClueNeeds,
     ClueSum,
     Known,
     Otherwise,
@@ -29,78 +28,133 @@ from agent.proofs.steps import (
     SumClash,
     Suppose,
     given,
-    needs,
 )
 from rules.kit.board import TOTAL, Clue
 from rules.odds.counting import Budget, OverBudget, split
 
 Terms = dict[Clue, int]  # how many times each clue is added; negative if it is subtracted
+Link = tuple[Clue, ...]  # clues that share no square, and that a chain uses as if they were one
 Supposed = tuple[tuple[int, bool], ...]  # the squares that a case assumes: True for a mine
 
+_MOST_COMPARED = 4  # how many chains that end at one clue are compared
 _MOST_TIMES = 3  # how often a sum may use one clue
 _MOST_IN_A_CLASH = 5  # the most clues in a sum that ends a case
 _MOST_SUMMED = 7  # with more clues left in a case, no such sum is looked for
 _MOST_STEPS = 60  # nobody would read a longer proof by cases
+_MOST_IN_A_RUN = 6  # a longer run of single numbers is harder to read than a sum
 _MOST_TRIED = 8  # how many squares are tried, to find the shortest proof by cases
 
 
-def by_bounds(
-    clues: Sequence[Clue], wanted: Container[tuple[int, bool]], links: int, budget: Budget
-) -> list[ProofStep] | None:
-    """Return the shortest chain, of at most `links`, that proves a wanted (square, is a mine)."""
-    first = [needs(clue) for clue in clues if clue.unknowns]
-    newest: list[ProofStep] = list(first)
-    seen = {(step.squares, step.least, step.most) for step in newest}
-    for link in range(links + 1):
-        for step in newest:
-            if step.settled and any((square, step.most > 0) in wanted for square in step.squares):
-                return _in_order(step)
-        budget.spend(len(newest) * len(first))
-        if link == links:
-            break
-        further = [rest for step in newest for rest in _next_steps(step, first)]
-        newest = []
-        for step in further:
-            if (claim := (step.squares, step.least, step.most)) not in seen:
-                seen.add(claim)
-                newest.append(step)
-    return None
+def by_one_or_two(clues: Sequence[Clue], wanted: Known | None, budget: Budget) -> list[Bound]:
+    """Return a proof from one clue, or else from two. If `wanted` is None, any square will do."""
+    sums: list[Terms] = [{clue: sign} for clue in clues for sign in (1, -1)]
+    sums += [{a: sign, b: -sign} for a, b in combinations(clues, 2) for sign in (1, -1)]
+    for terms in sums:
+        budget.spend(len(terms))
+        left, spare = _add_up(terms)
+        if not spare:
+            certain = {square: weight > 0 for square, weight in left.items()}
+            if steps := by_chain([(clue,) for clue in terms], certain, wanted or certain, budget):
+                return steps
+    return []
 
 
-def _next_steps(step: ProofStep, numbers: Sequence[ClueNeeds]) -> Iterator[BoundOnRest]:
-    for number in numbers:
-        if number is not step:
-            yield from _bounds_on_rest(step, number)
-            if not isinstance(step, ClueNeeds):
-                yield from _bounds_on_rest(number, step)
+def by_chain(links: Sequence[Link], certain: Known, wanted: Known, budget: Budget) -> list[Bound]:
+    """Return the plainest chain of these links that settles a wanted square."""
+    search, found = _ChainSearch(links, certain, budget), list[Bound]()
+    with suppress(OverBudget):
+        for last, mine in product(links, (False, True)):
+            if goal := {square for square in _squares(last) if wanted.get(square) == mine}:
+                chains = (end for end in search.ends(last, mine) if goal.intersection(end.squares))
+                found += islice(chains, _MOST_COMPARED)
+    best = min(found, key=lambda end: (_effort(end), -len(end.squares)), default=None)
+    return best.in_order() if best else []
 
 
-def _bounds_on_rest(other: ProofStep, whole: ProofStep) -> Iterator[BoundOnRest]:
-    """Yield the new bounds that `other` puts on the squares of `whole` that it does not touch."""
-    inside = set(other.squares)
-    shared = tuple([square for square in whole.squares if square in inside])
-    if not 0 < len(shared) < len(whole.squares):
-        return
-    rest = tuple([square for square in whole.squares if square not in inside])
-    parts = [other]
-    if elsewhere := len(other.squares) - len(shared):
-        parts = [
-            BoundOnSubset(shared, 0, min(other.most, len(shared)), other),
-            BoundOnSubset(shared, max(other.least - elsewhere, 0), len(shared), other),
-        ]
-    for part in parts:
-        least, most = max(whole.least - part.most, 0), min(whole.most - part.least, len(rest))
-        tighter = least > max(whole.least - len(shared), 0) or most < min(whole.most, len(rest))
-        if tighter and least <= most:
-            yield BoundOnRest(rest, least, most, whole, part)
+def links_of(terms: Terms) -> list[Link]:
+    """Return the links that a chain could make from the clues on each side of a sum."""
+    links: list[Link] = [(clue,) for clue in sorted(terms)]
+    for added in (True, False):
+        side = [c for c in sorted(terms) if (terms[c] > 0) == added and c.square != TOTAL]
+        for size in sorted({2, 3, max(len(side), 2)}):
+            links += [
+                link
+                for link in combinations(side, size)
+                if len(set(_squares(link))) == len(_squares(link))
+            ]
+    return links
 
 
-def _in_order(step: ProofStep) -> list[ProofStep]:
-    """Return the step after the steps that it uses. A clue that it names needs no step."""
-    if not isinstance(step, BoundOnSubset):
-        return [step]
-    before = [] if isinstance(step.whole, ClueNeeds) else _in_order(step.whole)
-    return [*before, *(_in_order(step.part) if isinstance(step, BoundOnRest) else ()), step]
+def _squares(link: Link) -> list[int]:
+    return sorted(square for clue in link for square in clue.unknowns)
+
+
+def _effort(step: Bound) -> int:
+    """Rate how hard a chain is to read. An exact count is easiest, and then "at most"."""
+    effort = 2 * len(step.sources) - 2
+    for part in step.parts:
+        effort += _effort(part) + bool(part.parts) + 4 * part.by_total
+        effort += 0 if part.exact else 3 if part.least and part.outside else 1
+    return effort
+
+
+class _ChainSearch:
+    """Builds chains backwards, from the link that ends them.
+
+    A link may leave squares out of its boxes only if they are all certain mines, or all certainly
+    safe. Otherwise its bound would be too weak. The two kinds alternate along a chain.
+    """
+
+    def __init__(self, links: Sequence[Link], certain: Known, budget: Budget) -> None:
+        self._certain, self._budget = certain, budget
+        self._over: dict[int, list[Link]] = {}
+        for link in links:
+            for square in _squares(link):
+                self._over.setdefault(square, []).append(link)
+
+    def ends(self, link: Link, mine: bool) -> Iterator[Bound]:
+        """Yield last steps, which show that the rest of this link is all mines, or all safe."""
+        for parts, rest, _ in self._cover(_squares(link), mine, frozenset(link)):
+            step = _bound(rest, link, parts, 0, mine)
+            if (step.least if mine else step.most) == (held := len(rest) * mine):
+                yield replace(step, least=held, most=held)
+
+    def _cover(
+        self, squares: list[int], mine: bool, used: frozenset[Clue]
+    ) -> Iterator[tuple[list[Bound], list[int], frozenset[Clue]]]:
+        """Yield boxes over the squares that cannot be left out, the rest, and the clues used."""
+        self._budget.spend(len(squares))
+        unsettled = [square for square in squares if self._certain.get(square) != mine]
+        if not unsettled:
+            yield [], squares, used
+        choices = {s: [link for link in self._over[s] if used.isdisjoint(link)] for s in unsettled}
+        # A box takes all the squares it can, or only the unsettled ones, or only those it must.
+        needy = [square for square in unsettled if len(choices[square]) == 1]
+        boxes = dict.fromkeys(
+            (link, frozenset(_squares(link)).intersection(within))
+            for link in min(choices.values(), key=len, default=[])
+            for within in (squares, unsettled, needy or squares)
+        )
+        for link, box in boxes:
+            outside = [square for square in _squares(link) if square not in box]
+            others = [square for square in squares if square not in box]
+            for parts, spare, now_used in self._cover(outside, not mine, used.union(link)):
+                step = _bound(sorted(box), link, parts, len(spare), not mine)
+                for more, rest, all_used in self._cover(others, mine, now_used):
+                    yield [step, *more], rest, all_used
+
+
+def _bound(box: list[int], link: Link, parts: list[Bound], spare: int, at_least: bool) -> Bound:
+    """Return the one bound on a box that the chain uses, or its exact count if that is known."""
+    needed = sum(clue.missing for clue in link)
+    least = needed - sum(part.most for part in parts) - spare
+    most = needed - sum(part.least for part in parts)
+    if spare or not all(part.exact for part in parts):
+        least, most = (least, len(box)) if at_least else (0, most)
+    # The branches are told first, and then the tightest numbers. The total counts those last.
+    counts = link[0].square == TOTAL
+    parts = sorted(parts, key=lambda part: (not part.parts, part.exact == counts, part.squares))
+    return Bound(tuple(box), least, most, link, tuple(parts))
 
 
 def smallest_sum(
@@ -147,7 +201,8 @@ def by_sum(terms: Terms, wanted: Known) -> list[ProofStep] | None:
                 tuple((clue, times * sign) for clue, times in added_first),
                 tuple((square, weight * sign) for square, weight in left.items()),
             )
-            return [*(needs(clue) for clue, _ in added_first), last]
+            numbers = [clue for clue, _ in added_first if clue.square != TOTAL]
+            return [*(Bound(n.unknowns, n.missing, n.missing, (n,)) for n in numbers), last]
     return None
 
 
@@ -266,11 +321,21 @@ def by_cases(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[Proof
         except OverBudget:
             break
         cases = sum(isinstance(step, (Clash, SumClash)) for step in steps)
-        proofs.append([*steps, Otherwise((square,), int(mine), int(mine), cases)])
+        proofs.append([*steps, Otherwise((square,), int(mine), int(mine), cases, tuple(clues))])
     shortest = min(proofs, key=len, default=[])
     if not 0 < len(shortest) <= _MOST_STEPS:
         raise OverBudget
     return shortest
+
+
+def by_one_case(clues: Sequence[Clue], wanted: Known, budget: Budget) -> list[ProofStep]:
+    """Return a proof by cases, but only if it is a short run of single numbers."""
+    with suppress(OverBudget):
+        _, *middle, clash, _ = steps = by_cases(clues, wanted, budget)
+        is_plain = all(isinstance(step, Bound) and not step.parts for step in middle)
+        if is_plain and isinstance(clash, Clash) and len(middle) <= _MOST_IN_A_RUN:
+            return steps
+    return []
 
 
 def _refute(
@@ -279,28 +344,33 @@ def _refute(
     """Return the steps from the last of `supposed` to a clash in every case. None is needless."""
     square, mine = supposed[-1]
     known = {**known, square: mine}
-    trail: list[list[ProofStep]] = []
+    trail: list[list[Bound]] = []
     while True:
         left = given(clues, known)
         if ending := _clash(clues, left, supposed):
             break
         unknowns = Counter(other for clue in left for other in clue.unknowns)
-        steps = by_bounds(left, set(product(unknowns, (False, True))), 1, budget)
-        if steps is None:
+        steps = by_one_or_two([clue for clue in left if clue.unknowns], None, budget)
+        if not steps:
             if ending := _sum_clash(clues, left, supposed, budget):
                 break
             ((pivot, _),) = unknowns.most_common(1)
             for case in (True, False):
                 ending += _refute(clues, known, (*supposed, (pivot, case)), budget)
             break
-        trail.append([replace(step, suppose=supposed) for step in steps])
+        trail.append(_in_case(steps[-1], supposed).in_order())
         known.update(dict.fromkeys(steps[-1].squares, steps[-1].most > 0))
     touched = {clue.square: clue.unknowns for clue in clues}
     for steps in reversed(trail):
         needed = {s for step in ending for clue in step.clues for s in touched[clue.square]}
         if not needed.isdisjoint(steps[-1].squares):
-            ending = steps + ending
+            ending = [*steps, *ending]
     return [Suppose((square,), int(mine), int(mine), suppose=supposed), *ending]
+
+
+def _in_case(step: Bound, supposed: Supposed) -> Bound:
+    parts = tuple(_in_case(part, supposed) for part in step.parts)
+    return replace(step, parts=parts, suppose=supposed)
 
 
 def _clash(clues: Sequence[Clue], left: Sequence[Clue], supposed: Supposed) -> list[ProofStep]:

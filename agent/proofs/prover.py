@@ -2,15 +2,25 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from agent.proofs.arguments import by_bounds, by_cases, by_sum, smallest_sum
-from agent.proofs.steps import Known, ProofStep, Unexplained, given
-from agent.proofs.wording import ProofWriter
-from rules.kit.board import TOTAL, Clue
+from agent.proofs.arguments import (
+    by_cases,
+    by_chain,
+    by_one_case,
+    by_one_or_two,
+    by_sum,
+    links_of,
+    smallest_sum,
+)
+from agent.proofs.patterns import name_of, numbers_beside
+from agent.proofs.steps import Known, Otherwise, ProofStep, Unexplained, given
+from agent.proofs.wording import CaptionWriter, ProofWriter, without_braces
+from rules.kit.board import TOTAL, Clue, Visible
 from rules.kit.geometry import Grid
 from rules.kit.hooks import Conclusion
+from rules.kit.words import places
 from rules.odds.counting import Budget, LayoutCounter, OverBudget
 
 STEPS = 150_000  # the budget for each stage of the search: about a tenth of a second
@@ -30,14 +40,16 @@ class Proof:
     conclusion: Conclusion
     grid: Grid
     rule: str
+    earlier: Known = field(default_factory=dict, compare=False)  # what earlier proofs settled
+    ignored: tuple[int, ...] = ()  # the unproven flags that it treats as unknowns
+    beside: tuple[Clue, ...] = field(default=(), compare=False)  # see `on`
 
     @cached_property
     def _named_clues(self) -> dict[int, Clue]:
-        """The clues that the steps name, by square, each as it was when first named."""
-        named: dict[int, Clue] = {}
-        for step in self.steps:
-            for clue in step.clues:
-                named.setdefault(clue.square, clue)
+        """The clues that the steps name, by square, in that order."""
+        named = {clue.square: clue for step in self.steps for clue in step.clues}
+        if named and isinstance(last := self.steps[-1], Otherwise):
+            named.update({clue.square: clue for clue in last.given if clue.square in named})
         return named
 
     @cached_property
@@ -77,16 +89,74 @@ class Proof:
         around = self.grid.neighbours
         return sorted({s for number in self.numbers for s in around[number] if s in squares})
 
+    def on(self, position: Visible) -> "Proof":
+        """Return it with the numbers beside its own, which may complete a pattern such as 1-2-1.
+
+        `position` is the board before the move.
+        """
+        if self.beside or self.total or not 2 <= len(self._named_clues) <= 4:
+            return self
+        beside = numbers_beside(self.numbers, self.grid, position, self.ignored)
+        return replace(self, beside=tuple(given(beside, self.earlier)))
+
+    def with_flags(self, flags: Collection[int]) -> "Proof":
+        """Restate it for a board that shows these flags, which it took for unknowns.
+
+        If the flags would make one of its numbers needless, it says that it ignores them. That
+        way it never comes to depend on them.
+        """
+        met = {square for clue in self.clues for square in clue.unknowns if square in flags}
+        if not met or not self.steps:
+            return self
+        clues = tuple(given(self.clues, dict.fromkeys(met, True)))
+        mines, safe = (self.squares, ()) if self.mine else ((), self.squares)
+        again = next(prove(Conclusion(mines, safe, clues, shortest=True), self.grid, self.rule))
+        if again.steps and (again.squares, len(again.clues)) == (self.squares, len(clues)):
+            return replace(self, steps=again.steps)
+        return replace(self, ignored=tuple(sorted(met)))
+
+    @cached_property
+    def pattern(self) -> str | None:
+        """The most specific name for it. It is None for one number, and if there are no steps."""
+        clues = list(self._named_clues.values())
+        return name_of(self.steps, clues, self.beside, self.grid) if clues else None
+
+    @property
+    def title(self) -> str:
+        return self.pattern or ("one number" if self.steps else self.rule)
+
+    @cached_property
+    def writer(self) -> CaptionWriter:
+        """It gives the numbers and the boxes their letters."""
+        return CaptionWriter(self.grid, self.numbers, self.steps)
+
+    @property
+    def boxes(self) -> dict[str, ProofStep]:
+        """The steps that are drawn as boxes, by letter."""
+        return self.writer.boxes
+
+    @cached_property
+    def marked_caption(self) -> str:
+        """The caption, with each letter in braces."""
+        text = self.writer.argument(self.steps)
+        if self.ignored:
+            return f"Ignore the unproven flag{'s' * (len(self.ignored) > 1)}. {text}"
+        return text
+
+    @property
+    def caption(self) -> str:
+        """Its text for a reader who sees the drawing. It is empty if there are no steps."""
+        return without_braces(self.marked_caption)
+
     @cached_property
     def why(self) -> str:
-        return self.words()
-
-    def words(self, said: set[str] | None = None) -> str:
-        """Return its text. Sentences already in `said` are shortened, and new ones are added."""
         writer = ProofWriter(self.grid)
         if self.steps:
+            text = writer.argument(self.steps)
+            if self.ignored:
+                flags = f"flag{'s' * (len(self.ignored) > 1)} at {places(self.ignored, self.grid)}"
+                text = f"Ignore the unproven {flags}. {text}"
             also = writer.names(self.clues[len(self._named_clues) :])
-            text = writer.argument(self.steps, set() if said is None else said)
             return f"{text} The rule also matched {also}." if also else text
         if self.conclusion.why:
             return self.conclusion.why
@@ -94,27 +164,28 @@ class Proof:
             return f"Rule {self.rule} guesses that {writer.verdict(self.squares, self.mine)}."
         return f"Rule {self.rule} concludes this from {writer.names(self.clues) or 'the facts'}."
 
-    def step_words(self) -> list[str]:
-        return ProofWriter(self.grid).each(self.steps)
-
     def to_json(self, assumes: Iterable[int] = ()) -> dict[str, object]:
         """`assumes` are the unproven flags that it rests on."""
-        pair = self.grid.pair
-        steps = []
-        for step, why in zip(self.steps, self.step_words()):
-            claim = {"squares": list(map(pair, step.squares)), "least": step.least}
-            steps.append({**claim, "most": step.most, "why": why})
-            if step.suppose:
-                steps[-1]["suppose"] = [
-                    {"squares": [pair(square)], "least": int(mine), "most": int(mine)}
-                    for square, mine in step.suppose
-                ]
+        pair, whys = self.grid.pair, ProofWriter(self.grid).each(self.steps)
         return {
             "numbers": list(map(pair, self.numbers)),
             "total": self.total,
             "assumes": list(map(pair, assumes)),
-            "steps": steps,
+            "steps": [{**self._claim(step), "why": why} for step, why in zip(self.steps, whys)],
+            "pattern": self.pattern,
+            "boxes": [{"name": name, **self._claim(box)} for name, box in self.boxes.items()],
+            "caption": self.caption,
         }
+
+    def _claim(self, step: ProofStep) -> dict[str, object]:
+        squares = list(map(self.grid.pair, step.squares))
+        claim: dict[str, object] = {"squares": squares, "least": step.least, "most": step.most}
+        if step.suppose:
+            claim["suppose"] = [
+                {"squares": [self.grid.pair(square)], "least": int(mine), "most": int(mine)}
+                for square, mine in step.suppose
+            ]
+        return claim
 
 
 def prove(
@@ -137,7 +208,7 @@ def prove(
             break
         mine = steps[-1].most > 0
         squares = tuple([square for square in steps[-1].squares if wanted.get(square) == mine])
-        yield Proof(squares, mine, tuple(steps), conclusion, grid, rule)
+        yield Proof(squares, mine, tuple(steps), conclusion, grid, rule, dict(known))
         known.update({square: mine for square in squares if square not in skip})
         wanted = {s: is_mine for s, is_mine in wanted.items() if s not in known and s not in skip}
     for mine, said in ((True, conclusion.mines), (False, conclusion.safe)):
@@ -150,13 +221,13 @@ class _ProofSearch:
         self._clues = self._kept = clues
         self._certain: Known | None = None
 
-    def easiest(self, known: Known, wanted: Known) -> list[ProofStep] | None:
+    def easiest(self, known: Known, wanted: Known) -> Sequence[ProofStep] | None:
         """Return the easiest proof of a wanted square, or None. Raises OverBudget."""
         clues = self._kept = [clue for clue in given(self._clues, known) if clue.unknowns]
         if len(self._clues) <= 2:
-            first = [next(iter(wanted.items()))]  # so that the squares keep their order
-            found = by_bounds(clues, first, 1, Budget(STEPS))
-            return found or by_bounds(clues, wanted.items(), 1, Budget(STEPS))
+            first = dict([next(iter(wanted.items()))])  # so that the squares keep their order
+            found = by_one_or_two(clues, first, Budget(STEPS))
+            return found or by_one_or_two(clues, wanted, Budget(STEPS))
         if self._certain is None:
             self._certain = dict(wanted)  # a safe fallback, because `by_sum` checks each sum
             with suppress(OverBudget):
@@ -171,13 +242,18 @@ class _ProofSearch:
         clues = self._kept
         if not wanted:
             return None
-        if len(clues) <= 2 or all(clue.square != TOTAL for clue in clues):
-            with suppress(OverBudget):
-                if steps := by_bounds(clues, wanted.items(), len(clues), Budget(STEPS // 20)):
-                    return steps
+        certain = forced(clues, Budget(STEPS))
+        if steps := by_chain([(clue,) for clue in clues], certain, wanted, Budget(STEPS // 10)):
+            return steps
         if not terms or len(terms) > len(clues):
-            terms = smallest_sum(clues, forced(clues, Budget(STEPS)), wanted, Budget(STEPS))
-        return (terms and by_sum(terms, wanted)) or by_cases(clues, wanted, Budget(STEPS))
+            terms = smallest_sum(clues, certain, wanted, Budget(STEPS))
+        if not terms:
+            return by_cases(clues, wanted, Budget(STEPS))
+        return (
+            by_chain(links_of(terms), certain, wanted, Budget(STEPS // 10))
+            or by_one_case(clues, wanted, Budget(STEPS // 10))
+            or by_sum(terms, wanted)
+        )
 
     def _shrink(self, clues: Sequence[Clue], wanted: Known) -> Known:
         """Drop every clue that is not needed, and return the squares that the others force."""

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rules.kit.board import Clue
+from rules.kit.board import TOTAL, Clue
 
 Known = Mapping[int, bool]  # by square id: True for a mine, False for a safe square
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ProofStep:
     """One claim. If it is inside a case, `suppose` lists the squares that the case assumes."""
 
@@ -23,13 +23,52 @@ class ProofStep:
         return self.most == 0 or self.least == len(self.squares)
 
     @property
+    def exact(self) -> bool:
+        return self.least == self.most
+
+    @property
     def clues(self) -> tuple[Clue, ...]:
         """The clues that its sentence names, in that order."""
         return ()
 
 
-@dataclass(frozen=True)
-class _OnClue(ProofStep):
+@dataclass(frozen=True, eq=False)
+class Bound(ProofStep):
+    """Bounds the mines on some squares of its `sources`, which are clues that share no square.
+
+    The `parts` are earlier steps, which bound the mines on other squares of those clues.
+    """
+
+    sources: tuple[Clue, ...]
+    parts: tuple["Bound", ...] = ()
+
+    @property
+    def clues(self) -> tuple[Clue, ...]:
+        return self.sources
+
+    @property
+    def needed(self) -> int:
+        return sum(clue.missing for clue in self.sources)
+
+    @property
+    def outside(self) -> int:
+        """How many squares of its sources are neither its own nor in one of its parts."""
+        inside = sum(len(step.squares) for step in (self, *self.parts))
+        return sum(len(clue.unknowns) for clue in self.sources) - inside
+
+    @property
+    def by_total(self) -> bool:
+        return self.sources[0].square == TOTAL
+
+    def in_order(self) -> list["Bound"]:
+        """Return it after all the steps that it uses."""
+        return [*(step for part in self.parts for step in part.in_order()), self]
+
+
+@dataclass(frozen=True, eq=False)
+class Clash(ProofStep):
+    """Ends a case, because a clue cannot be satisfied. `clue` is as the case leaves it."""
+
     clue: Clue
 
     @property
@@ -37,33 +76,7 @@ class _OnClue(ProofStep):
         return (self.clue,)
 
 
-class ClueNeeds(_OnClue):
-    """States how many mines a clue needs."""
-
-
-class Clash(_OnClue):
-    """Ends a case, because a clue cannot be satisfied. `clue` is as the case leaves it."""
-
-
-@dataclass(frozen=True)
-class BoundOnSubset(ProofStep):
-    """Bounds the mines on some of the squares of the step `whole`."""
-
-    whole: ProofStep
-
-    @property
-    def clues(self) -> tuple[Clue, ...]:
-        return self.whole.clues if isinstance(self.whole, ClueNeeds) else ()
-
-
-@dataclass(frozen=True)
-class BoundOnRest(BoundOnSubset):
-    """Bounds the mines on the squares of `whole` that are outside the step `part`."""
-
-    part: ProofStep
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ClueSum(ProofStep):
     """Box logic. `terms` has each clue's factor, and `left` the weights that do not cancel."""
 
@@ -83,14 +96,15 @@ class Suppose(ProofStep):
     """Opens a case."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Otherwise(ProofStep):
     """Concludes a proof by cases: the opposite led to a clash in each of the `cases`."""
 
     cases: int
+    given: tuple[Clue, ...]  # the clues as they are outside the cases
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unexplained(ProofStep):
     """States the conclusion alone, because the search for a proof ran out of budget."""
 
@@ -99,10 +113,6 @@ class Unexplained(ProofStep):
     @property
     def clues(self) -> tuple[Clue, ...]:
         return self.rests_on
-
-
-def needs(clue: Clue) -> ClueNeeds:
-    return ClueNeeds(clue.unknowns, clue.missing, clue.missing, clue)
 
 
 def given(clues: Iterable[Clue], known: Known) -> list[Clue]:

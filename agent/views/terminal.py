@@ -1,5 +1,6 @@
 """Draws boards as text. Every colour has a symbol too, so nothing is lost without colour."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from itertools import groupby
 from operator import itemgetter
@@ -7,6 +8,7 @@ from operator import itemgetter
 from rich.text import Text
 
 from agent.game.position import Position, Square
+from agent.proofs import Drawing, Proof
 from agent.views import heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 
@@ -20,7 +22,11 @@ _STYLES = {
 }
 _LABELS = {UNKNOWN: "?", FLAGGED_MINE: "F", BLANK: "~", 0: ".", **{n: str(n) for n in range(1, 9)}}
 
+_INKS = ["bright_blue", "yellow", "magenta", "cyan"]
+_KEY_WIDTH = 80
+
 MARKS = "[ ] numbers used, S safe, M mine, G guess, F flag, ? unknown, . no mine near"
+PROOF_MARKS = "In a proof, A:1 is a number that still needs 1 mine. (S) and (M) were proved before."
 
 
 def draw(
@@ -35,9 +41,8 @@ def draw(
     def cell(square: int) -> tuple[str, str]:
         shown = position.status[square]
         if marks and square in marks:
-            good = marks[square] in "SG"
             label = f"[{marks[square]}]" if square in bracketed else f" {marks[square]} "
-            return label, "bold black on green" if good else "bold white on red"
+            return label, _mark_style(marks[square])
         if square in bracketed:
             return f"[{_LABELS[shown]}]", "bold reverse"
         return f" {_LABELS[shown]} ", _STYLES[shown]
@@ -56,6 +61,76 @@ def draw_odds(position: Position, risks: Mapping[int, float], best: Square | Non
         return label, style
 
     return _table(position, cell, 4, None)
+
+
+def draw_proof(position: Position, proof: Proof) -> Text:
+    """Draw a proof with its key and caption. `position` is the board before the move."""
+    drawing = Drawing.of(proof, position)
+    text = Text.assemble((f"{drawing.title}\n", "bold"), _boxed_board(position, drawing))
+    numbers = [(each.name, f" is the {each.shown} at {each.square}") for each in drawing.numbers]
+    for key in (numbers, [(box.name, f": {box.holds}") for box in drawing.boxes]):
+        room = 0
+        for name, words in key:
+            fits = len(name + words) <= room
+            text.append("   " if fits else "\n").append(name, _ink(drawing, name)).append(words)
+            room = (room if fits else _KEY_WIDTH) - len(name + words) - 3
+    text.append("\n" * bool(drawing.phrases))
+    for words, is_letter in drawing.phrases:
+        text.append(words, _ink(drawing, words) if is_letter else "")
+    return text
+
+
+def _ink(drawing: Drawing, name: str) -> str:
+    return f"bold {_INKS[drawing.colour(name) % len(_INKS)]}"
+
+
+def _boxed_board(position: Position, drawing: Drawing) -> Text:
+    """Draw the rows and columns near a proof, with lines round its boxes."""
+    rows, cols = drawing.near(position.grid)
+    inside: dict[Square, str] = defaultdict(str)
+    for box in drawing.boxes:
+        for square in box.squares:
+            inside[square] += box.name
+    cells = {square: (names, _ink(drawing, names[0])) for square, names in inside.items() if names}
+    for square, mine in drawing.earlier.items():
+        cells[square] = "(M)" if mine else "(S)", "red" if mine else "green"
+    for square, mark in drawing.marks.items():
+        cells[square] = f"{inside[square]}={mark}".lstrip("="), _mark_style(mark)
+    for number in drawing.numbers:
+        cells[number.square] = number.label, f"{_ink(drawing, number.name)} reverse"
+    width = max(3, len(str(cols[-1])), *(len(label) for label, _ in cells.values()))
+    margin = max(len(str(row)) for row in rows)
+
+    def differ(*squares: Square) -> bool:
+        return len({inside[square] for square in squares}) > 1
+
+    def rule_above(row: int) -> str:
+        """Return the lines that run between this row and the one above."""
+        edges = [differ((row - 1, col), (row, col)) for col in cols]
+        line = ""
+        for col, left, right in zip([*cols, cols[-1] + 1], [False, *edges], [*edges, False]):
+            walls = [differ((r, col - 1), (r, col)) for r in (row - 1, row)]
+            corner = ("+" if any(walls) else "-") if left or right else "|" if any(walls) else " "
+            line += corner + ("-" if right else " ") * width
+        return f"\n{' ' * margin}{line.rstrip()}" * any(edges)
+
+    text = Text(" " * margin + "".join(f" {col:^{width}}" for col in cols), end="")
+    text.stylize("dim")
+    for row in rows:
+        text.append("\n..." * (row != rows[0] and row - 1 not in rows), "dim")
+        text.append(rule_above(row)).append(f"\n{row:>{margin}}", "dim")
+        for col in cols:
+            is_gap = col != cols[0] and col - 1 not in cols
+            text.append("|" if differ((row, col - 1), (row, col)) else ":" if is_gap else " ")
+            shown = drawing.status(position, (row, col))
+            label, style = cells.get((row, col), (_LABELS[shown], _STYLES[shown]))
+            text.append(label.center(width), style)
+        text.append("|" * bool(inside[row, cols[-1]]))
+    return text.append(rule_above(rows[-1] + 1))
+
+
+def _mark_style(mark: str) -> str:
+    return "bold black on green" if mark in "SG" else "bold white on red"
 
 
 def window_around(position: Position, squares: Collection[int]) -> Window | None:

@@ -4,15 +4,20 @@ from collections.abc import Iterable, Mapping
 
 from agent.engine.api import FactRecord
 from agent.game.firing import Firing
-from agent.proofs import Proof
-from agent.proofs.steps import BoundOnRest
+from agent.game.position import Position
+from agent.proofs import Proof, ProofWriter
 from agent.web.params import Json
 from rules.kit.board import TOTAL, Clue
 from rules.kit.geometry import Grid
 from rules.kit.hooks import Derived
 
 
-def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None = None) -> Json:
+def firing_state(
+    firing: Firing,
+    changes: Mapping[int, int],
+    lost_at: int | None = None,
+    before: Position | None = None,
+) -> Json:
     """Describe a firing. `changes` are the statuses it set, and `lost_at` its wrong square."""
     why = firing.why
     clues = [clue for proof in firing.reasons for clue in proof.clues]
@@ -33,7 +38,7 @@ def firing_state(firing: Firing, changes: Mapping[int, int], lost_at: int | None
         **_numbers(clues, why, firing.grid, firing.grid),
         "moves": moves,
         "asserted": [s for derived in firing.derived for s in squares_of(derived)],
-        "proofs": [proof_state(proof) for proof in firing.reasons],
+        "proofs": [proof_state(proof.on(before) if before else proof) for proof in firing.reasons],
         "changed": list(changes),
         "flooded": len(changes.keys() - {move["square"] for move in moves}),
     }
@@ -50,13 +55,13 @@ def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
         {
             "why": why,
             "squares": ids(step.squares),
-            "given": ids(step.part.squares if isinstance(step, BoundOnRest) else ()),
+            "given": [],
             "numbers": ids(clue.square for clue in step.clues if clue.square != TOTAL),
             "mine": step.most > 0 if step.settled else None,
             "supposedMines": ids(square for square, mine in step.suppose if mine),
             "supposedSafe": ids(square for square, mine in step.suppose if not mine),
         }
-        for step, why in zip(proof.steps, proof.step_words())
+        for step, why in zip(proof.steps, ProofWriter(proof.grid).each(proof.steps))
     ]
     return {
         "why": proof.why,

@@ -52,7 +52,8 @@ def test_with_the_engine_off_facts_are_asserted_and_nothing_moves(run):
 def test_explain_draws_each_step(run):
     out = run("solve", case_path(4), "--explain").out
     assert "1. intersection: The 3 at (1, 1)" in out
-    assert "0  S  ?  ?  1  ?\n1  S [3][4] 3  ?\n2  S  ?  ?  M  ?" in out
+    assert "A allows at most 3 mines in a. B needs 4, so its last square is a mine." in out
+    assert "B:4" in out and "[3]" in out
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

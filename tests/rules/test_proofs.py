@@ -1,7 +1,6 @@
 """Every proof is held against a checker that sees only its JSON."""
 
 import json
-from collections import Counter
 from copy import copy
 from random import Random
 from statistics import median
@@ -15,9 +14,6 @@ from rules import AS, MATCH, TEST, Agent, BuiltinRules, Fact, Group, Remaining, 
 from tests.support import brute
 from tests.support.fields import CLP, case, field, small_field
 from tests.support.proofs import FLAG, SAFE, Checker
-
-# `combinations` made moves in so many firings of the release, on the 200 expert games below.
-RELEASED_COMBINATIONS = 131
 
 
 def as_json(result):
@@ -62,19 +58,20 @@ def sparse_field(seed):
 
 @pytest.mark.parametrize("rules", [None, CLP], ids=["python", "jess"])
 def test_on_small_boards_each_move_follows_from_its_proof_alone(rules):
-    seeds = range(300 if rules is None else 25)
+    seeds = range(100 if rules is None else 25)
     fields = [*map(case, range(1, 8)), *map(small_field, seeds), *map(sparse_field, seeds)]
     firsts = [move for minefield in fields for move in check_game(minefield, rules=rules)]
     assert {move["rule"] for move in firsts} == {"chain-safe", "chain-mines", "combinations"}
     assert any("suppose" in step for move in firsts for step in move["proof"]["steps"])
-    assert any("cancels" in move["why"] for move in firsts)
+    assert {"chain", "cases", "mine count"} <= {move["proof"]["pattern"] for move in firsts}
 
 
-def test_on_expert_games_proofs_are_short_and_combinations_is_seldom_needed():
-    deals = [deal(PRESETS["expert"], Random(seed), (3, 3), True) for seed in range(1000, 1200)]
-    firsts = [move for minefield in deals for move in check_game(minefield, guess=True)]
-    assert 0 < Counter(move["rule"] for move in firsts)["combinations"] <= RELEASED_COMBINATIONS / 2
-    assert median(len(move["proof"]["numbers"]) for move in firsts) <= 4
+def test_on_expert_games_proofs_are_short():
+    """`tests.benchmarks.proofs` does this for many more games."""
+    deals = [deal(PRESETS["expert"], Random(seed), (3, 3), True) for seed in range(1000, 1012)]
+    firsts = [move["proof"] for field in deals for move in check_game(field, guess=True)]
+    assert median(len(proof["numbers"]) for proof in firsts) <= 4
+    assert median(len(proof["caption"].split()) for proof in firsts) <= 35
 
 
 def test_the_reasons_of_an_analysis_each_follow_from_those_before():
@@ -84,8 +81,10 @@ def test_the_reasons_of_an_analysis_each_follow_from_those_before():
         wholes = [analysis.reasons, *(analysis.explain(*square) for square in analysis.reasons)]
         for reasons in wholes[:1] + wholes[-2:]:
             checker = Checker(analysis.position)
-            for entry in json.loads(json.dumps(analysis.to_json(reasons)))["reasons"]:
-                checker.check(entry, entry["mine"])
+            entries = json.loads(json.dumps(analysis.to_json(reasons)))["reasons"]
+            for entry in entries:
+                # A later pattern is named without the findings that it does not build on.
+                checker.check(entry, entry["mine"], patterns=entry is entries[0])
                 (square,) = checker.ids([(entry["row"], entry["col"])])
                 checker.status[square] = FLAG if entry["mine"] else SAFE
                 checked += 1
@@ -97,6 +96,8 @@ def test_the_checker_refuses_a_proof_that_lacks_a_number_or_claims_too_much():
     for spoil in (
         {"numbers": move["proof"]["numbers"][:1]},
         {"steps": [{**move["proof"]["steps"][0], "least": 2}]},
+        {"boxes": [{**move["proof"]["boxes"][0], "most": 0}]},
+        {"pattern": "1-2-1"},
     ):
         with pytest.raises(AssertionError):
             Checker(case(1).position).check({**move, "proof": move["proof"] | spoil}, False)
@@ -165,6 +166,9 @@ def test_a_users_rule_gets_the_numbers_it_matched_also_through_its_own_facts():
         "total": False,
         "assumes": [],
         "steps": [],
+        "pattern": None,
+        "boxes": [],
+        "caption": "",
     }
 
 

@@ -1,10 +1,12 @@
 """Checks proofs from their JSON alone. It shares no code with the product."""
 
 import re
+from string import ascii_lowercase, ascii_uppercase
 
 from tests.support.brute import around
 
 HIDDEN, FLAG, SAFE = -4, -2, -3
+STRAIGHT_OR_BENT = "1-2-1", "1-2-2-1", "1-3-1 corner", "2-2-2 corner"
 
 
 class Checker:
@@ -12,7 +14,7 @@ class Checker:
 
     def __init__(self, position):
         self.rows, self.cols, self.mines = position.rows, position.cols, position.mines
-        self.status = list(position.status)
+        self.status, self.last_steps = list(position.status), None
 
     def ids(self, squares):
         return [row * self.cols + col for row, col in squares]
@@ -62,14 +64,14 @@ class Checker:
     def forces(self, numbers, total, square, mine):
         return not self.can_hold(numbers, total, [square], lambda held: held != mine)
 
-    def check(self, entry, mine):
+    def check(self, entry, mine, patterns=True):
         """One move of `solve --json`, or one of the `reasons` of `analyse --json`."""
         square, proof = [entry["row"], entry["col"]], entry["proof"]
         numbers, total, last = proof["numbers"], proof["total"], proof["steps"][-1]
         assert self.status[self.ids([square])[0]] == HIDDEN
         assert self.can_hold(numbers, total, [], lambda _: True)
         assert self.forces(numbers, total, square, mine), entry
-        for step in proof["steps"]:
+        for step in proof["steps"] + proof["boxes"]:
             outside = lambda held: not step["least"] <= held <= step["most"]  # noqa: B023, E731
             assert not self.can_hold(
                 numbers, total, step["squares"], outside, step.get("suppose", ())
@@ -80,8 +82,74 @@ class Checker:
         named = [[int(n), int(row), int(col)] for n, row, col in dict.fromkeys(named)]
         assert named == [[self.status[self.ids([at])[0]], *at] for at in numbers], entry
         assert not re.search(r"and [\d,]+ more", entry["why"])
+        self.check_caption(proof)
+        # The proof's other squares come next, and the numbers then need less than it says.
+        if patterns and proof["steps"] != self.last_steps:
+            self.check_pattern(proof, square, mine)
+        self.last_steps = proof["steps"]
         # Two lists run together where a square follows the one that "and" closed a list with.
         assert not re.search(r"and (the \d at )?\(\d+, \d+\)[,;]? \(", entry["why"]), entry
+
+    def check_caption(self, proof):
+        caption, boxes = proof["caption"], [box["name"] for box in proof["boxes"]]
+        assert caption and not re.search(r"[(){}]", caption)
+        assert boxes[:26] == list(ascii_lowercase[: len(boxes)])
+        assert set(re.findall(r"\b[A-Z]\b", caption)) <= set(
+            ascii_uppercase[: len(proof["numbers"])]
+        )
+        assert set(re.findall(r"\b[b-z]\b", caption)) == set(boxes[1:26]), caption
+        assert (proof["pattern"] is None) == (len(proof["numbers"]) == 1 and not proof["total"])
+
+    def needs(self, row, col):
+        """What a number still needs, and its hidden neighbours. Both are None for no number."""
+        if not (0 <= row < self.rows and 0 <= col < self.cols):
+            return None, None
+        if (shown := self.status[row * self.cols + col]) < 0:
+            return None, None
+        near = around(self.rows, self.cols, row * self.cols + col)
+        hidden = {divmod(square, self.cols) for square in near if self.status[square] == HIDDEN}
+        return shown - sum(self.status[square] == FLAG for square in near), hidden
+
+    def check_pattern(self, proof, square, mine):
+        """The named shape is on the board, holds the proof's numbers, and forces the move."""
+        name, numbers = proof["pattern"], [tuple(number) for number in proof["numbers"]]
+        cases = any("suppose" in step for step in proof["steps"]) or "budget" in proof["caption"]
+        assert (name == "cases") == cases
+        assert (name == "mine count") == (proof["total"] and not cases)
+        if name in (None, "cases", "mine count"):
+            return
+        needs, hidden = zip(*sorted((self.needs(*at) for at in numbers), key=lambda each: each[0]))
+        if name in ("chain", "box logic"):
+            assert len(numbers) > 2
+        elif name in STRAIGHT_OR_BENT:
+            assert any(
+                set(numbers) <= set(shape) and self.forces(shape, False, square, mine)
+                for shape in self.shapes(name, numbers[0])
+            ), proof
+        elif name == "1>2<1":
+            assert needs == (1, 1, 2) and hidden[0] | hidden[1] < hidden[2], proof
+        elif name in ("hole", "triangle"):
+            (row, col), (other_row, other_col) = numbers
+            assert abs(row - other_row) + abs(col - other_col) == 1
+            shared = sorted(hidden[0] & hidden[1])
+            assert len(shared) == (2 if name == "hole" else 3)
+            if name == "hole":
+                middle = tuple(sum(each) / 2 for each in zip(*shared))
+                assert middle in numbers and set(shared) in hidden
+        else:
+            assert name == "{}-{}".format(*needs) and len(numbers) == 2, proof
+
+    def shapes(self, name, number):
+        """Yield each way that the numbers of a pattern lie on the board, through this number."""
+        wanted = [int(digit) for digit in name if digit.isdigit()]
+        for down, right in (0, 1), (1, 0), (0, -1), (-1, 0):
+            places = [(down * n, right * n) for n in range(len(wanted))]
+            if "corner" in name:
+                places = [(down, right), (0, 0), (right, -down)]
+            for row, col in places:
+                shape = [(number[0] + r - row, number[1] + c - col) for r, c in places]
+                if [self.needs(*at)[0] for at in shape] == wanted:
+                    yield shape
 
     def can_drop_a_number(self, entry, mine):
         square, proof = [entry["row"], entry["col"]], entry["proof"]

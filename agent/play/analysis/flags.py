@@ -133,7 +133,7 @@ def assumptions(last: Position, turns: Sequence[Turn]) -> Iterator[tuple[Proof, 
                         certain = certain_without_flags(before, DEFAULT_BUDGET)
                 doubtful = {flag for flag in doubtful if not certain.get(flag)}
             assumed = proof.among(doubtful) if doubtful else []
-            yield proof, assumed
+            yield proof.on(before), assumed
             if proof.mine and (assumed or not proof.holds):
                 doubtful.add(square)
         for square, shown in turn.changes.items():

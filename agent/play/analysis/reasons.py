@@ -1,6 +1,7 @@
 """Lets the rules prove all that they can about a position, without revealing any square."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from agent.engine.api import Engine
@@ -40,6 +41,11 @@ def with_support(reasons: dict[Square, Reason], square: Square) -> dict[Square, 
             needed.add(next_one)
             pending += reasons[next_one].builds_on
     return {other: reason for other, reason in reasons.items() if other in needed}
+
+
+def distinct(reasons: Iterable[Reason]) -> list[Reason]:
+    """Return each reason once, in order. Squares that one proof settles share their reason."""
+    return list({id(reason): reason for reason in reasons}.values())
 
 
 class Reasoner:
@@ -97,6 +103,9 @@ class Reasoner:
                 )
                 conclusion = conclusion._replace(mines=mines, safe=safe)
                 for proof in prove(conclusion, self._board.grid, fired.rule):
+                    # The rules for one or two numbers will find this, and it gets their name.
+                    if new and len(conclusion.clues) > 2 >= len(proof.clues) and not proof.total:
+                        break
                     self._found.update(
                         dict.fromkeys(proof.squares, self._reason(fired, proof, new))
                     )
@@ -119,6 +128,8 @@ class Reasoner:
             used = [square for square in used if found[square].mine]
         parents = {id(found[square]): found[square] for square in used}.values()
         assumes = {flag for parent in parents for flag in parent.assumes}
+        proof = replace(proof, earlier={square: found[square].mine for square in used})
+        proof = proof.with_flags(self._unproven - self._assumed).on(self._position)
         reason = Reason(proof.mine, proof.rule, proof.why)
         reason.firing = firing
         reason.proof, reason.builds_on = proof, tuple(map(pair, used))
