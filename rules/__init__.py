@@ -20,6 +20,7 @@ TECHNIQUES = discover(__name__)
 
 from experta import AND, AS, EXISTS, FORALL, MATCH, NOT, OR, TEST, Fact, L, P, Rule, W
 
+from rules.combinations import try_all_combinations
 from rules.kit.facts import (
     EMPTY_SQUARE,
     FLAGGED_MINE,
@@ -77,5 +78,6 @@ __all__ = [
     "length",
     "number",
     "subsetp",
+    "try_all_combinations",
     "union",
 ]

@@ -206,13 +206,6 @@ def _square_of(fact: FactRecord) -> int | None:
     return square if isinstance(square, int) else None
 
 
-def unknowns_of(fact: FactRecord) -> list[int]:
-    """Return the unknown squares of a number or a group."""
-    slot = {MineSquare.__name__: "surroundingUnknowns", Group.__name__: "squares"}
-    squares = fact.slots.get(slot.get(fact.template, ""))
-    return [each for each in squares if type(each) is int] if isinstance(squares, tuple) else []
-
-
 def _is_about(fact: FactRecord, square: int, grid: Grid) -> bool:
     return square == _square_of(fact) or square in squares_in(fact.slots, grid)
 
