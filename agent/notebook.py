@@ -1,5 +1,6 @@
 """Makes Jupyter and Colab draw boards, games, proofs and answers, and show errors plainly."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from itertools import islice
@@ -20,7 +21,8 @@ _MOST_DRAWN = 12  # firings of one game, and proofs of one firing
 
 
 def _paragraph(bold: str, text: str) -> str:
-    return f"<p><b>{escape(bold)}</b> {escape(text)}</p>"
+    marked_up = re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
+    return f"<p><b>{escape(bold)}</b> {marked_up}</p>"
 
 
 def _board(board: Puzzle) -> str:
