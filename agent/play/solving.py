@@ -10,7 +10,7 @@ from agent.debug.lint import with_warnings
 from agent.debug.profile import Profile
 from agent.engine.options import Options
 from agent.errors import BadInput, Remedy
-from agent.game.firing import Firing, Move
+from agent.game.firing import Firing, Move, chains
 from agent.game.game import Starts, Turn
 from agent.game.minefield import Minefield, playable
 from agent.game.position import Position, Square
@@ -18,6 +18,7 @@ from agent.play.analysis.flags import assumptions
 from agent.play.session import Session
 from agent.play.stalls import stall_cause as stall_cause
 from rules import TECHNIQUE_OF, TECHNIQUES
+from rules.combinations import Combinations
 from rules.kit.words import places
 
 
@@ -32,6 +33,7 @@ class Result:
     seconds: float
     turns: list[Turn] = field(repr=False)
     starts: tuple[Square, ...] = ()
+    _by_salience: tuple[str, ...] = field(default=(), repr=False)  # the names of the rules
 
     @property
     def fired(self) -> list[Firing]:
@@ -51,9 +53,21 @@ class Result:
 
     @property
     def hardest(self) -> str | None:
-        """The hardest built-in technique that made a move."""
-        used = {TECHNIQUE_OF.get(firing.rule) for firing in self.fired if firing.squares}
-        return next((technique for technique in reversed(TECHNIQUES) if technique in used), None)
+        """The hardest technique that made a move, or the user's rule that led to one.
+
+        A user's rule counts as harder than every technique before `combinations`. Of two such
+        rules, the one with the lower salience is the harder.
+        """
+        fired = self.fired
+        used = {firing.rule for firing in fired if firing.squares}
+        if own := [rule for rule in self._by_salience if rule not in TECHNIQUE_OF]:
+            for at, behind in chains(fired).items():
+                used.update(fired[each].rule for each in behind if fired[at].rule not in own)
+        order = list(TECHNIQUES)
+        at = order.index(Combinations.technique)
+        order[at:at] = own
+        names = {TECHNIQUE_OF.get(rule, rule) for rule in used}
+        return next((name for name in reversed(order) if name in names), None)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -105,8 +119,8 @@ def play_out(
     else:
         reason = "The engine is off. Use --engine on to let the rules play."
     outcome = session.outcome or "stalled"
-    position, starts = session.position, session.starts
-    return Result(outcome, reason, position, session.start, seconds, session.turns, starts), session
+    game = session.position, session.start, seconds, session.turns, session.starts
+    return Result(outcome, reason, *game, tuple(options.rules.descriptions)), session
 
 
 def profile_of(options: Options, minefield: Minefield) -> Profile:
