@@ -1,6 +1,7 @@
 """A Minesweeper solver that is a forward-chaining rule system. See docs/api.md."""
 
 from agent import _startup  # noqa: F401  (this must be the first import)
+from agent.check.result import Check, check  # The function replaces the subpackage of that name.
 from agent.engine.experta.matcher.indexed import IndexedMatcher
 from agent.engine.experta.strategy import OrderedStrategy
 from agent.errors import BadInput, Impossible, MinesweeperError, RuleError
@@ -18,6 +19,7 @@ from agent.play.why_not import WhyNot, why_not
 __all__ = [
     "Analysis",
     "BadInput",
+    "Check",
     "Firing",
     "Impossible",
     "IndexedMatcher",
@@ -31,6 +33,7 @@ __all__ = [
     "Session",
     "WhyNot",
     "analyse",
+    "check",
     "load",
     "load_all",
     "new",

@@ -1,21 +1,26 @@
 """Test each move of a game by exact counting, and shrink a counterexample to a few squares."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
+from agent.check.blame import Blame, Derivations
 from agent.engine.options import Options
+from agent.engine.worker import Interrupted
 from agent.formats import native
-from agent.game.firing import Move
+from agent.game.firing import Firing, Move
 from agent.game.minefield import Minefield, mine_counts
 from agent.game.position import Position
 from agent.play.session import Session
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.layouts import certain_squares, count_layouts
+from rules.kit.words import joined
 from rules.odds.counting import OverBudget
+
+_MOST_FACTS = 6  # An explanation shows this many of the facts behind a move.
 
 
 class Counterexample(NamedTuple):
@@ -24,6 +29,25 @@ class Counterexample(NamedTuple):
     minefield: Minefield
     position: Position
     move: Move
+    blame: Blame
+    others: tuple[str, ...] = ()  # the other rules that move wrongly for the same cause
+
+    @property
+    def culprit(self) -> str:
+        """The rule to fix, or "a or b" if the mistake may be in either."""
+        return " or ".join(sorted(self.blame.suspects))
+
+    @property
+    def explanation(self) -> list[str]:
+        """The facts that led to the move, and where the mistake is. It may be empty."""
+        lines = list(self.blame.facts[-_MOST_FACTS:])
+        if self.others:
+            lines.append(f"There are also wrong moves by {joined(self.others)}.")
+        if self.others and self.culprit != self.blame.rule:
+            lines.append(f"All these moves depend on {self.culprit}, so look there first.")
+        elif lines or self.culprit != self.move.rule:
+            lines.append(f"The mistake is in {self.culprit}.")
+        return lines
 
     @property
     def verdict(self) -> str:
@@ -40,12 +64,13 @@ class Counterexample(NamedTuple):
 
 
 class Audit(NamedTuple):
-    outcome: str  # "solved", "lost" or "stalled"
-    firings: Counter[str]
-    movers: frozenset[str]  # the rules that made moves
-    borrows: frozenset[str]  # the parts of the built-in solver that ran before the last move
-    counterexample: Counterexample | None
-    stall: Minefield | None  # where the rules stopped, if a certain move was left
+    outcome: str  # "solved", "lost", "stalled" or "timeout"
+    firings: Mapping[str, int] = {}
+    teams: frozenset[frozenset[str]] = frozenset()  # for each move, the rules that led to it
+    borrows: frozenset[str] = frozenset()  # the built-in parts that ran before the last move
+    counterexample: Counterexample | None = None
+    stall: Minefield | None = None  # where the rules stopped, if a certain move was left
+    overrun: str = ""  # what the rules were doing when their time ran out
 
 
 def audit(options: Options, minefield: Minefield) -> Audit:
@@ -54,27 +79,36 @@ def audit(options: Options, minefield: Minefield) -> Audit:
     opened = session.minefield
     board = Board.of(opened.position, options.budget)
     certain: dict[int, bool] = {}  # A certain square stays certain, so it is not counted again.
-    counterexample = None
+    counterexample, derivations, overrun = None, Derivations(), ""
+    teams: set[frozenset[str]] = set()
     ran: set[str] = set()
     borrows: set[str] = set()
-    while not session.outcome and (firing := session.step()):
-        ran.update(firing.borrowed)
-        if firing.squares:  # What ran earlier may have left its results in a fact or a variable.
-            borrows |= ran
-        if not counterexample and not firing.verdicts.items() <= certain.items():
-            certain.update(_certain(board))
-        if not counterexample and not firing.verdicts.items() <= certain.items():
-            for move in firing.moves:
-                counterexample = counterexample or _refute(move, board, certain, opened)
-        board.update(session.turns[-1].changes)
-    missed = not (session.outcome or counterexample) and _certain(board)
+    try:
+        for firing in session.run():
+            ran.update(firing.borrowed)
+            if firing.squares:  # What ran earlier may have left its results in a variable.
+                borrows |= ran
+                teams.add(derivations.team(firing))
+            if not counterexample and not firing.verdicts.items() <= certain.items():
+                certain.update(_certain(board))
+            if not counterexample and not firing.verdicts.items() <= certain.items():
+                counterexample = _refute(firing, board, certain, opened, derivations)
+            if firing.derived:
+                derivations.add(firing)
+            board.update(session.turns[-1].changes)
+    except Interrupted as error:
+        if error.how != "timeout":
+            raise
+        overrun = str(error)
+    missed = not (session.outcome or counterexample or overrun) and _certain(board)
     return Audit(
-        session.outcome or "stalled",
+        "timeout" if overrun else session.outcome or "stalled",
         Counter(firing.rule for firing in session.firings),
-        frozenset(firing.rule for firing in session.firings if firing.squares),
+        frozenset(teams),
         frozenset(borrows),
         counterexample,
         session.minefield if missed else None,
+        overrun,
     )
 
 
@@ -83,20 +117,44 @@ def _certain(board: Board) -> dict[int, bool]:
 
 
 def _refute(
-    move: Move, board: Board, certain: dict[int, bool], opened: Minefield
+    firing: Firing, board: Board, certain: dict[int, bool], opened: Minefield, facts: Derivations
 ) -> Counterexample | None:
-    """Try to move the hidden mines so that the game is the same until this move, which loses."""
-    square, mine = board.grid.id(move.row, move.col), move.action == "flag"
+    """Try to move the hidden mines so that the game is the same until this firing, which loses."""
     position = Position(board.rows, board.cols, board.mines, tuple(board.status))
-    if certain.get(square) == mine:
-        return None
-    with suppress(OverBudget):
-        layouts = count_layouts(board)
-        if layouts.total() and (against := layouts.given([((square,), int(not mine))])).possible():
-            flags = [other for other, shown in enumerate(board.status) if shown == FLAGGED_MINE]
-            mines = frozenset(flags + against.example(board.unknowns()))
-            return Counterexample(Minefield(opened.position, mines), position, move)
+    flags = [square for square, shown in enumerate(board.status) if shown == FLAGGED_MINE]
+    for move in firing.moves:
+        square, mine = board.grid.id(move.row, move.col), move.action == "flag"
+        with suppress(OverBudget):
+            if certain.get(square) == mine or not (layouts := count_layouts(board)).total():
+                continue
+            if (against := layouts.given([((square,), int(not mine))])).possible():
+                mines = frozenset(flags + against.example(board.unknowns()))
+                lost = Minefield(opened.position, mines)
+                return Counterexample(lost, position, move, facts.blame(firing, mines))
     return None
+
+
+def one_for_each_cause(
+    found: Iterable[Counterexample],
+    faulty_helpers: Mapping[str, list[str]],
+    audit: Callable[[Minefield], Audit],
+) -> Iterator[Counterexample]:
+    """Yield a small counterexample for each of the fewest mistakes that explain them all.
+
+    `faulty_helpers` lists, for "flag" and for "reveal", the helpers that make such moves wrongly.
+    """
+    simplest: dict[tuple[frozenset[str], str], Counterexample] = {}
+    for each in sorted(found, key=complexity):
+        suspects = each.blame.suspects.union(faulty_helpers[each.move.action])
+        simplest.setdefault((suspects, each.move.rule), each)
+    while simplest:
+        votes = Counter(suspect for suspects, _ in simplest for suspect in suspects)
+        likeliest = max(sorted(votes), key=votes.__getitem__)
+        explained = {key: simplest.pop(key) for key in list(simplest) if likeliest in key[0]}
+        best = shrink(next(iter(explained.values())), audit)
+        common = frozenset.intersection(*(suspects for suspects, _ in explained))
+        others = tuple(sorted({mover for _, mover in explained} - {best.move.rule}))
+        yield best._replace(blame=best.blame._replace(suspects=common), others=others)
 
 
 SMALL = 20  # A window around the bad move has at most this many squares.
@@ -110,13 +168,16 @@ def complexity(found: Counterexample) -> tuple[int, int, int, int]:
 
 
 def shrink(best: Counterexample, audit: Callable[[Minefield], Audit]) -> Counterexample:
-    """Keep changing to a simpler field that the same rule loses, until none is found."""
+    """Keep changing to a simpler field that is lost for the same reason, until none is found."""
     work = _MOST_PLAYED
     while work > 0:
         for field in filter(None, _simpler(best)):
             work -= len(field.position.status)
-            found = audit(field).counterexample
-            if found and found.move.rule == best.move.rule and complexity(found) < complexity(best):
+            result = audit(field)
+            if result.overrun:
+                return best
+            found = result.counterexample
+            if found and _cause(found) == _cause(best) and complexity(found) < complexity(best):
                 best = found
                 break
             if work <= 0:
@@ -124,6 +185,10 @@ def shrink(best: Counterexample, audit: Callable[[Minefield], Audit]) -> Counter
         else:
             break
     return best
+
+
+def _cause(found: Counterexample) -> tuple[object, ...]:
+    return found.move.rule, found.blame.rule, found.blame.suspects
 
 
 def _simpler(found: Counterexample) -> Iterator[Minefield | None]:

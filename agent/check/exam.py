@@ -5,13 +5,17 @@ from random import Random
 from typing import NamedTuple
 
 from agent.bundled import testcases
-from agent.check.ladder import ladder, play_to_end, puzzle
+from agent.check.ladder import ladder, puzzle
 from agent.engine.options import Options
 from agent.formats.reading import load
 from agent.game.minefield import PRESETS, Minefield, playable
 from agent.play.generate import new
+from agent.play.puzzles import play_to_end
 from rules import TECHNIQUE_OF, TECHNIQUES
+from rules.chain import Chain
+from rules.kit.facts import UNKNOWN
 
+EXTRA = Chain.technique  # The course does not ask for it, and tries all combinations instead.
 _PUZZLES = 1000
 _GAMES = {"beginner": 10, "intermediate": 4}
 
@@ -65,7 +69,13 @@ class Exam(NamedTuple):
         """Return the exam. A teacher's `own` fields replace the built-in scored fields."""
         options = Options(course=course)
         questions = [_question(field, options) for field in list(own) or scored()]
-        return cls(questions, ladder(), list(unscored()), timeout, course)
+        rungs = sorted(ladder().items(), key=lambda rung: rung[0] == EXTRA)
+        ordered = {technique: sorted(puzzles, key=size) for technique, puzzles in rungs}
+        return cls(questions, ordered, list(unscored()), timeout, course)
+
+
+def size(field: Minefield) -> tuple[int, int]:
+    return len(field.position.status), field.position.status.count(UNKNOWN)
 
 
 def _question(field: NamedField, options: Options) -> Question:

@@ -1,22 +1,25 @@
 """Mark a class: check each rule file, and give it points by a scheme that a teacher can change."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, partial
 from math import log
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import rules
 from agent.check import SKELETONS
-from agent.check.exam import Exam, Question
+from agent.check.copies import Likeness, find_copies
+from agent.check.exam import EXTRA, Exam, Question
 from agent.check.probes import names_of
 from agent.check.report import Answer, Report, check_rules, time_rules
 from agent.check.submissions import Submission, SubmittedFile
 from agent.engine.api import did_you_mean
 from agent.errors import BadInput, MinesweeperError
 from agent.files import decode, read_bytes
+from agent.play.puzzles import techniques
 from agent.workers import map_in_order
+from rules.combinations import Combinations
 from rules.kit.words import joined
 
 if sys.version_info >= (3, 11):
@@ -66,7 +69,10 @@ class Scheme(NamedTuple):
             _overlay(tables, _tables(path), path)
         most = Points(*(tables[part].pop("points") for part in Points._fields))
         figures = tables["tests"] | tables["performance"]
-        scheme = cls(most, **figures, allow=tuple(dict.fromkeys(allow)))
+        allowed = tuple(dict.fromkeys([*figures.pop("allow"), *allow]))
+        for name in allowed:
+            _check_name(name, techniques(), f"technique {name} to allow", path or "allow")
+        scheme = cls(most, **figures, allow=allowed)
         if not 0 < scheme.full < scheme.none:
             cause = "in [performance], `full` must be above 0, and `none` must be above `full`"
             raise BadInput.at(str(path), None, cause)
@@ -78,7 +84,8 @@ class Scheme(NamedTuple):
         If `needs` is None, return those that are not allowed on any field.
         """
         everywhere = needs is None or not self.only_where_needed
-        allowed = [names_of(each) for each in self.allow if everywhere or each == needs]
+        needed = [needs, Combinations.technique] if needs == EXTRA else [needs]
+        allowed = [names_of(each) for each in self.allow if everywhere or each in needed]
         return sorted(set(borrows).difference(*allowed))
 
     def withheld(self, question: Question, answer: Answer) -> str:
@@ -88,7 +95,7 @@ class Scheme(NamedTuple):
         if answer.outcome != "solved":
             return answer.outcome
         if answer.unsound:  # This holds even if their moves on this field were certain.
-            return f"an unsound rule moved ({joined(sorted(answer.unsound))})"
+            return f"an unsound rule took part ({joined(sorted(answer.unsound))})"
         borrowed = self.forbidden(answer.borrows, question.needs)
         return f"borrowed {joined(borrowed)}" if borrowed else ""
 
@@ -119,7 +126,8 @@ class Scheme(NamedTuple):
             f"rules in your language. Up to {self.full:g} times their time gets full points, "
             f"and {self.none:g} times or more gets none.",
             "tests": "You earn a field if sound rules solve it without the built-in solver."
-            f"{allowed} Each unsound rule costs {self.unsound:g} of these points.",
+            f"{allowed} Each mistake that leads to wrong moves costs {self.unsound:g} of these "
+            "points.",
         }
 
 
@@ -130,22 +138,25 @@ def _tables(path: str) -> dict[str, Any]:
         raise BadInput.at(path, None, f"the file is not valid TOML: {error}") from None
 
 
+def _check_name(name: str, names: Collection[str], what: str, path: str) -> None:
+    if name not in names:
+        hint = did_you_mean(name, names) or f"the known names are {joined(list(names))}"
+        raise BadInput.at(path, None, f"there is no {what}; {hint}")
+
+
 def _overlay(tables: dict[str, Any], changes: dict[str, Any], path: str) -> None:
     """Copy a teacher's settings over the defaults, and refuse any that is unknown or invalid."""
-
-    def known(name: str, names: Collection[str], what: str) -> None:
-        if name not in names:
-            hint = did_you_mean(name, names) or f"the known names are {joined(list(names))}"
-            raise BadInput.at(path, None, f"there is no {what}; {hint}")
-
     for table, values in changes.items():
-        known(table, tables, f"table [{table}]")
+        _check_name(table, tables, f"table [{table}]", path)
         if not isinstance(values, dict):
             raise BadInput.at(path, None, f"write [{table}] on a line, then its settings below")
         for key, value in values.items():
-            known(key, tables[table], f"setting {key} in [{table}]")
+            _check_name(key, tables[table], f"setting {key} in [{table}]", path)
             if isinstance(tables[table][key], bool):
                 wanted, right = "true or false", isinstance(value, bool)
+            elif isinstance(tables[table][key], list):
+                wanted = 'a list of names, such as ["combinations"]'
+                right = isinstance(value, list) and all(isinstance(each, str) for each in value)
             else:
                 wanted = "a number of 0 or more"
                 right = type(value) in (int, float) and 0 <= value < 10**9
@@ -173,6 +184,7 @@ class StudentMarks(NamedTuple):
 
     submission: Submission
     files: list[Marks]
+    similar: Sequence[Likeness] = ()
 
     @property
     def marks(self) -> Marks | None:
@@ -203,45 +215,36 @@ def mark(
 ) -> Iterator[StudentMarks]:
     """Yield the marks of each submission in order, as soon as they are ready."""
     files = [file for submission in submissions for file in submission.files]
-    # The shipped rules are timed in the same run and language, as the standard for speed.
-    languages = sorted({file.language for file in files if not file.problem})
-    patient = exam._replace(timeout=_SHIPPED_TIMEOUT)
-    tasks: list[Callable[[], Any]] = [
-        *(partial(time_rules, _shipped(language), patient) for language in languages),
-        *(partial(_check, exam, file) for file in files),
-    ]
-    results = map_in_order(_result_or_error, tasks, max(min(jobs, len(files)), 1))
-    shipped = dict(zip(languages, results))
+    reports = map_in_order(partial(_check, exam), files, max(min(jobs, len(files)), 1))
+
+    @cache
+    def shipped_times(language: str) -> list[float]:
+        """The standard for speed. It is measured in this run, once some field has been earned."""
+        return time_rules(_shipped(language), exam._replace(timeout=_SHIPPED_TIMEOUT))
 
     def marks_of(file: SubmittedFile) -> Marks:
-        report = next(results)
+        report = next(reports)
         if isinstance(report, MinesweeperError):
             return Marks(file, error=report)
-        if isinstance(times := shipped[file.language], MinesweeperError):
-            raise times
         scores = [
             FieldScore(question, answer, withheld)
             if (withheld := scheme.withheld(question, answer))
-            else scheme.earned(question, answer, seconds)
-            for question, answer, seconds in zip(exam.questions, report.answers, times)
+            else scheme.earned(question, answer, shipped_times(file.language)[index])
+            for index, (question, answer) in enumerate(zip(exam.questions, report.answers))
         ]
         return Marks(file, report, None, scores, scheme.points(report, scores))
 
-    for submission in submissions:
-        yield StudentMarks(submission, [marks_of(file) for file in submission.files])
+    for submission, similar in zip(submissions, find_copies(submissions)):
+        yield StudentMarks(submission, [marks_of(file) for file in submission.files], similar)
 
 
-def _result_or_error(task: Callable[[], Any]) -> Any:
+def _check(exam: Exam, file: SubmittedFile) -> Report | MinesweeperError:
+    if file.problem:
+        return BadInput(file.problem)
     try:
-        return task()
+        return check_rules((file.source, file.text), exam)
     except MinesweeperError as error:
         return error
-
-
-def _check(exam: Exam, file: SubmittedFile) -> Report:
-    if file.problem:
-        raise BadInput(file.problem)
-    return check_rules((file.source, file.text), exam)
 
 
 def _shipped(language: str) -> tuple[str, str]:

@@ -1,24 +1,21 @@
-"""Watch a rule file from inside its process: what it borrows, its time, and its two helpers."""
+"""Watch a rule file from inside its process: what it borrows, and how much time it takes."""
 
 import gc
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from functools import wraps
 from importlib import import_module
 from inspect import isfunction
 from pkgutil import walk_packages
 from time import perf_counter, process_time
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from experta import Rule
 
 from agent.engine.api import Engine, Listener, Phase, RuleSet
-from agent.engine.experta.compat import ACTION_ATTRIBUTE
-from agent.engine.experta.faults import fault
+from agent.engine.experta.compat import ACTION_ATTRIBUTE, action_of
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.engine.loader import compile_rules
-from agent.errors import RuleError
 from agent.game.firing import Firing
 from rules import TECHNIQUES
 from rules.kit.base import rule_name
@@ -137,6 +134,15 @@ def lap(rules: "Metered") -> float:
     return seconds
 
 
+def inherited_rules(metered: "Metered") -> frozenset[str]:
+    """Return the built-in rules that the file takes in, by a base class or by `batch`."""
+    rules: Any = metered.rules
+    if isinstance(rules, ExpertaRules):
+        built_in = (rule for rule in rules.given if action_of(rule).__module__.startswith("rules."))
+        return frozenset(map(rule_name, built_in))
+    return frozenset(rules.inherited)
+
+
 class Metered(Listener):
     """A rule set that times its engines, and notes on each firing what it borrowed.
 
@@ -147,6 +153,7 @@ class Metered(Listener):
     def __init__(self, rules: RuleSet, detector: BorrowingDetector) -> None:
         self.rules, self.detector = rules, detector
         self.seconds, self.timing = 0.0, False
+        self._inherited = inherited_rules(self)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.rules, name)
@@ -166,6 +173,8 @@ class Metered(Listener):
             self.seconds += used if _waits() == waits else passed
         if firing:
             firing.borrowed += self.detector.take()
+            if firing.rule in self._inherited:
+                firing.borrowed += (firing.rule,)
 
 
 def _waits() -> int:
@@ -173,94 +182,3 @@ def _waits() -> int:
     if sys.platform == "win32":
         return 0
     return getrusage(RUSAGE_SELF).ru_nvcsw
-
-
-_SIDE = 5  # The helpers are tried on a 5 x 5 board of unknown squares.
-_LISTS = [(12,), (), (0,), (7, 24), (1, 5, 6), (6, 7, 8, 11, 13, 16, 17, 18)]
-_VERBS = ("flag", "reveal")
-
-
-class Helper(NamedTuple):
-    """The verdict on one of the two "all surrounding unknowns" functions."""
-
-    key: str  # its name in Jess, whatever the language
-    name: str
-    verdict: str  # "own", "wrong" or "supplied"
-    why: str
-
-
-class _Supplied(BaseException):
-    """The call reached the ready-made function that every rule file is given."""
-
-
-def try_helpers(metered: Metered) -> list[Helper]:
-    """Call the file's two helper functions directly, and judge the moves that they make."""
-    rules: Any = metered.rules
-    python = isinstance(rules, ExpertaRules)
-    helpers = []
-    for verb in _VERBS:
-        key = f"{verb}AllSurroundingUnknowns"
-        name = f"{verb}_all_surrounding_unknowns" if python else key
-        try:
-            why = _mistake(rules, name, verb, _call_python if python else _call_jess)
-        except _Supplied:
-            helpers.append(Helper(key, name, "supplied", "your file uses the ready-made function"))
-        else:
-            right = "it is correct for an empty list, for one square and for longer lists"
-            helpers.append(Helper(key, name, "wrong" if why else "own", why or right))
-    return helpers
-
-
-def _mistake(rules: Any, name: str, verb: str, call: Callable[..., Firing]) -> str:
-    """Describe the first list of squares that the helper gets wrong. Return "" if there is none."""
-    for ids in _LISTS:
-        given = f"given the list {_squares(ids)}" if ids else "given an empty list"
-        engine = rules.start(Board(_SIDE, _SIDE, 8), set(rules.descriptions), "indexed")
-        try:
-            conclusions = call(rules, engine, name, ids).conclusions
-        except RuleError as error:
-            return f"{given}, it fails: {error}"
-        moves = {
-            "flag": {square for each in conclusions for square in each.mines},
-            "reveal": {square for each in conclusions for square in each.safe},
-        }
-        if moves != {**{each: set() for each in _VERBS}, verb: set(ids)}:
-            did = [f"{each}s {_squares(sorted(moves[each]))}" for each in _VERBS if moves[each]]
-            return f"{given}, it {' and '.join(did) or 'does nothing'}"
-    return ""
-
-
-def _squares(ids: Any) -> str:
-    return f"[{', '.join(map(str, ids))}]"
-
-
-def _call_jess(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Firing:
-    if not rules.defines(name):
-        raise _Supplied
-    firing: Firing = engine.call_helper(name, ids)
-    return firing
-
-
-def _call_python(rules: Any, engine: Any, name: str, ids: tuple[int, ...]) -> Firing:
-    firing = engine.knowledge._firing = Firing(name, (), (), engine.board.grid)
-    try:
-        with _without_supplied(name):
-            getattr(engine.knowledge, name)(ids)
-    except (Exception, SystemExit) as error:
-        raise fault(rules.source, error) from None
-    return firing
-
-
-@contextmanager
-def _without_supplied(name: str) -> Iterator[None]:
-    """Take the ready-made method away, to notice a method that only calls `super()`."""
-
-    def refuse(*_: object, **__: object) -> None:
-        raise _Supplied
-
-    supplied = getattr(Hooks, name)
-    setattr(Hooks, name, refuse)
-    try:
-        yield
-    finally:
-        setattr(Hooks, name, supplied)

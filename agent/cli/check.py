@@ -13,6 +13,7 @@ EXAMPLES = """
 minesweeper check --skeleton py > mine.py   # start a rule file
 minesweeper check mine.py                   # test it, and get advice on what to do next
 minesweeper check submissions/ --csv marks.csv --reports feedback/   # mark a class
+minesweeper check download.zip --gradebook export.csv --column Minesweeper --csv upload.csv
 """
 _SKELETONS = {"clp": "minesweeper.clp", "py": "minesweeper.py", "toml": "points.toml"}
 
@@ -42,6 +43,17 @@ def configure(parser: arguments.Parser) -> None:
     add("--reports", metavar="DIR", help="save a feedback page for each student, and an index")
     add("--out", metavar="DIR", help="save each counterexample here as a .mine file")
     arguments.add_json(parser)
+    more(
+        "--gradebook",
+        metavar="FILE",
+        help="make --csv a copy of this gradebook from the course site, with --column filled in",
+    )
+    more("--column", metavar="NAME", help="the column of --gradebook that gets the points")
+    more(
+        "--gradescope",
+        metavar="FILE",
+        help="take RULES as one student's submission, and save Gradescope's results.json here",
+    )
     more("--scheme", metavar="FILE", help="read the marking scheme from this TOML file")
     more(
         "--allow",
@@ -56,7 +68,7 @@ def configure(parser: arguments.Parser) -> None:
         type=arguments.whole(1, 86_400),
         default=20,
         metavar="SECONDS",
-        help="give up on a file that spends this long on one field (default 20)",
+        help="the time allowed for each field; a field that takes longer is lost (default 20)",
     )
     more(
         "--jobs",

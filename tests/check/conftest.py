@@ -1,13 +1,12 @@
 import pytest
 
 from agent.check import exam
-from agent.check.ladder import ladder
 
 
 @pytest.fixture(scope="session")
 def short_exam():
-    rungs = {technique: puzzles[:6] for technique, puzzles in ladder().items()}
     whole = exam.Exam.of(timeout=120)
+    rungs = {technique: puzzles[:6] for technique, puzzles in whole.ladder.items()}
     questions = [each for each in whole.questions if each.name[0].isdigit()]
     return whole._replace(questions=questions, ladder=rungs, unscored=whole.unscored[:60])
 

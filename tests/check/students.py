@@ -3,8 +3,8 @@
 import io
 import re
 import zipfile
+from pathlib import Path
 
-from agent.check import SKELETONS
 from tests.support.fields import CLP
 
 JESS_HELPERS = """
@@ -60,6 +60,10 @@ def jess_before(rule):
     return JESS_HELPERS + re.split(rf"\(defrule {rule}\s", CLP.read_text())[0]
 
 
+def rule_file(name):
+    return Path(__file__).with_name("files").joinpath(f"{name}.txt").read_text()
+
+
 def zipped(files):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -80,10 +84,7 @@ CLASS = {
     "basic.py": BASIC,
     "lucky.py": python(PYTHON_HELPERS, ONE_NUMBER, LUCK),
     "borrowing.clp": BORROWS,
-    "peeking.py": python(PEEK),
-    "skeleton.clp": (SKELETONS / "minesweeper.clp").read_text(),
     "broken.clp": "(defrule a (MineSquare",
-    "hanging.py": python("    @Rule(Remaining())\n    def spin(self):\n        while True: pass"),
     "misnamed/minesweeper.clp.txt": COMPLETE,
     "=1+1 <img src=x>/README": "",
 }

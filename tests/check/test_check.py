@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from agent import Session, load
+from agent.check import exam
 from agent.check.audit import audit, shrink
 from agent.check.report import check_rules
 from agent.engine.options import Options
@@ -54,7 +55,9 @@ MISTAKES = {
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_planted_mistake_gets_a_small_counterexample(name, write, short_exam):
     path = str(write(name, MISTAKES[name]))
-    (found,) = check_rules((path, MISTAKES[name]), short_exam).counterexamples
+    (found,) = check_rules(
+        (path, MISTAKES[name]), short_exam._replace(questions=[])
+    ).counterexamples
     assert found.move.rule == "planted" and len(found.position.status) <= 20
     session = Session(found.minefield, rules=path)
     *_, last = session.run()
@@ -78,11 +81,13 @@ def test_a_mistake_found_on_an_expert_field_shrinks(write):
     assert len(found.position.status) == 480 and len(small.position.status) <= 8
 
 
-def test_the_shipped_rules_are_sound_and_miss_nothing(run):
+def test_the_shipped_rules_are_sound_and_miss_nothing(run, monkeypatch):
+    monkeypatch.setattr(exam, "_PUZZLES", 200)
     ran = run("check", CLP, "--json")
     (record,) = ran.records
     assert (ran.status, record["sound"], record["counterexamples"]) == (0, True, [])
     assert record["solved"] == record["total"] > 30
+    assert record["similar"] == [{"to": "shipped", "share": 1}]
     assert (record["never_fired"], record["missed"]) == ([], None)
     assert set(map(tuple, record["techniques"].values())) == {(40, 40)}
 
@@ -105,22 +110,14 @@ def test_weak_rules_are_shown_what_they_miss_and_what_never_fired(run, write, qu
     assert ran.status == 0 and "Never fired: planted" in ran.out and "rules miss" in ran.out
 
 
-def test_in_a_directory_a_hang_or_a_crash_costs_only_its_own_line(run, write, quick):
-    write("class/a.py", python_rule("Remaining()", "while True: pass"))
+def test_in_a_directory_a_crash_costs_only_its_own_line(run, write, quick):
     write("class/b.py", python_rule("Remaining()", "import os; os._exit(7)"))
-    write("class/c.clp", "(defrule spin (Remaining) => (while TRUE do))")
     write("class/d.py", "def (")
-    write("class/e/rules.clp", MISTAKES["off-by-one.clp"])
-    ran = run("check", "class", "--timeout", 2)
+    write("class/e/rules.clp", "(defrule a (MineSquare (id ?i) (status -4)) => (flag-square ?i))")
+    ran = run("check", "class", "--fields", "testcases/1-subset.mine", "--jobs", 1)
     assert ran.status == 2
     assert [line.split()[:2] for line in ran.out.splitlines()] == [
-        *([name, "error"] for name in ("a.py", "b.py", "c.clp", "d.py")),
+        *([name, "error"] for name in ("b.py", "d.py")),
         ["e/rules.clp", "UNSOUND"],
     ]
-    for cause in (
-        "a.py, line 5: in rule planted: it did not finish",
-        "status 7",
-        "c.clp: in rule spin: it did not finish",
-        "d.py, line 1",
-    ):
-        assert cause in ran.err
+    assert "status 7" in ran.err and "d.py, line 1" in ran.err

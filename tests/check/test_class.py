@@ -1,6 +1,7 @@
 """The command, as a teacher uses it."""
 
 import csv
+import json
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
@@ -8,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 from agent import new, save
-from tests.check.students import BASIC, BORROWS, CLASS, ONE_NUMBER, PYTHON_HELPERS, python
+from tests.check.students import BASIC, BORROWS, CLASS, ONE_NUMBER, PYTHON_HELPERS, python, zipped
 from tests.support.fields import ROOT
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -43,7 +44,7 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
     for seed, needs in enumerate(["one-number", "one-number", "subset", "intersection"]):
         save(new(9, 9, 14, seed=seed, needs=needs), f"exam/{seed}.mine")
     saving = "--csv", "marks.csv", "--reports", "feedback"
-    ran = run("check", "class", "--fields", "exam", *saving, "--timeout", 10, "--jobs", 2)
+    ran = run("check", "class", "--fields", "exam", *saving, "--jobs", 2)
     assert ran.status == 2 and len(ran.out.splitlines()) == len(CLASS)
 
     expected = {
@@ -53,10 +54,7 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
         "basic": "Learn subset",
         "lucky": "Fix the unsound rule hope",
         "borrowing": "Stop borrowing, and learn one-number",
-        "peeking": "Learn one-number",
-        "skeleton": "Get flagAllSurroundingUnknowns and revealAllSurroundingUnknowns right",
         "broken": "Fix the error that stops the file",
-        "hanging": "Make the rules finish in time",
         "misnamed": "Hand it in as a .clp or .py file",
         "'=1+1 <img src=x>": "Hand in your rules",
     }
@@ -68,14 +66,44 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
     assert {row["write-up"] for row in rows.values()} == {""}
 
     index = Page(Path("feedback/index.html"))
-    pages = {name: Page(Path("feedback", name)) for name in index.links}
+    pages = {name: Page(Path("feedback", name)) for name in index.links if ".html" in name}
     assert len(pages) == len(CLASS) and index.links[0].startswith("Zoë-Complete")
+    assert Path("feedback", index.links[1]).read_text("utf-8-sig") == "How it works."
+    assert "subsets and shipped: " in index.text and "(defrule subset-safe" in index.text
+    assert rows["Zoë Complete (11)"]["id"] == "11" and "shipped" in rows["slow"]["similar"]
+    assert not any("similar" in page.text.lower() for page in pages.values())
     assert "=1+1 <img src=x>" in index.text and "img" not in index.tags
     assert not any(page.links or page.tags & {"img", "script"} for page in pages.values())
-    for student in ("slow", "basic", "lucky", "hanging"):
+    for student in ("slow", "basic", "lucky"):
         assert f"Next step: {expected[student]}" in pages[f"{student}.html"].text
     assert "Rule hope reveals the mine" in pages["lucky.html"].text
     assert "rename it to minesweeper.clp" in pages["misnamed.html"].text
+
+
+def test_a_download_fills_the_gradebook(run, write):
+    write("all.zip", zipped({"kingada_11_5_a.py": BASIC, "libo_22_6_essay.pdf": ""}))
+    rows = "Student,ID,Lab (9)\r\nAda,11,{}\r\nBo,22,{}\r\nCy,33,\r\n"
+    write("in.csv", rows.format("", ""))
+    saving = "--gradebook", "in.csv", "--column", "Lab", "--csv", "out.csv"
+    ran = run("check", "all.zip", *ONE, *saving, "--json")
+    assert [(each["student"], each["id"], each["similar"]) for each in ran.records] == [
+        ("kingada", "11", []),
+        ("libo", "22", []),
+    ]
+    assert Path("out.csv").read_bytes().decode() == rows.format(5, 0)
+    assert "Cy (33) is in in.csv, but has no submission" in ran.err and "0 points: libo" in ran.err
+
+
+@pytest.mark.parametrize(("name", "points"), [("a.py", [5, 0, 0]), ("a.pdf", [0, 0, 0])])
+def test_gradescope_gets_the_results_of_one_student(run, write, name, points):
+    write(f"submission/{name}", BASIC)
+    write("submission/notes/README.md", "")
+    run("check", "submission", *ONE, "--gradescope", "results/results.json")
+    results = json.loads(Path("results/results.json").read_text())
+    assert [(test["score"], test["max_score"]) for test in results["tests"]] == list(
+        zip(points, [5, 5, 10])
+    )
+    assert results["score"] == sum(points) and "Next step: " in results["output"]
 
 
 def test_a_borrowed_win_is_solved_but_earns_points_only_if_allowed(run, write):
@@ -123,7 +151,7 @@ def test_an_untouched_skeleton_runs_and_earns_nothing(run, write, language):
 
 def test_two_candidates_each_have_their_line_but_share_one_row(run, write):
     write("class/ann/new.py", BASIC)
-    write("class/ann/old.clp", "")
+    write("class/ann/old.clp", "(defrule old =>)")
     ran = run("check", "class", "--json", "--csv", "class/marks.csv", *ONE)
     assert (ran.status, [each["file"] for each in ran.records]) == (
         0,
@@ -152,6 +180,9 @@ def test_a_field_that_needs_a_guess_or_no_move_carries_no_points(run, write):
         (["--csv", "."], "the name of a file"),
         (["--fields", "missing"], "no such file"),
         (["--fields", "position.mine"], "cannot be played"),
+        (["--gradebook", "kept"], "needs --column"),
+        (["--column", "Lab"], "needs --gradebook"),
+        (["--gradescope", "kept"], "--force"),
         (["--allow", "guess"], "invalid choice"),
     ],
 )

@@ -14,6 +14,7 @@ from tests.check.students import (
     PEEK,
     PYTHON_HELPERS,
     python,
+    rule_file,
 )
 from tests.support.fields import case
 
@@ -32,6 +33,7 @@ IN_A_FACT = """
 ROADS = {
     "function.clp": (BORROWS, "try-all-combinations"),
     "guess.clp": ("(defrule go (Remaining) => (best-guess))", "best-guess"),
+    "batch.clp": ('(batch "rules/minesweeper.clp")', "subset-safe"),
     "in-a-fact.clp": (IN_A_FACT, "odds"),
     "inherited.py": (python(base="BuiltinRules"), "subset-safe"),
     "one-technique.py": (
@@ -72,7 +74,10 @@ ROADS = {
 @pytest.mark.parametrize("name", ROADS)
 def test_every_road_to_the_built_in_solver_is_seen(name, short_exam):
     text, borrowed = ROADS[name]
-    report = check_rules((name, text), short_exam._replace(unscored=[]))
+    ladder = {technique: short_exam.ladder[technique] for technique in ("one-number", "subset")}
+    report = check_rules(
+        (name, text), short_exam._replace(unscored=[], ladder=ladder, questions=[])
+    )
     assert borrowed in report.borrows
     assert not any(rung.own for rung in report.ladder.values())
 
@@ -89,7 +94,8 @@ def test_an_allowance_covers_one_technique_in_both_languages():
     assert scheme.forbidden(names, "subset") == ["best-guess", "odds", "subset-safe"]
     strict = scheme._replace(only_where_needed=True)
     assert strict.forbidden(names, "subset") == names
-    assert strict.forbidden(names, "combinations") == scheme.forbidden(names)
+    for needs in ("combinations", "chain"):
+        assert strict.forbidden(names, needs) == scheme.forbidden(names)
 
 
 def test_the_mines_are_not_in_the_process_of_the_rules(short_exam, write):
@@ -121,14 +127,29 @@ HELPERS = {
     "short.clp": (
         JESS_FLAG.format("(if (> (length$ ?ids) 0) then (flag-square (nth$ 1 ?ids)))"),
         "wrong supplied",
-        "given the list [7, 24], it flags [7]",
+        "given the list [13, 24], it flags [13]",
     ),
+    "fact.clp": (rule_file("helper-takes-fact.clp"), "own own", "a square's fact"),
+    "fact.py": (python(FLAG.format("self.conclude_that(mines=ids.unknowns)")), "own supplied", ""),
+    "wrong-fact.py": (
+        python(FLAG.format("self.conclude_that(mines=ids.unknowns[:1])")),
+        "wrong supplied",
+        "given a square's fact, where the unknown neighbours are [13, 24], it flags [13]",
+    ),
+    "id.py": (
+        python(FLAG.format("self.conclude_that(mines=self.board.slots(ids)[2])")),
+        "own supplied",
+        "a square's id",
+    ),
+    "endless.clp": (JESS_FLAG.format("(while TRUE do)"), "wrong supplied", "does not finish"),
 }
 
 
 @pytest.mark.parametrize("name", HELPERS)
 def test_the_two_helpers_are_called_directly(name, short_exam):
     text, verdicts, why = HELPERS[name]
-    report = check_rules((name, text), short_exam._replace(unscored=[], ladder={}))
+    report = check_rules(
+        (name, text), short_exam._replace(unscored=[], ladder={}, questions=[], timeout=10)
+    )
     assert [helper.verdict for helper in report.helpers] == verdicts.split()
     assert why in report.helpers[0].why

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from agent.check.exam import Question
+from agent.check.helpers import Helper
 from agent.check.marking import FieldScore, Scheme
-from agent.check.probes import Helper
 from agent.check.report import Answer, Report
 from agent.errors import BadInput
 
@@ -48,6 +48,8 @@ def test_stalling_never_pays():
 def test_a_scheme_changes_only_what_it_names(write):
     scheme = Scheme.read(str(write("s.toml", "\ufeff[tests]\npoints = 40\nunsound = 0.5")))
     assert points(scheme, [1], unsound=1) == (5, 5, 39.5)
+    scheme = Scheme.read(str(write("s.toml", "[tests]\nallow = ['chain']")), ["subset"])
+    assert scheme.allow == ("chain", "subset")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,8 @@ def test_a_scheme_changes_only_what_it_names(write):
         ("[tests]\npoints = nan", "0 or more"),
         ("[tests]\npoints = true", "0 or more"),
         ("[tests]\nonly_where_needed = 1", "true or false"),
+        ('[tests]\nallow = "chain"', "a list of names"),
+        ('[tests]\nallow = ["combination"]', r"did you mean combinations\?"),
         ("[performance]\nfull = 50", "`none` must be above `full`"),
         ("[tests]\npoints: 1", "line 2"),
     ],

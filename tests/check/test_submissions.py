@@ -3,12 +3,12 @@ import zipfile
 
 import pytest
 
-from agent.check import submissions
-from agent.check.feedback import page_names
+from agent.check import SKELETONS, archives
+from agent.check.pages import page_names
 from agent.check.submissions import Submission, gather
 from agent.engine.loader import compile_rules
 from agent.errors import BadInput
-from tests.check.students import zipped
+from tests.check.students import BASIC, BORROWS, zipped
 
 
 def found(root):
@@ -62,14 +62,85 @@ def test_nobody_is_dropped_in_silence(write, tmp_path, name, content, said):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_archives_have_limits_on_what_they_unpack_to(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(submissions, "MOST_BYTES", 6 << 20)
-    half = zipped({"video": bytes(4 << 20)})
-    write("c/nested.zip", zipped({"a.zip": half, "b.zip": half}))
-    write("c/long.zip", zipped({"a.clp": ";" * (5 << 20)}))
-    everyone = found(tmp_path / "c")
-    assert "over the limit of 6 MB unpacked" in everyone["nested.zip"].problem
-    assert "over the limit of 4 MB" in everyone["long.zip"].files[0].problem
+def test_each_student_has_a_limit_on_what_is_read_from_archives(write, monkeypatch):
+    monkeypatch.setattr(archives, "MOST_BYTES", 6 << 20)
+    long, video = ";" * (3 << 20), zipped({"video": bytes(7 << 20), "a.clp": ""})
+    download = {"many.zip": zipped({"a.clp": long, "b.clp": long, "c.clp": long})}
+    download |= {"long/a.clp": long * 2, "film.zip": video, "x/a.clp": long, "y/a.clp": long}
+    everyone = found(write("all.zip", zipped(download)))
+    assert "over the limit of 6 MB unpacked" in everyone["many.zip"].files[0].problem
+    assert "over the limit of 4 MB" in everyone["long"].files[0].problem
+    for name in ("film.zip", "x", "y"):
+        assert not (everyone[name].problem or everyone[name].files[0].problem)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(("name", "text"), [("rules.clp", BORROWS), ("rules.py", BASIC)])
+def test_what_lies_beside_an_answer_is_no_second_answer(write, tmp_path, name, text, packed):
+    files = {
+        name: text,
+        "minesweeper.clp": (SKELETONS / "minesweeper.clp").read_text().replace("Name:", "Ann"),
+        "minesweeper.py": (SKELETONS / "minesweeper.py").read_text(),
+        "test_rules.py": "class Cases(unittest.TestCase): pass",
+        "tests/cases.clp": "(defrule trial =>)",
+        "run.py": "import agent",
+        "env/pyvenv.cfg": "",
+        "env/bin/tool.py": BASIC,
+        "other/lib/site-packages/rules/minesweeper.clp": BORROWS,
+    }
+    for path, content in {"all.zip": zipped(files)}.items() if packed else files.items():
+        write(f"c/ann/{path}", content)
+    (ann,) = found(tmp_path / "c").values()
+    assert (ann.problem, [file.text for file in ann.files]) == ("", [text])
+
+
+BOARD = "Lab_3_{}_attempt_2025-11-0{}-23-10-05{}".format
+DOWNLOADS = {
+    ("lovelaceada 11", "hoppergrace 22", "turingalan 33"): [
+        "lovelaceada_11_907_rules-1.clp",
+        "lovelaceada_11_98_rules.clp",
+        "lovelaceada_11_99_more-2.clp",
+        "lovelaceada_11_100_README.md",
+        "hoppergrace_LATE_22_101_essay.pdf",
+        "turingalan_33_102_work.zip",
+    ],
+    ("Ada L (11) 11", "Grace H (22) 22", "Alan T (33) 33"): [
+        "Ada L_11_assignsubmission_file/rules-1.clp",
+        "Ada L_11_assignsubmission_file/more.clp",
+        "Ada L_11_assignsubmission_onlinetext/onlinetext.html",
+        "Grace H_22_assignsubmission_file_essay.pdf",
+        "Alan T_33_assignsubmission_file_/work.zip",
+    ],
+    ("ada_l ada_l", "grace grace", "alan alan"): [
+        BOARD("ada_l", 1, "_old.clp"),
+        *(BOARD("ada_l", 2, end) for end in (".txt", "_rules-1.clp", "_more.clp", "_README")),
+        *(BOARD("grace", 1, end) for end in (".txt", "_essay.pdf")),
+        BOARD("alan", 1, "_work.zip"),
+    ],
+}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("names", DOWNLOADS, ids=["Canvas", "Moodle", "Blackboard"])
+def test_a_course_site_gives_one_submission_for_each_student(write, tmp_path, names, packed):
+    special = {"1.clp": '(batch "more.clp")', "k.zip": zipped({"a.py": BASIC})}
+    files = {name: special.get(name[-5:], "(defrule more =>)") for name in DOWNLOADS[names]}
+    for path, content in {"c.zip": zipped(files)}.items() if packed else files.items():
+        write(path if packed else f"c/{path}", content)
+    everyone = gather(str(tmp_path / ("c.zip" if packed else "c")))
+    by_name = {f"{each.student} {each.id}": each for each in everyone.submissions}
+    assert (sorted(by_name), everyone.skipped) == (sorted(names), [])
+    ada, grace, alan = map(by_name.get, names)
+    assert (ada.problem, ada.files[0].problem, alan.problem) == ("", "", "")
+    assert ada.files[0].label.endswith("rules-1.clp")
+    assert [each.suffix for each in ada.write_ups + grace.write_ups] == [".txt", ".pdf"]
+    assert grace.problem == "there is no .clp or .py file, only essay.pdf"
+
+
+def test_numbers_in_plain_names_join_no_two_students(write):
+    for names in (["hw_3_1_ann.py", "hw_3_1_bob.py"], ["ann_2025_1_a.py", "bob_2025_2_a.py"]):
+        everyone = found(write("all.zip", zipped(dict.fromkeys(names, ""))))
+        assert [each.id for each in everyone.values()] == [None, None]
 
 
 def test_a_damaged_entry_costs_only_its_student(write):

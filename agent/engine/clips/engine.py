@@ -317,12 +317,14 @@ class ClipsEngine(Engine):
             raise self._environment.fault(str(error), rule) from None
         return firing
 
-    def call_helper(self, function: str, ids: Iterable[int]) -> Firing:
-        """Call the file's function, or the supplied one, with a list. Nothing is played."""
+    def call_helper(self, function: str, argument: Iterable[int] | str) -> Firing:
+        """Call a function with a list, or with an expression for CLIPS. Nothing is played."""
+        if not isinstance(argument, str):
+            argument = f"(create$ {' '.join(map(str, argument))})"
         name = function_name(self._translation.program, function)
         self._host.begin(firing := Firing(function, (), (), self.board.grid))
         try:
-            self.machine.eval(f"({name} (create$ {' '.join(map(str, ids))}))")
+            self.machine.eval(f"({name} {argument})")
         finally:
             self._host.end()
         own = self._translation.program.functions.get(function)
