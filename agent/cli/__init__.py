@@ -23,6 +23,7 @@ from agent.cli import (
     play,
     review,
     serve,
+    site,
     solve,
     why_not,
 )
@@ -43,7 +44,21 @@ minesweeper solve          # let the rules solve the bundled test cases
 minesweeper serve          # play in a browser
 minesweeper solve --help   # show the examples and flags of one command
 """
-_COMMANDS = (solve, facts, why_not, play, analyse, review, new, convert, bench, check, serve, menu)
+_COMMANDS = (
+    solve,
+    facts,
+    why_not,
+    play,
+    analyse,
+    review,
+    new,
+    convert,
+    bench,
+    check,
+    serve,
+    site,
+    menu,
+)
 
 
 def build_parser() -> Parser:

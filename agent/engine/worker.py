@@ -102,8 +102,7 @@ class CrashLog:
     def rule(self) -> str:
         return self._map[self._RULE].rstrip(b"\0").decode(errors="ignore")
 
-    @rule.setter
-    def rule(self, name: str) -> None:
+    def start_firing(self, name: str) -> None:
         size = self._RULE.stop
         self._map[self._RULE] = name.encode(errors="replace")[:size].ljust(size, b"\0")
 
@@ -463,7 +462,7 @@ class Host:
 
     def _fire(self, engine: Engine) -> Firing | None:
         if activation := engine.upcoming():
-            self.log.rule = activation.rule
+            self.log.start_firing(activation.rule)
         firing = engine.fire()
         if firing and firing.derived:
             derived = (

@@ -24,6 +24,7 @@ COMMANDS = {
     "bench": ["--preset", "beginner", "--games", "1"],
     "check": ["--skeleton", "py"],
     "serve": ["--no-browser", "--port", "0", "--keep", "kept"],
+    "site": ["public"],
     "menu": [],
     "--help": [],
 }

@@ -3,19 +3,34 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from agent.web.server import create_app
+from agent.web.site.build import write_site
 from agent.web.workbench import Workbench
 from tests.support.fields import ROOT
 from tests.web.bench import Bench
+from tests.web.sites import BORROW_WORKER, KEEP_WORKER, ONLY_LOOPBACK, PYODIDE, hosting
 
 expect.set_options(timeout=30_000)
 
+VIEWPORT = {"width": 1280, "height": 720}
+# In these files, a test that takes `bench` runs against the server and against the site.
+BOTH_WAYS = ("test_playing.py", "test_proofs.py", "test_debug.py", "test_share.py")
 # With only one tab awake, a new tab takes over the process of an older one and starts none.
 THRIFTY = "import agent.cli, agent.web.workbench as w; w.Workbench.most_awake = 1; agent.cli.main()"
+
+
+def pytest_generate_tests(metafunc):
+    if "bench" in metafunc.fixturenames and metafunc.definition.path.name in BOTH_WAYS:
+        metafunc.parametrize("bench", ["serve", "site"], indirect=True)
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 class Client:
@@ -70,11 +85,9 @@ def browser():
         # The headless shell opens a tab several times as fast as the whole browser does.
         program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
         try:
-            browser = playwright.chromium.launch(executable_path=program)
+            browser = playwright.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK])
         except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("no Chromium: install it, or run `playwright install chromium`")
+            lacking("no Chromium: install it, or run `playwright install chromium`")
         yield browser
         browser.close()
 
@@ -102,23 +115,73 @@ def address(serve):
     return serve(start=("-c", THRIFTY))
 
 
-@pytest.fixture
-def open_tab(browser, address):
-    """Opens a tab. The test fails on any script error, or any request to another address."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
+@pytest.fixture(scope="session")
+def site_folder(tmp_path_factory):
+    if not PYODIDE.is_dir():
+        lacking("no Pyodide: install Node.js and npm, and run `npm ci`")
+    folder = tmp_path_factory.mktemp("host") / "course/week 1"
+    write_site(str(folder), None, str(PYODIDE), force=False)
+    return folder
 
-    def open_tab(at=address):
-        bench = Bench(context.new_page())
-        bench.go(at)
-        return bench
 
-    yield open_tab
-    context.close()
+@pytest.fixture(scope="session")
+def site(site_folder):
+    """The address of the static site."""
+    with hosting(site_folder.parents[1]) as address:
+        yield f"{address}course/week%201/"
+
+
+@pytest.fixture(scope="package")
+def site_keeper(browser, site):
+    """A page that keeps Python loaded for the other pages of its context."""
+    page = browser.new_context(viewport=VIEWPORT).new_page()
+    page.goto(f"{site}site.json")
+    page.evaluate(KEEP_WORKER)
+    page.context.add_init_script(BORROW_WORKER)
+    return page
+
+
+@contextmanager
+def watching(context):
+    """Fails the test on any script error, or any request to another host."""
+    faults = []
+    listeners = {
+        "weberror": lambda error: faults.append(error.error),
+        "request": lambda request: "//127.0.0.1:" in request.url or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        context.on(event, listener)
+    yield
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
     assert faults == []
 
 
 @pytest.fixture
-def bench(open_tab):
-    return open_tab()
+def open_tab(browser, request):
+    """Opens a tab, by default on a server that all tests share."""
+
+    def open_tab(at=None):
+        bench = Bench(context.new_page())
+        bench.go(at or request.getfixturevalue("address"))
+        return bench
+
+    with browser.new_context(viewport=VIEWPORT) as context, watching(context):
+        yield open_tab
+
+
+@pytest.fixture
+def site_bench(site_keeper, site):
+    """A new tab of the site, which does not have to wait for Python to load."""
+    with watching(site_keeper.context), site_keeper.context.new_page() as page:
+        bench = Bench(page)
+        bench.go(site)
+        yield bench
+    site_keeper.evaluate("localStorage.clear()")
+
+
+@pytest.fixture
+def bench(request):
+    if getattr(request, "param", "serve") == "site":
+        return request.getfixturevalue("site_bench")
+    return request.getfixturevalue("open_tab")()

@@ -1,19 +1,33 @@
-// Requests to the server. They are sent one at a time, in the order that they were made.
+// Requests to Python, which runs in the server or, in the site, in a Web Worker.
+// They are sent one at a time, in the order that they were made.
 
 import { emit } from "./dom.js";
+import { server } from "./server.js";
+import { site } from "./site.js";
 
-/** @import { Action, ActionReply, Choices, Draft, ErrorReply, Explanation, Progress, Views } from "./replies.js" */
+/** @import { Action, ActionReply, Choices, Draft, ErrorReply, Explanation, Views } from "./replies.js" */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Params Null values are not sent. */
 /** @typedef {Blob | Draft} Body */
 
-const NO_SERVER = "The server does not answer. Check that `minesweeper serve` is still running.";
+/**
+ * @typedef {object} Transport
+ * @property {(method: string, name: string, query: string, body?: Blob) => Promise<Response>} ask Sends a request
+ *   about this tab's game, and reports its progress while it is slow.
+ * @property {() => Promise<Response>} choices
+ * @property {() => Promise<unknown>} stop
+ * @property {() => Promise<boolean>} connect Finds this tab's game, or starts a new one. It returns true if the
+ *   tab's earlier game is lost.
+ */
 
-let key = ""; // The server knows this tab's game by this key.
+/** This is true in the static site that `minesweeper site` writes. */
+export const inSite = "site" in document.documentElement.dataset;
+
+const transport = inSite ? site : server;
 let queue = Promise.resolve();
 let pending = 0;
 let slowTimer = 0;
 
-/** The server refused a request. The status is 0 if it did not answer at all. */
+/** Python refused a request. */
 export class Refusal extends Error {
   /**
    * @param {number} status
@@ -29,38 +43,25 @@ export class Refusal extends Error {
   }
 }
 
-/** @type {(method: string, path: string, params?: Params, body?: Body) => Promise<Response>} */
-async function send(method, path, params = {}, body = undefined) {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(params)) if (value != null) query.set(name, String(value));
-  const isDraft = body && !(body instanceof Blob);
-  const response = await fetch(`/api/${path}?${query}`, {
-    method,
-    body: isDraft ? JSON.stringify(body) : body,
-    headers: { "Content-Type": `application/${isDraft ? "json" : "octet-stream"}`, Prefer: "respond-async" },
-  }).catch(() => null);
-  if (!response) throw new Refusal(0, { text: NO_SERVER });
-  if (response.ok) return response;
-  throw new Refusal(response.status, await response.json().catch(() => ({ text: response.statusText })));
+/** @type {(error: Refusal) => unknown} */
+let onRefusal = () => {};
+
+/** @param {typeof onRefusal} listener It hears of every refusal, before the caller does. */
+export function listenForRefusals(listener) {
+  onRefusal = listener;
 }
 
-/**
- * Send a request about this tab's game. While the server works on it, report its progress.
- * @type {typeof send}
- */
-async function sendAndWait(method, name, params, body) {
-  try {
-    let response = await send(method, `games/${key}/${name}`, params, body);
-    while (response.status === 202) {
-      /** @type {Progress} */
-      const progress = await response.json();
-      emit("progress", progress);
-      response = await send("GET", `games/${key}/jobs/${progress.job}`);
-    }
-    return response;
-  } finally {
-    emit("progress", null);
-  }
+/** @type {(method: string, name: string, params?: Params, body?: Body) => Promise<Response>} */
+async function send(method, name, params = {}, body = undefined) {
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(params)) if (value != null) query.set(key, String(value));
+  const [content, type] = body instanceof Blob ? [body, "octet-stream"] : [JSON.stringify(body), "json"];
+  const blob = body && new Blob([content], { type: `application/${type}` });
+  const response = await transport.ask(method, name, String(query), blob).finally(() => emit("progress", null));
+  if (response.ok) return response;
+  const refusal = new Refusal(response.status, await response.json().catch(() => ({ text: response.statusText })));
+  onRefusal(refusal);
+  throw refusal;
 }
 
 /**
@@ -87,7 +88,7 @@ function finish() {
 const json = (response) => response.json();
 
 /** @type {(action: Action, params?: Params, body?: Body) => Promise<ActionReply>} */
-export const post = (action, params, body) => enqueue(() => sendAndWait("POST", action, params, body).then(json));
+export const post = (action, params, body) => enqueue(() => send("POST", action, params, body).then(json));
 
 /** @type {<Name extends keyof Views>(view: Name, params?: Params, body?: Body) => Promise<Views[Name]>} */
 export const get = (view, params, body) => enqueue(() => look(view, params, body).then(json));
@@ -99,39 +100,9 @@ export const getExplanation = (params, draft) => enqueue(() => look("odds", para
 export const getFile = (view, params, draft) => enqueue(() => look(view, params, draft));
 
 /** @type {(view: string, params?: Params, body?: Body) => Promise<Response>} */
-const look = (view, params, body) => sendAndWait(body ? "POST" : "GET", view, params, body);
+const look = (view, params, body) => send(body ? "POST" : "GET", view, params, body);
 
 /** @type {() => Promise<Choices>} */
-export const getChoices = () => send("GET", "choices").then(json);
+export const getChoices = () => transport.choices().then(json);
 
-export const stop = () => send("POST", `games/${key}/stop`);
-
-/**
- * Lock a game for this tab, and return false if another tab has it.
- * A duplicated tab inherits sessionStorage, so only the lock can tell the two apart.
- * @type {(gameKey: string) => Promise<boolean>}
- */
-function claim(gameKey) {
-  return new Promise((resolve) => {
-    navigator.locks
-      .request(gameKey, { signal: AbortSignal.timeout(500) }, () => {
-        resolve(true);
-        return new Promise(() => {});
-      })
-      .catch(() => resolve(false));
-  });
-}
-
-/** Find this tab's game, or start a new one. Return true if the server has lost the tab's earlier game. */
-export async function connect() {
-  const earlier = sessionStorage.getItem("game");
-  const isAlive = earlier && (await send("GET", `games/${earlier}`).catch(() => null));
-  if (isAlive && (await claim(earlier))) {
-    key = earlier;
-  } else {
-    ({ key } = await send("POST", "games", { like: earlier }).then(json));
-    sessionStorage.setItem("game", key);
-    await claim(key);
-  }
-  return Boolean(earlier && !isAlive);
-}
+export const { connect, stop } = transport;
