@@ -161,9 +161,9 @@ def watching(context):
 def open_tab(browser, request):
     """Opens a tab, by default on a server that all tests share."""
 
-    def open_tab(at=None):
+    def open_tab(at=None, wait=True):
         bench = Bench(context.new_page())
-        bench.go(at or request.getfixturevalue("address"))
+        (bench.go if wait else bench.page.goto)(at or request.getfixturevalue("address"))
         return bench
 
     with browser.new_context(viewport=VIEWPORT) as context, watching(context):

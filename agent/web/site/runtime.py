@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl
 
 from agent.engine import worker
 from agent.errors import MinesweeperError
+from agent.files import decode_python
 from agent.web import boards
 from agent.web.params import Json, Request
 from agent.web.requests import Reply, answer
@@ -107,6 +108,8 @@ class Site:
                 from agent.web.site.highlight import highlighted  # Only the editor needs Pygments.
 
                 return Reply.of({"lines": highlighted(body.decode())})
+            case "rule-text":
+                return _decoded(body, request.args["name"])
             case "use-rules":
                 return self._use_rules(request)
         self._tab.work.report("")
@@ -142,6 +145,14 @@ class Site:
     def _keep(self) -> None:
         packed = zlib.compress(json.dumps(self._tab.to_json()).encode(), 1)
         tell_page(kept=base64.b64encode(packed).decode(), rules=self._rules)
+
+
+def _decoded(data: bytes, name: str) -> Reply:
+    """Return the text of a rule file that the user opens in the editor."""
+    try:
+        return Reply.of({"text": decode_python(data, name)})
+    except MinesweeperError as error:
+        return Reply.refusing(error)
 
 
 def _unpacked(kept: str, rulebook: Rulebook) -> Tab | None:
