@@ -1,4 +1,4 @@
-"""The page in an ordinary Firefox, which Playwright cannot drive. Marionette is Mozilla's own."""
+"""The site in an ordinary Firefox, which Playwright cannot drive. Marionette is Mozilla's own."""
 
 import shutil
 import socket
@@ -9,6 +9,7 @@ from agent import load
 
 marionette = pytest.importorskip("marionette_driver.marionette")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+KEYS = str.maketrans("\t\n", "\ue004\ue007")  # Tab and Enter, as WebDriver sends them
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def firefox(tmp_path):
     firefox.cleanup()
 
 
-def test_firefox_loads_steps_and_downloads(firefox, address, tmp_path):
+def test_firefox_runs_the_site(firefox, site, tmp_path):
     from marionette_driver import Wait
 
     def find(selector):
@@ -39,7 +40,8 @@ def test_firefox_loads_steps_and_downloads(firefox, address, tmp_path):
         until(lambda: find("body").get_attribute("aria-busy") == "false")
         find(selector).click()
 
-    firefox.navigate(address)
+    firefox.set_window_rect(width=1280, height=800)
+    firefox.navigate(site)
     press("option[value='1-subset.mine']")
     press("#step")
     until(lambda: find("#card-title").text.startswith("1. subset"))
@@ -49,3 +51,13 @@ def test_firefox_loads_steps_and_downloads(firefox, address, tmp_path):
     saved = tmp_path / "1-subset.mine"
     until(lambda: saved.exists() and saved.stat().st_size)
     assert load(saved).position.to_rows() == ["H1HH", "1111"]
+
+    press("#uses [value=rules]")
+    firefox.find_element("xpath", "//*[@role='tab'][.='Code']").click()
+    until(lambda: find(".code-area textarea").get_property("value"))
+    find(".code-area textarea").send_keys(
+        "\t@Rule(salience=1)\ndef mine(self):\nself.flag_square(0)".translate(KEYS)
+    )
+    press(".code .primary")
+    press("#step")
+    until(lambda: find("#card-title").text.startswith("2. mine"))

@@ -159,8 +159,7 @@ def test_one_tab_is_stuck_another_plays_on_and_stop_recovers_the_first(open_tab,
     assert stuck.board() == "H1HH1111"
 
     path.write_text(PYTHON.format(f"print({markup!r}); self.reveal_square(0)"))
-    stuck.press("Rules", "tab")
-    stuck.press("Reload rules")
+    expect(stuck.page.locator("#alert")).to_contain_text("The rules were loaded again")
     stuck.press("Step")
     stuck.press("Firings", "tab")
     assert stuck.text("#card-printed").strip() == stuck.text(".turn pre").strip() == markup
@@ -180,6 +179,7 @@ def test_one_tab_is_stuck_another_plays_on_and_stop_recovers_the_first(open_tab,
 
 def test_while_the_engine_runs_fast_a_rule_is_unticked_and_an_error_stays(bench):
     bench.case("expert-1")
+    bench.press("Rules")
     bench.press("Rules", "tab")
     bench.run("Fast")
     box = bench.page.get_by_role("checkbox", name="combinations", exact=True)

@@ -75,13 +75,18 @@ function replaceText(text) {
   // The text is kept as well, because a phone has no key for Undo.
   const before = area.text;
   area.replaceAll(text);
-  announce([new Text("The text in the editor was replaced. "), button("Put it back", () => replaceText(before))], false);
+  announce(
+    [new Text("The text in the editor was replaced. "), button("Put it back", () => replaceText(before))],
+    false,
+  );
 }
 
 /** @param {File} file */
 async function openFile(file) {
   if (/\.clp$/i.test(file.name)) {
-    return announce(`A Jess file does not run on this site. On your own computer, run \`minesweeper serve --rules ${file.name}\`.`);
+    return announce(
+      `A Jess file does not run on this site. On your own computer, run \`minesweeper serve --rules ${file.name}\`.`,
+    );
   }
   if (file.size > LARGEST_FILE) return announce(`${file.name} is too large for a rule file. The limit is 1 MB.`);
   const { text } = await api.get("rule-text", { name: file.name }, file);
@@ -129,7 +134,11 @@ function showFindings() {
   const rows = all.map(({ text, notes, isError }) => {
     const row = element("p", isError ? "error" : "", text);
     const line = (notes.find(({ isFault }) => isFault) ?? notes.at(0))?.line;
-    if (line) row.append(" ", button(`Go to line ${line}`, () => area.goTo(line)));
+    if (line)
+      row.append(
+        " ",
+        button(`Go to line ${line}`, () => area.goTo(line)),
+      );
     return row;
   });
   messages.replaceChildren(...rows);
@@ -162,7 +171,15 @@ async function draw() {
 }
 
 /** @type {panels.Panel} */
-export const codePanel = { id: "code", title: "Code", uses: ["rules"], wide: true, body, draw, isAvailable: () => api.inSite };
+export const codePanel = {
+  id: "code",
+  title: "Code",
+  uses: ["rules"],
+  wide: true,
+  body,
+  draw,
+  isAvailable: () => api.inSite,
+};
 
 on("state", ({ ruleVersion: version, ruleError, ruleFallback, ruleFile, sheet, turn }) => {
   const isNew = version !== versionShown;

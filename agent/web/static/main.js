@@ -1,6 +1,7 @@
 // Starts the page, and handles what belongs to all of it: the theme, the menu, the shortcut keys and the progress bar.
 
 import * as api from "./api.js";
+import { codePanel } from "./code.js";
 import { debugPanel } from "./debug.js";
 import { $, announce, currentScreen, find, isTyping, on, showError } from "./dom.js";
 import * as editor from "./editor.js";
@@ -11,9 +12,20 @@ import "./picture.js";
 import "./practice.js";
 import { reviewPanel } from "./review.js";
 import * as screens from "./screens.js";
+import { openLink } from "./share.js";
 
 const { movesPanel, firingsPanel, factsPanel, agendaPanel, rulesPanel, oddsPanel } = panels;
-panels.setUp([movesPanel, firingsPanel, factsPanel, agendaPanel, rulesPanel, debugPanel, reviewPanel, oddsPanel]);
+panels.setUp([
+  movesPanel,
+  firingsPanel,
+  codePanel,
+  factsPanel,
+  agendaPanel,
+  rulesPanel,
+  debugPanel,
+  reviewPanel,
+  oddsPanel,
+]);
 
 // Each shortcut key presses the button with this id.
 const PROOF_KEYS = { "[": "walk-back", "]": "walk-on" };
@@ -97,7 +109,8 @@ try {
   for (const each of controls) each.inert = false;
   await screens.restore(game.state.ruleFile ? "rules" : "play");
   editor.restore();
-  if (isGameLost) announce("The server no longer has this tab's game, so a new game was started.", false);
+  await openLink();
+  if (isGameLost) announce("This tab's game could not be opened, so a new game was started.", false);
 } catch (error) {
   showError(error);
 }

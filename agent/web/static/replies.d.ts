@@ -21,6 +21,8 @@ export interface Views {
   "practice-puzzle": Puzzle;
   "practice-answer": Answer;
   "debug-why-not": WhyNot;
+  /** Only the site has this view, and the action "use-rules". */
+  "rule-text": { text: string };
   "debug-trace": { lines: string[] };
   "debug-profile": { rules: { rule: string; firings: number; moves: number; seconds: number }[]; matching: number };
 }
@@ -30,7 +32,7 @@ export type Action =
   | ("new" | "open" | "case" | "use")
   | ("reveal" | "flag" | "lift" | "step" | "combinations" | "hint")
   | ("undo" | "redo" | "goto")
-  | ("rule" | "reload")
+  | ("rule" | "reload" | "use-rules")
   | ("debug-watch" | "debug-break" | "debug-run" | "review-play" | "review-show");
 
 /** The tab's board and game. */
@@ -319,11 +321,11 @@ export interface Backdrop {
 
 /** The reply, with status 202, to a request that is still being worked on. */
 export interface Progress {
-  job: string;
+  job?: string;
   doing: string;
   done: number;
   total: number;
-  seconds: number;
+  seconds?: number;
   /** True while Python itself is loading, which cannot be stopped. */
   loading?: boolean;
 }

@@ -17,7 +17,12 @@ const NAME = "Shared position";
 const field = Object.assign(element("input"), { readOnly: true, onfocus: () => field.select() });
 const about = element("p", "muted");
 const copyButton = button("Copy link", copyLink, "primary");
-const buttons = element("div", "row buttons", button("Close", () => dialog.close()), copyButton);
+const buttons = element(
+  "div",
+  "row buttons",
+  button("Close", () => dialog.close()),
+  copyButton,
+);
 const form = element("form", "", element("h2", "", "Share"), about, element("label", "", "Link", field), buttons);
 const dialog = Object.assign(element("dialog", "", form), { ariaLabel: "Share" });
 form.method = "dialog";
@@ -49,14 +54,22 @@ function readLink(fragment) {
     if (!form.test(value)) throw new Error(`its part "${name}" is damaged`);
     return value;
   };
-  const [rows, cols] = part("size", /^\d+x\d+$/).split("x").map(Number);
+  const [rows, cols] = part("size", /^\d+x\d+$/)
+    .split("x")
+    .map(Number);
   const lines = part("board", /^[HF0-8~?/]*$/).split("/");
   if (lines.length !== rows || lines.some((line) => line.length !== cols)) {
     throw new Error("a part of its board is missing. Check that you copied the whole link");
   }
   const mines = part("mines", /^\d{0,9}$/);
-  const cut = /** @type {Edge[]} */ (part("cut", /^[a-z,]*$/).split(",").filter(Boolean));
-  const [row, col] = part("square", /^(\d+,\d+)?$/).split(",").map(Number);
+  const cut = /** @type {Edge[]} */ (
+    part("cut", /^[a-z,]*$/)
+      .split(",")
+      .filter(Boolean)
+  );
+  const [row, col] = part("square", /^(\d+,\d+)?$/)
+    .split(",")
+    .map(Number);
   if (row >= rows || col >= cols) throw new Error(`its square (${row}, ${col}) is not on its board`);
   return {
     draft: { kind: "position", name: NAME, comment: "", lines, mines: mines ? Number(mines) : null, cut, start: null },
