@@ -24,12 +24,13 @@ lint: .venv/dev $(NODE_PACKAGES)
 	node_modules/.bin/tsc
 	node_modules/.bin/biome ci --error-on-warnings
 
-benchmark: .venv/dev
+benchmark: .venv/dev $(IF_NPM)
 	$(BIN)/python -m tests.benchmarks.speed --stock 10
 	$(BIN)/python -m tests.benchmarks.making
 	$(BIN)/python -m tests.benchmarks.scaling
 	$(BIN)/python -m tests.benchmarks.growth
 	$(BIN)/python -m tests.benchmarks.release
+	$(if $(IF_NPM),$(BIN)/python -m tests.benchmarks.site)
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -17,15 +17,11 @@ const NAME = "Shared position";
 const field = Object.assign(element("input"), { readOnly: true, onfocus: () => field.select() });
 const about = element("p", "muted");
 const copyButton = button("Copy link", copyLink, "primary");
-const buttons = element(
-  "div",
-  "row buttons",
-  button("Close", () => dialog.close()),
-  copyButton,
-);
+const dialog = Object.assign(element("dialog"), { ariaLabel: "Share" });
+const closeButton = button("Close", () => dialog.close());
+const buttons = element("div", "row buttons", closeButton, copyButton);
 const form = element("form", "", element("h2", "", "Share"), about, element("label", "", "Link", field), buttons);
-const dialog = Object.assign(element("dialog", "", form), { ariaLabel: "Share" });
-form.method = "dialog";
+dialog.append(Object.assign(form, { method: "dialog" }));
 document.body.append(dialog);
 
 /**

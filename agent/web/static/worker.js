@@ -63,7 +63,7 @@ async function load({ pyodide: folder, scripts, bytes }) {
 }
 
 // The first message has the settings, and each later one is a call.
-onmessage = async (/** @type {MessageEvent<Call | { settings: Settings }>} */ { data }) => {
+globalThis.onmessage = async (/** @type {MessageEvent<Call | { settings: Settings }>} */ { data }) => {
   try {
     if ("settings" in data) python ??= load(data.settings);
     else postMessage({ reply: (await python)(data) });
