@@ -5,7 +5,7 @@ A square here is a (row, col), since a box may reach beyond the cut edge of a bo
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.proofs.prover import Proof
@@ -35,6 +35,7 @@ class Box(NamedTuple):
     name: str
     squares: tuple[Square, ...]
     holds: str  # such as "1" or "at most 1". Inside a case, it is what the case would lead to.
+    in_case: bool
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Drawing:
     numbers: tuple[Number, ...]
     boxes: tuple[Box, ...]
     marks: Mapping[Square, str]  # the conclusion: S for safe, M for a mine, G for a guess
-    earlier: Mapping[Square, bool]  # what earlier proofs settled: True for a mine
+    earlier: Mapping[Square, str]  # the same, for what earlier proofs settled
     hidden: frozenset[Square]  # the squares that were unknown to the proof
 
     @classmethod
@@ -60,11 +61,11 @@ class Drawing:
             proof.marked_caption,
             tuple(Number(letters[n.square], pair(n.square), n.shown, n.missing) for n in numbers),
             tuple(
-                Box(name, tuple(map(pair, step.squares)), _count(step))
+                Box(name, tuple(map(pair, step.squares)), _count(step), bool(step.suppose))
                 for name, step in proof.boxes.items()
             ),
             dict.fromkeys(map(pair, settled), mark),
-            {pair(square): proof.earlier[square] for square in proof.among(proof.earlier)},
+            {pair(s): "M" if proof.earlier[s] else "S" for s in proof.among(proof.earlier)},
             frozenset(map(pair, (*settled, *(s for clue in numbers for s in clue.unknowns)))),
         )
 
@@ -73,10 +74,6 @@ class Drawing:
         """The caption in pieces. A piece that is a letter comes with True."""
         pieces = enumerate(LETTER.split(self.caption))
         return [(piece, bool(at % 2)) for at, piece in pieces if piece]
-
-    def squares_of(self, letter: str) -> list[Square]:
-        numbers = [number.square for number in self.numbers if number.name == letter]
-        return numbers + [s for box in self.boxes if box.name == letter for s in box.squares]
 
     @staticmethod
     def colour(letter: str) -> int:
@@ -100,24 +97,6 @@ class Drawing:
 
         rows, cols = zip(*squares)
         return lines(set(rows), grid.rows), lines(set(cols), grid.cols)
-
-    def steps(self, proof: Proof) -> list["Drawing"]:
-        """Split the drawing of this proof into one for each sentence of its caption."""
-        drawings: list[Drawing] = []
-        told: list[ProofStep] = []
-        for steps, sentence in proof.writer.sentences(proof.steps):
-            told += steps
-            named = {proof.grid.pair(clue.square) for step in told for clue in step.clues}
-            drawings.append(
-                replace(
-                    self,
-                    caption=sentence,
-                    numbers=tuple(number for number in self.numbers if number.square in named),
-                    boxes=tuple(box for box in self.boxes if proof.boxes[box.name] in told),
-                    marks=self.marks if proof.steps[-1] in steps else {},
-                )
-            )
-        return drawings
 
 
 def _count(step: ProofStep) -> str:

@@ -231,6 +231,12 @@ class CaptionWriter(ProofWriter):
         same = [name for name, box in self.boxes.items() if box == step]
         return "a" if isinstance(step, Otherwise) else "".join(same[:1])
 
+    def letters_of(self, steps: Sequence[ProofStep]) -> Iterator[str]:
+        """Yield the letters of the numbers and the boxes of these steps."""
+        for step in steps:
+            yield from (self.letters[clue.square] for clue in step.clues if clue.square != TOTAL)
+            yield from filter(None, [self.letter_of(step)])
+
     def _place(self, step: ProofStep) -> str:
         return f"{{{self.letter_of(step)}}}"
 
@@ -346,8 +352,11 @@ def _sentence(clause: str) -> str:
 
 
 def _left(step: Bound) -> str:
+    """Say how many mines are left. After a sentence that ends in a figure, a word comes first."""
+    follows = len(_counted(step)) < len(step.parts)
+    lead = "then " if step.suppose else "in all, " * follows
     mines = count(step.needed, "mine") if step.needed else "no mine"
-    return f"{'then ' * bool(step.suppose)}{mines} {'are' if step.needed > 1 else 'is'} left"
+    return f"{lead}{mines} {'are' if step.needed > 1 else 'is'} left"
 
 
 def _times(times: int) -> str:

@@ -13,13 +13,18 @@ from agent.game.position import Square
 from agent.proofs.drawing import Box, Drawing
 
 CELL = 32
-INKS = ["#0b57b8", "#b34700", "#7b2cbf", "#00727a", "#a8186b", "#5c6400"]  # all suit white text
+_INKS = ["#0b57b8", "#b34700", "#7b2cbf", "#00727a", "#a8186b", "#5c6400"]  # all suit white text
 
 _MARKS = {"S": ("✓", "#17753a"), "M": ("✹", "#c62828"), "G": ("★", "#333"), "!": ("!", "#c62828")}
 _DASHES = ["none", "5 4", "1 4"]
 _SIDES = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+_SYMBOLS = {
+    **{"if mine": " if ✹", "if safe": " if ✓", "then ": "", "mines": " ✹", "mine": " ✹"},
+    **{"safe": " ✓", "at most ": "≤", "at least ": "≥"},
+}
 _FONT = 11
-_LETTER_WIDTH = 6.1
+_LETTER_WIDTH = 5.9
+_COST_OF_SYMBOLS = 450  # as bad as hiding so many units of a square that the proof does not use
 
 
 class Shape(NamedTuple):
@@ -40,34 +45,35 @@ class _Area(NamedTuple):
         return max(across, 0) * max(down, 0)
 
 
-def shapes(drawing: Drawing, rows: range, cols: range) -> list[Shape]:
-    """Return the shapes, from back to front. Labels keep to these rows and columns if they can."""
-    found: list[Shape] = []
-    for square, mine in drawing.earlier.items():
-        found += mark(square, "M" if mine else "S", faint=True)
-    for square, kind in drawing.marks.items():
-        found += mark(square, kind)
+def shapes(drawing: Drawing, rows: range, cols: range) -> Iterator[tuple[str, list[Shape]]]:
+    """Yield the shapes of the boxes and numbers, from back to front, each with its letter.
+
+    Labels keep to these rows and columns if they can.
+    """
     levels: list[int] = []
     for box in drawing.boxes:
-        taken = {
-            at for at, other in zip(levels, drawing.boxes) if {*box.squares} & {*other.squares}
-        }
+        inside = set(box.squares)
+        taken = {at for at, other in zip(levels, drawing.boxes) if inside & {*other.squares}}
         levels.append(next(level for level in count() if level not in taken))
-        found += _outline(box, levels[-1] % len(_DASHES), _ink(drawing.colour(box.name)))
-    found += [ring(number.square, drawing.colour(number.name)) for number in drawing.numbers]
+        yield box.name, _outline(box, levels[-1] % len(_DASHES), ink_of(box.name))
+    for number in drawing.numbers:
+        yield number.name, [ring(number.square, ink_of(number.name))]
     labels = []
     for number in drawing.numbers:
         (row, col), width = number.square, len(number.label) * _LETTER_WIDTH + 2
-        labels.append(_Area(col * CELL - 1, row * CELL - 3, width, _FONT))
-        found += _label([number.label], labels[-1], _ink(drawing.colour(number.name)), _FONT - 1)
+        labels.append(_Area(col * CELL - 1, row * CELL - 3, round(width, 1), _FONT))
+        yield number.name, _label(number.label, labels[-1], ink_of(number.name), _FONT - 1)
     for box in sorted(drawing.boxes, key=lambda box: len(box.squares)):
-        found += _box_labels(box, drawing, labels, rows, cols)
-    return found
+        yield box.name, list(_box_labels(box, drawing, labels, rows, cols))
 
 
-def ring(square: Square, colour: int) -> Shape:
+def ink_of(letter: str) -> str:
+    return _INKS[Drawing.colour(letter) % len(_INKS)]
+
+
+def ring(square: Square, ink: str) -> Shape:
     centre = {"cx": (square[1] + 0.5) * CELL, "cy": (square[0] + 0.5) * CELL, "r": CELL / 2 - 2}
-    return Shape("circle", {**centre, "fill": "none", "stroke": _ink(colour), "stroke-width": 2})
+    return Shape("circle", {**centre, "fill": "none", "stroke": ink, "stroke-width": 2})
 
 
 def mark(square: Square, kind: str, faint: bool = False) -> list[Shape]:
@@ -78,10 +84,6 @@ def mark(square: Square, kind: str, faint: bool = False) -> list[Shape]:
         Shape("rect", {**tile, "fill": "white" if faint else ink}),
         _text(symbol, x + CELL / 2, y + CELL / 2, 17, ink if faint else "white"),
     ]
-
-
-def _ink(colour: int) -> str:
-    return INKS[colour % len(INKS)]
 
 
 def _outline(box: Box, level: int, ink: str) -> list[Shape]:
@@ -122,31 +124,37 @@ def _box_labels(
         )
         return sum(20 * area.overlap(label) for label in labels) + sum(
             area.overlap(_Area(col * CELL, row * CELL, CELL, CELL))
-            * hides.get((row, col), 1 if row in rows and col in cols else 4)
+            * hides.get((row, col), 1 if row in rows and col in cols else 20)
             for row, col in under
         )
 
-    def place(forms: Sequence[list[str]], squares: Collection[Square]) -> tuple[list[str], _Area]:
+    def place(forms: Sequence[str], squares: Collection[Square]) -> list[Shape]:
+        """Choose among the forms of a label. The last is used only where the others do not fit."""
         options = []
-        for lines, (row, col) in product(forms, squares):
-            width, height = max(map(len, lines)) * _LETTER_WIDTH + 4, len(lines) * _FONT + 2
+        for text, (row, col) in product(forms, squares):
+            width, height = len(text) * _LETTER_WIDTH + 4, _FONT + 2
             # The label is in the middle of the square, or against one of its sides, or over it.
             for right, down in product((0, -0.5, 0.5), (0, -0.5, 0.5, -1, 1)):
                 x = (col + 0.5) * CELL + right * abs(width - CELL) - width / 2
                 y = (row + 0.5) * CELL + down * CELL / 2 - height / 2
-                options.append((lines, _Area(round(x, 1), y, round(width, 1), height)))
-        lines, area = min(options, key=lambda option: cost(option[1]))
+                area = _Area(round(x, 1), y, round(width, 1), height)
+                options.append((cost(area) + _COST_OF_SYMBOLS * (text == forms[-1]), text, area))
+        _, text, area = min(options, key=lambda option: option[0])
         labels.append(area)
-        return lines, area
+        return _label(text, area, ink_of(box.name), _FONT)
 
-    ink, (first, *others) = _ink(drawing.colour(box.name)), _pieces(box.squares)
-    *words, last = f"{box.name}: {box.holds}".split()
-    forms = [[f"{box.name}: {box.holds}"]]
-    if len(words) > 1:
-        forms.append([" ".join(words[:-1]), f"{words[-1]} {last}"])
-    yield from _label(*place(forms, first), ink, _FONT)
+    first, *others = _pieces(box.squares)
+    in_words = [f"{box.name}: {box.holds}"] * (not box.in_case)
+    yield from place([*in_words, box.name + _in_symbols(box.holds)], first)
     for piece in others:
-        yield from _label(*place([[box.name]], piece), ink, _FONT)
+        yield from place([box.name + _in_symbols(box.holds) * box.in_case], piece)
+
+
+def _in_symbols(holds: str) -> str:
+    """Shorten the count of a box, so that it fits in one square."""
+    for words, symbol in _SYMBOLS.items():
+        holds = holds.replace(words, symbol)
+    return f":{holds}" if holds.isdigit() else holds
 
 
 def _pieces(squares: Sequence[Square]) -> list[list[Square]]:
@@ -159,17 +167,18 @@ def _pieces(squares: Sequence[Square]) -> list[list[Square]]:
     return sorted(pieces, key=len, reverse=True)
 
 
-def _label(lines: Sequence[str], area: _Area, ink: str, size: int) -> list[Shape]:
-    x, step = area.x + area.width / 2, area.height / len(lines)
+def _label(text: str, area: _Area, ink: str, size: int) -> list[Shape]:
     return [
         Shape("rect", {**area._asdict(), "rx": 3, "fill": ink}),
-        *(
-            _text(line, x, area.y + (at + 0.5) * step, size, "white")
-            for at, line in enumerate(lines)
-        ),
+        _text(text, area.x + area.width / 2, area.y + area.height / 2, size, "white"),
     ]
 
 
 def _text(text: str, x: float, y: float, size: int, ink: str) -> Shape:
     place = {"x": round(x, 1), "y": round(y, 1), "dy": "0.35em", "text-anchor": "middle"}
+    if len(text) > 1:  # so that it fits its label in any font
+        place |= {
+            "textLength": round(len(text) * _LETTER_WIDTH),
+            "lengthAdjust": "spacingAndGlyphs",
+        }
     return Shape("text", {**place, "font-size": size, "font-weight": 600, "fill": ink}, text)

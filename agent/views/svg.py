@@ -18,7 +18,7 @@ from agent.game.position import Backdrop, Position, Square
 from agent.proofs import Drawing, Proof
 from agent.proofs.drawing import LETTER
 from agent.views import NUMBERS, heat, short_percent
-from agent.views.shapes import CELL, INKS, Shape, mark, ring, shapes
+from agent.views.shapes import CELL, Shape, ink_of, mark, ring, shapes
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.kit.words import chance_of_mine
 
@@ -88,7 +88,7 @@ def board_svg(
 ) -> str:
     """Draw a position, with a ring round each `used` number. A mark is S, M, G or !."""
     pair = position.grid.pair
-    over = [ring(pair(square), 0) for square in used]
+    over = [ring(pair(square), ink_of("A")) for square in used]
     over += [shape for square, kind in (marks or {}).items() for shape in mark(pair(square), kind)]
     rows, cols = range(position.rows), range(position.cols)
     return _document([_scene(rows, cols, lambda at: position.status[position.grid.id(*at)], over)])
@@ -109,15 +109,18 @@ def _proof_scene(position: Position, proof: Proof, caption: bool) -> _Scene:
     drawing = Drawing.of(proof, position)
     rows, cols = (range(near[0], near[-1] + 1) for near in drawing.near(position.grid))
     lines = _caption_lines(drawing, max(len(cols) * CELL, _LEGEND_WIDTH)) if caption else []
-    return _scene(rows, cols, partial(drawing.status, position), shapes(drawing, rows, cols), lines)
+    over = [shape for _, drawn in shapes(drawing, rows, cols) for shape in drawn]
+    for marks, faint in ((drawing.earlier, True), (drawing.marks, False)):
+        in_view = (square for square in marks if square[0] in rows and square[1] in cols)
+        over = [*(shape for at in in_view for shape in mark(at, marks[at], faint)), *over]
+    return _scene(rows, cols, partial(drawing.status, position), over, lines)
 
 
 def _caption_lines(drawing: Drawing, width: int) -> list[str]:
     """Return the title and the wrapped caption as markup, with each letter in its own colour."""
 
     def coloured(letter: re.Match[str]) -> str:
-        ink = INKS[drawing.colour(letter[1]) % len(INKS)]
-        return f'<tspan font-weight="bold" fill="{ink}">{letter[1]}</tspan>'
+        return f'<tspan font-weight="bold" fill="{ink_of(letter[1])}">{letter[1]}</tspan>'
 
     lines = wrap(drawing.caption, int(width / _LETTER_WIDTH), break_on_hyphens=False)
     title = f'<tspan font-weight="bold">{escape(drawing.title)}</tspan>'

@@ -72,16 +72,16 @@ def draw_proof(position: Position, proof: Proof) -> Text:
         room = 0
         for name, words in key:
             fits = len(name + words) <= room
-            text.append("   " if fits else "\n").append(name, _ink(drawing, name)).append(words)
+            text.append("   " if fits else "\n").append(name, _ink(name)).append(words)
             room = (room if fits else _KEY_WIDTH) - len(name + words) - 3
     text.append("\n" * bool(drawing.phrases))
     for words, is_letter in drawing.phrases:
-        text.append(words, _ink(drawing, words) if is_letter else "")
+        text.append(words, _ink(words) if is_letter else "")
     return text
 
 
-def _ink(drawing: Drawing, name: str) -> str:
-    return f"bold {_INKS[drawing.colour(name) % len(_INKS)]}"
+def _ink(name: str) -> str:
+    return f"bold {_INKS[Drawing.colour(name) % len(_INKS)]}"
 
 
 def _boxed_board(position: Position, drawing: Drawing) -> Text:
@@ -91,13 +91,13 @@ def _boxed_board(position: Position, drawing: Drawing) -> Text:
     for box in drawing.boxes:
         for square in box.squares:
             inside[square] += box.name
-    cells = {square: (names, _ink(drawing, names[0])) for square, names in inside.items() if names}
-    for square, mine in drawing.earlier.items():
-        cells[square] = "(M)" if mine else "(S)", "red" if mine else "green"
+    cells = {square: (names, _ink(names[0])) for square, names in inside.items() if names}
+    for square, mark in drawing.earlier.items():
+        cells[square] = f"({mark})", "red" if mark == "M" else "green"
     for square, mark in drawing.marks.items():
         cells[square] = f"{inside[square]}={mark}".lstrip("="), _mark_style(mark)
     for number in drawing.numbers:
-        cells[number.square] = number.label, f"{_ink(drawing, number.name)} reverse"
+        cells[number.square] = number.label, f"{_ink(number.name)} reverse"
     width = max(3, len(str(cols[-1])), *(len(label) for label, _ in cells.values()))
     margin = max(len(str(row)) for row in rows)
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from agent.engine.api import FactRecord
+from agent.game.facts import squares_in
 from agent.game.firing import Firing
-from agent.game.position import Position
-from agent.proofs import Proof, ProofWriter
+from agent.game.position import Position, Square
+from agent.proofs import Drawing, Proof
+from agent.views.shapes import ink_of, shapes
 from agent.web.params import Json
 from rules.kit.board import TOTAL, Clue
 from rules.kit.geometry import Grid
@@ -13,10 +15,7 @@ from rules.kit.hooks import Derived
 
 
 def firing_state(
-    firing: Firing,
-    changes: Mapping[int, int],
-    lost_at: int | None = None,
-    before: Position | None = None,
+    firing: Firing, before: Position, changes: Mapping[int, int], lost_at: int | None = None
 ) -> Json:
     """Describe a firing. `changes` are the statuses it set, and `lost_at` its wrong square."""
     why = firing.why
@@ -37,8 +36,8 @@ def firing_state(
         "why": why,
         **_numbers(clues, why, firing.grid, firing.grid),
         "moves": moves,
-        "asserted": [s for derived in firing.derived for s in squares_of(derived)],
-        "proofs": [proof_state(proof.on(before) if before else proof) for proof in firing.reasons],
+        "asserted": [s for derived in firing.derived for s in squares_of(derived, firing.grid)],
+        "proofs": [proof_state(proof.on(before)) for proof in firing.reasons],
         "changed": list(changes),
         "flooded": len(changes.keys() - {move["square"] for move in moves}),
     }
@@ -46,29 +45,30 @@ def firing_state(
 
 def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
     """Describe a proof. Give `grid` if the proof's own grid has a margin beyond cut edges."""
-    shown = grid or proof.grid
+    shown, drawing = grid or proof.grid, Drawing.of(proof)
 
-    def ids(squares: Iterable[int]) -> list[int]:
-        return _on(shown, proof.grid, squares)
+    def ids(squares: Iterable[Square]) -> list[int]:
+        return [shown.id(*square) for square in squares if shown.holds(*square)]
 
-    steps = [
-        {
-            "why": why,
-            "squares": ids(step.squares),
-            "given": [],
-            "numbers": ids(clue.square for clue in step.clues if clue.square != TOTAL),
-            "mine": step.most > 0 if step.settled else None,
-            "supposedMines": ids(square for square, mine in step.suppose if mine),
-            "supposedSafe": ids(square for square, mine in step.suppose if not mine),
-        }
-        for step, why in zip(proof.steps, ProofWriter(proof.grid).each(proof.steps))
-    ]
+    named = {number.name: [number.square] for number in drawing.numbers}
+    named |= {box.name: list(box.squares) for box in drawing.boxes}
     return {
         "why": proof.why,
         "mine": proof.mine,
-        "squares": ids(proof.squares),
+        "squares": ids(drawing.marks),
         **_numbers(proof.clues, proof.why, proof.grid, shown),
-        "steps": steps,
+        "title": drawing.title,
+        "caption": drawing.caption,
+        "letters": {
+            name: {"squares": ids(squares), "ink": ink_of(name)} for name, squares in named.items()
+        },
+        "shapes": list(shapes(drawing, range(shown.rows), range(shown.cols))),
+        "earlierMines": ids(square for square, mark in drawing.earlier.items() if mark == "M"),
+        "earlierSafe": ids(square for square, mark in drawing.earlier.items() if mark == "S"),
+        "steps": [
+            {"caption": sentence, "letters": list(proof.writer.letters_of(steps))}
+            for steps, sentence in proof.writer.sentences(proof.steps)
+        ],
     }
 
 
@@ -90,10 +90,7 @@ def _on(shown: Grid, grid: Grid, squares: Iterable[int]) -> list[int]:
     return [shown.id(*pair) for pair in map(grid.pair, squares) if shown.holds(*pair)]
 
 
-def squares_of(fact: FactRecord | Derived) -> list[int]:
-    """Return the id of a MineSquare, or the `squares` slot of any other fact that has one."""
-    slots = fact.slots
-    named = [slots.get("id")] if fact.template == "MineSquare" else slots.get("squares")
-    if not isinstance(named, (list, tuple, set, frozenset)):
-        return []
-    return [square for square in named if type(square) is int]
+def squares_of(fact: FactRecord | Derived, grid: Grid) -> list[int]:
+    """Return the id of a MineSquare, or the squares that any other fact lists."""
+    is_square = fact.template == "MineSquare"
+    return squares_in({"id": [fact.slots.get("id")]} if is_square else fact.slots, grid)

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeVar
 from agent.engine.dump import activation_line, fact_line
 from agent.errors import BadInput
 from agent.game.firing import chains
-from agent.game.game import Turn
-from agent.game.position import Square
+from agent.game.game import Turn, rewound
+from agent.game.position import Position, Square
 from agent.play.session import Mode, Session
 from agent.web import params
 from agent.web.boards import symbols_of
@@ -57,7 +57,7 @@ def tab_state(tab: Tab) -> Json:
     if session:
         state.update(_ending(session), start=session.start)
         if turn:
-            state.update(_last_turn(session.turns[-1], position.grid))
+            state.update(_last_turn(session.turns[-1], position))
     return state
 
 
@@ -68,12 +68,13 @@ def _ending(session: Session) -> Json:
     return {"outcome": session.outcome, "loss": loss, "mineIds": sorted(session.minefield.mine_ids)}
 
 
-def _last_turn(turn: Turn, grid: Grid) -> Json:
+def _last_turn(turn: Turn, after: Position) -> Json:
     if turn.firing:
-        firing = firing_state(turn.firing, turn.changes, turn.loss.square if turn.loss else None)
+        lost_at = turn.loss.square if turn.loss else None
+        firing = firing_state(turn.firing, rewound(after, [turn]), turn.changes, lost_at)
         return {"firing": {**firing, "printed": turn.printed, "derivation": is_folded(turn)}}
     assert turn.click
-    square = grid.id(turn.click.row, turn.click.col)
+    square = after.grid.id(turn.click.row, turn.click.col)
     opened = sum(shown >= 0 for shown in turn.changes.values())
     return {"click": {"action": turn.action, "square": square, "opened": opened}}
 
@@ -135,7 +136,7 @@ def _hint(tab: Tab) -> Json:
     if not (advice := tab.require_session().advice()):
         raise BadInput("There is no hint, because the rules find no move.")
     return {
-        "hint": firing_state(advice.firing, {}),
+        "hint": firing_state(advice.firing, tab.position, {}),
         "doubt": advice.doubt and advice.doubt._asdict(),
     }
 
@@ -239,7 +240,9 @@ def _entry(row: _Row, turns: list[Turn], grid: Grid) -> Json:
     entry = {"first": row.first, "turn": row.last, "idle": row.idle, "derivation": is_folded(turn)}
     if firing := turn.firing:
         acted = [square for square, _ in firing.proven]
-        asserted = sorted({square for derived in firing.derived for square in squares_of(derived)})
+        asserted = sorted(
+            {square for derived in firing.derived for square in squares_of(derived, firing.grid)}
+        )
         fired = {"step": firing.step, "rule": firing.rule, "printed": turn.printed}
         return {**entry, **fired, "squares": _short_list(acted or asserted, grid)}
     assert turn.click
@@ -253,12 +256,12 @@ def _short_list(squares: list[int], grid: Grid) -> str:
 
 
 def _fact_lines(tab: Tab) -> Lines:
-    return [(fact_line(fact), squares_of(fact)) for fact in tab.engine.facts()]
+    return [(fact_line(fact), squares_of(fact, tab.position.grid)) for fact in tab.engine.facts()]
 
 
 def _agenda_lines(tab: Tab) -> Lines:
     engine = tab.engine
-    squares = {fact.fact: squares_of(fact) for fact in engine.facts()}
+    squares = {fact.fact: squares_of(fact, tab.position.grid) for fact in engine.facts()}
     return [
         (activation_line(waiting), [s for fact in waiting.facts for s in squares.get(fact, ())])
         for waiting in engine.agenda()

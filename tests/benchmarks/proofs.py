@@ -1,36 +1,41 @@
-"""How often the hard techniques move in expert games, and how long their first proofs are.
+"""How long the proofs of expert games are. The independent checker confirms each one.
 
 python -m tests.benchmarks.proofs [GAMES]
 """
 
 import sys
-from collections import defaultdict
-from statistics import median
+from collections import Counter
+from statistics import median, quantiles
 
 from agent.bench import Trial
-from agent.engine.options import Options
 from agent.game.minefield import PRESETS
-from agent.play.solving import play_out
-from rules import TECHNIQUE_OF
+from tests.support.proofs import check_game
+
+FIRST_SEED = 5000  # the proofs were tuned on other games
 
 
-def main(games=1000):
-    setup, trial, firsts = (
-        Options.of(guess=True),
-        Trial(PRESETS["expert"], "corner"),
-        defaultdict(list),
-    )
-    for seed in range(games):
-        for firing in play_out(setup, trial.deal(seed))[0].fired:
-            if firing.squares and TECHNIQUE_OF[firing.rule] in ("chain", "combinations"):
-                firsts[TECHNIQUE_OF[firing.rule]].append(firing.reasons[0])
-    for technique, proofs in firsts.items():
-        numbers = [len(proof.numbers) for proof in proofs]
-        print(
-            f"{technique:13}{len(proofs):5} firings; numbers: median {median(numbers):g}, most "
-            f"{max(numbers)}; words: median {median(len(p.why.split()) for p in proofs):g}; "
-            f"past the budget: {sum('budget' in proof.why for proof in proofs)}"
-        )
+def main(games=200):
+    trial = Trial(PRESETS["expert"], "opening")
+    deals = map(trial.deal, range(FIRST_SEED, FIRST_SEED + games))
+    firsts = [move for minefield in deals for move in check_game(minefield, guess=True)]
+    kinds = {
+        "chain": [move for move in firsts if move["rule"].startswith("chain")],
+        "combinations": [move for move in firsts if move["rule"] == "combinations"],
+        "pairs": [move for move in firsts if move["rule"].startswith(("subset", "intersection"))],
+    }
+    kinds["both hard"] = kinds["chain"] + kinds["combinations"]
+    for kind, moves in kinds.items():
+        if len(moves) > 1:
+            numbers = [len(move["proof"]["numbers"]) for move in moves]
+            words = [len(move["proof"]["caption"].split()) for move in moves]
+            print(
+                f"{kind:13}{len(moves):5} firings; numbers: median {median(numbers):g}, most "
+                f"{max(numbers)}; caption: median {median(words):g}, ninth decile "
+                f"{quantiles(words, n=10)[-1]:.0f}, most {max(words)}; why: median "
+                f"{median(len(move['why'].split()) for move in moves):g}; past the budget: "
+                f"{sum('budget' in move['why'] for move in moves)}"
+            )
+    print(Counter(move["proof"]["pattern"] for move in firsts).most_common())
 
 
 if __name__ == "__main__":

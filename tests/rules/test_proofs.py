@@ -1,7 +1,6 @@
 """Every proof is held against a checker that sees only its JSON."""
 
 import json
-from copy import copy
 from random import Random
 from statistics import median
 
@@ -13,35 +12,11 @@ from agent.proofs import prover
 from rules import AS, MATCH, TEST, Agent, BuiltinRules, Fact, Group, Remaining, Rule, number
 from tests.support import brute
 from tests.support.fields import CLP, case, field, small_field
-from tests.support.proofs import FLAG, SAFE, Checker
+from tests.support.proofs import FLAG, SAFE, Checker, as_json, check_game
 
 
-def as_json(result):
-    return json.loads(json.dumps(result.to_json()))
-
-
-def check_game(minefield, **options):
-    """Returns the first move of each firing of `chain` or `combinations`."""
-    checker, firsts, step = Checker(Session(minefield).position), [], 0
-    result = solve(minefield, **options)
-    for move in as_json(result)["moves"]:
-        mine = move["action"] == "flag"
-        if move["step"] != step:
-            listed = copy(checker)  # it learns only of the firing's moves, and of no flood
-            listed.status = checker.status[:]
-        if move["certain"]:
-            listed.check(move, mine)
-            if move["step"] != step and move["rule"].startswith(("chain", "combinations")):
-                assert not checker.can_drop_a_number(move, mine), move
-                firsts.append(move)
-        else:
-            assert "proof" not in move
-        (square,), step = checker.ids([(move["row"], move["col"])]), move["step"]
-        listed.status[square] = FLAG if mine else SAFE
-        if mine == (square in minefield.mine_ids):
-            checker.play(square, mine, minefield.mine_ids)
-    assert tuple(checker.status) == result.position.status
-    return firsts
+def hard(moves):
+    return [move for move in moves if move["rule"].startswith(("chain", "combinations"))]
 
 
 def sparse_field(seed):
@@ -60,7 +35,7 @@ def sparse_field(seed):
 def test_on_small_boards_each_move_follows_from_its_proof_alone(rules):
     seeds = range(100 if rules is None else 25)
     fields = [*map(case, range(1, 8)), *map(small_field, seeds), *map(sparse_field, seeds)]
-    firsts = [move for minefield in fields for move in check_game(minefield, rules=rules)]
+    firsts = hard(move for minefield in fields for move in check_game(minefield, rules=rules))
     assert {move["rule"] for move in firsts} == {"chain-safe", "chain-mines", "combinations"}
     assert any("suppose" in step for move in firsts for step in move["proof"]["steps"])
     assert {"chain", "cases", "mine count"} <= {move["proof"]["pattern"] for move in firsts}
@@ -69,7 +44,8 @@ def test_on_small_boards_each_move_follows_from_its_proof_alone(rules):
 def test_on_expert_games_proofs_are_short():
     """`tests.benchmarks.proofs` does this for many more games."""
     deals = [deal(PRESETS["expert"], Random(seed), (3, 3), True) for seed in range(1000, 1012)]
-    firsts = [move["proof"] for field in deals for move in check_game(field, guess=True)]
+    moves = [move for minefield in deals for move in check_game(minefield, guess=True)]
+    firsts = [move["proof"] for move in hard(moves)]
     assert median(len(proof["numbers"]) for proof in firsts) <= 4
     assert median(len(proof["caption"].split()) for proof in firsts) <= 35
 

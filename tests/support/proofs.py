@@ -1,8 +1,11 @@
-"""Checks proofs from their JSON alone. It shares no code with the product."""
+"""Checks proofs from their JSON alone. The checker shares no code with the product."""
 
+import json
 import re
+from copy import copy
 from string import ascii_lowercase, ascii_uppercase
 
+from agent import Session, solve
 from tests.support.brute import around
 
 HIDDEN, FLAG, SAFE = -4, -2, -3
@@ -93,6 +96,8 @@ class Checker:
     def check_caption(self, proof):
         caption, boxes = proof["caption"], [box["name"] for box in proof["boxes"]]
         assert caption and not re.search(r"[(){}]", caption)
+        if len(proof["numbers"]) == 2 and not proof["total"] and caption.startswith("A "):
+            assert len(caption.split()) <= 20, caption
         assert boxes[:26] == list(ascii_lowercase[: len(boxes)])
         assert set(re.findall(r"\b[A-Z]\b", caption)) <= set(
             ascii_uppercase[: len(proof["numbers"])]
@@ -164,3 +169,32 @@ class Checker:
             self.status[square] = FLAG if mine else len(mine_ids.intersection(near))
             if self.status[square] == 0:
                 pending += [other for other in near if self.status[other] < 0]
+
+
+def as_json(result):
+    return json.loads(json.dumps(result.to_json()))
+
+
+def check_game(minefield, **options):
+    """Check each proof of a game, and return the first move of each firing that was certain."""
+    checker, firsts, step = Checker(Session(minefield).position), [], 0
+    result = solve(minefield, **options)
+    for move in as_json(result)["moves"]:
+        mine = move["action"] == "flag"
+        if move["step"] != step:
+            listed = copy(checker)  # it learns only of the firing's moves, and of no flood
+            listed.status = checker.status[:]
+        if move["certain"]:
+            listed.check(move, mine)
+            if move["step"] != step:
+                is_hard = move["rule"].startswith(("chain", "combinations"))
+                assert not (is_hard and checker.can_drop_a_number(move, mine)), move
+                firsts.append(move)
+        else:
+            assert "proof" not in move
+        (square,), step = checker.ids([(move["row"], move["col"])]), move["step"]
+        listed.status[square] = FLAG if mine else SAFE
+        if mine == (square in minefield.mine_ids):
+            checker.play(square, mine, minefield.mine_ids)
+    assert tuple(checker.status) == result.position.status
+    return firsts

@@ -69,18 +69,26 @@ def test_a_proof_is_drawn_step_by_step_and_a_group_lights_its_squares(bench):
     bench.press("Step")
     whole = bench.labels()
     bench.press("Show the steps")
-    assert bench.text("#card-text") == "The 1 at (0, 3) needs 1 mine among (1, 2) and (1, 3)."
-    assert (marked("number A"), marked("this step"), bench.board()[4]) == ([3], [6, 7], "H")
+    assert bench.text("#card-text") == "A puts exactly 1 mine in a."
+    assert (marked("number A"), marked("box a"), marked("box b")) == ([3], [6, 7], [])
     bench.keys("]", "]")
-    assert (marked("number C"), marked("from an earlier step"), marked("safe")) == (
-        [0],
-        [1, 5],
-        [4],
-    )
+    assert (marked("number C"), marked("box b"), marked("safe")) == ([0], [1, 5], [4])
+    assert bench.text("#s4") == "" and bench.text("#card-chip") == "chain"
     bench.press("Whole proof")
     assert bench.labels() == whole
+    assert page.locator(".layer text").all_text_contents() == ["A:1", "B:2", "C:1", "a: 1", "b: 1"]
+    page.locator("#card-text .letter").get_by_text("b", exact=True).hover()
+    assert page.eval_on_selector_all(".cell.lit", "all => all.map(c => c.id)") == ["s1", "s5"]
+    bench.press("Rules")
     page.locator(".turn.derivation", has_text="chain-start").first.click()
     bench.press("Facts", "tab")
     page.locator(".line", has_text="(Group (squares 1 5)").hover()
     expect(page.locator(".cell.lit")).to_have_count(2)
     assert marked("group") == [1, 5]
+
+
+def test_why_a_square_is_safe_gives_every_step_that_it_builds_on(client):
+    client.act("open", b"7x2x3\nHHHHHHH\nHH121HH\n", name="wall.mine")
+    first, last = client.get("odds", square=3)["proofs"]
+    assert (first["title"], first["squares"], first["mine"]) == ("1-2-1", [4], True)
+    assert (last["title"], last["squares"], last["earlierMines"]) == ("one number", [3], [4])

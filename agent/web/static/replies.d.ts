@@ -134,16 +134,19 @@ export interface Proof extends Premises {
   why: string;
   mine: boolean;
   squares: Square[];
-  steps: {
-    why: string;
-    squares: Square[];
-    given: Square[];
-    numbers: Square[];
-    /** Null if the step does not settle its squares. */
-    mine: boolean | null;
-    supposedMines: Square[];
-    supposedSafe: Square[];
-  }[];
+  /** The pattern, or "one number". */
+  title: string;
+  /** Each letter is in braces. It is empty if the rule gave its own reason. */
+  caption: string;
+  /** A capital letter is a number, and a small one is a box. */
+  letters: Record<string, { squares: Square[]; ink: string }>;
+  /** The SVG shapes of each letter, from back to front. A square is 32 units wide. */
+  shapes: [letter: string, [tag: "path" | "rect" | "circle" | "text", Record<string, string | number>, string][]][];
+  /** What earlier proofs settled, and this one uses. */
+  earlierMines: Square[];
+  earlierSafe: Square[];
+  /** Each sentence of the caption, with the letters that it brings in. */
+  steps: { caption: string; letters: string[] }[];
 }
 
 export interface Reason {

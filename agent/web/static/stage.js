@@ -2,7 +2,7 @@
 
 import * as board from "./board.js";
 import { $, button, count, currentScreen, element, icon, on, prose } from "./dom.js";
-import { pagesOf } from "./marks.js";
+import { pagesOf } from "./proof.js";
 
 /** @import { Handlers, Look, Mark } from "./board.js" */
 /** @import { Edge, Odds, Proof, Square } from "./replies.js" */
