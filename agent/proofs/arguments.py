@@ -38,8 +38,7 @@ Supposed = tuple[tuple[int, bool], ...]  # the squares that a case assumes: True
 
 _MOST_COMPARED = 4  # how many chains that end at one clue are compared
 _MOST_TIMES = 3  # how often a sum may use one clue
-_MOST_IN_A_CLASH = 5  # the most clues in a sum that ends a case
-_MOST_SUMMED = 7  # with more clues left in a case, no such sum is looked for
+_MOST_SUMMED = 7  # with more clues left in a case, no sum that ends it is looked for
 _MOST_STEPS = 60  # nobody would read a longer proof by cases
 _MOST_IN_A_RUN = 6  # a longer run of single numbers is harder to read than a sum
 _MOST_TRIED = 8  # how many squares are tried, to find the shortest proof by cases
@@ -208,7 +207,7 @@ def by_sum(terms: Terms, wanted: Known) -> list[ProofStep] | None:
 
 def _clashing_sum(clues: Sequence[Clue], budget: Budget) -> Terms | None:
     """Return a small sum that has too little room for its mines, if there is one."""
-    for size in range(2, _MOST_IN_A_CLASH + 1):
+    for size in range(2, len(clues) + 1):
         for chosen, signs in product(combinations(clues, size), product((1, -1), repeat=size)):
             budget.spend(size)
             if _add_up(terms := dict(zip(chosen, signs)))[1] < 0:

@@ -243,6 +243,7 @@ class _ProofSearch:
         if not wanted:
             return None
         certain = forced(clues, Budget(STEPS))
+        wanted = _agreed(wanted, certain)
         if steps := by_chain([(clue,) for clue in clues], certain, wanted, Budget(STEPS // 10)):
             return steps
         if not terms or len(terms) > len(clues):

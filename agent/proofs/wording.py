@@ -135,7 +135,9 @@ class ProofWriter:
         return f"{self._needs(step)}{self._spare(step)}, so {self._holds(step)}"
 
     def _spare(self, step: Bound) -> str:
-        return f", and only {step.outside} can go elsewhere" if step.least and step.outside else ""
+        spare = count(step.outside, "other square")
+        verb = ", with" if step.by_total or len(step.sources) > 1 else " and has"
+        return f"{verb} only {spare}" if step.least and step.outside else ""
 
     def _end(self, step: Bound, before: Sequence[ProofStep]) -> str:
         """Tell a step that settles its squares. `before` are the steps of the last sentence."""

@@ -91,11 +91,11 @@ def _boxed_board(position: Position, drawing: Drawing) -> Text:
     for box in drawing.boxes:
         for square in box.squares:
             inside[square] += box.name
-    cells = {square: (names, _ink(names[0])) for square, names in inside.items() if names}
+    cells = {square: (_shortened(names), _ink(names[0])) for square, names in inside.items()}
     for square, mark in drawing.earlier.items():
         cells[square] = f"({mark})", "red" if mark == "M" else "green"
     for square, mark in drawing.marks.items():
-        cells[square] = f"{inside[square]}={mark}".lstrip("="), _mark_style(mark)
+        cells[square] = f"{_shortened(inside[square])}={mark}".lstrip("="), _mark_style(mark)
     for number in drawing.numbers:
         cells[number.square] = number.label, f"{_ink(number.name)} reverse"
     width = max(3, len(str(cols[-1])), *(len(label) for label, _ in cells.values()))
@@ -127,6 +127,10 @@ def _boxed_board(position: Position, drawing: Drawing) -> Text:
             text.append(label.center(width), style)
         text.append("|" * bool(inside[row, cols[-1]]))
     return text.append(rule_above(rows[-1] + 1))
+
+
+def _shortened(letters: str) -> str:
+    return letters if len(letters) <= 4 else f"{letters[:3]}+"
 
 
 def _mark_style(mark: str) -> str:
