@@ -2,8 +2,9 @@
 
 import pytest
 
-from agent import BadInput, load, new, solve
+from agent import BadInput, analyse, load, new, solve
 from agent.play.puzzles import puzzle, techniques
+from agent.proofs import PATTERNS
 from rules import TECHNIQUE_OF
 from tests.support import brute
 
@@ -18,6 +19,14 @@ def test_the_first_move_needs_the_technique_and_nothing_harder_follows(name):
     result = solve(field)
     assert (first_technique(field), result.hardest, result.outcome) == (name, name, "solved")
     assert False in brute.certain(field.position).values()
+
+
+@pytest.mark.parametrize("name", [*PATTERNS, "1-3"])
+def test_the_first_move_needs_the_pattern(name):
+    field = puzzle(name, 1)
+    found = analyse(field)
+    first = next(iter(found.explain(*found.best).values()))
+    assert first.proof.pattern == name and solve(field).outcome == "solved"
 
 
 def test_a_seed_decides_the_puzzle():

@@ -13,8 +13,7 @@ from random import Random
 
 from agent.game.minefield import Minefield, Size
 from agent.game.position import Position
-from agent.play.puzzles import only, puzzles, scattered, techniques
-from agent.play.puzzles import play_to_end as play_to_end
+from agent.play.puzzles import only, play_to_end, puzzles, scattered, techniques
 
 RUNG = 40  # puzzles
 _CHOICE = 5 * RUNG  # the puzzles from which a rung is chosen

@@ -45,7 +45,6 @@ def configure(parser: arguments.Parser) -> None:
     add("--needs", choices=NEEDS, help="make no-guess fields whose hardest step is this technique")
     add(
         "--puzzle",
-        choices=puzzle_names(),
         metavar="NAME",
         help="make small puzzles whose simplest first move needs this technique or pattern: "
         + ", ".join(puzzle_names()),
