@@ -4,13 +4,13 @@ import os
 import sys
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from importlib import import_module
 
 from agent.cli import arguments, inputs
 from agent.cli.debugging import add_watch, show_profile, show_verdict, watchable
 from agent.cli.facts import show_agenda, show_facts
 from agent.cli.output import DONE, complain, opened, show, show_firing
+from agent.cli.practice import practise
+from agent.cli.prompt import commands, first_word
 from agent.cli.review import show_played
 from agent.engine.api import WATCHABLE
 from agent.errors import BadInput, MinesweeperError
@@ -29,6 +29,7 @@ from rules.kit.words import count, joined, listing
 EXAMPLES = """
 minesweeper play                          # a new beginner field
 minesweeper play game.mine --rules my.py
+minesweeper play puzzles/                 # make one certain move in each
 """
 
 HELP = """\
@@ -57,7 +58,12 @@ _SHORT = {"r": "reveal", "f": "flag", "s": "step", "h": "hint", "c": "combinatio
 
 def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
-    add("path", nargs="?", metavar="PATH", help="a minefield (default: a new beginner field)")
+    add(
+        "path",
+        nargs="?",
+        metavar="PATH",
+        help="a minefield, or a directory of puzzles (default: a new beginner field)",
+    )
     add("--seed", type=arguments.whole(0), metavar="S", help="the seed of the new field")
     arguments.add_start(parser)
     arguments.add_engine(parser)
@@ -68,6 +74,8 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     if args.path == "-":
         raise BadInput("play reads your commands from standard input, so give the field as a file")
+    if args.path and os.path.isdir(args.path):
+        return practise(args)
     if args.path:
         minefield = inputs.one_minefield(args.path, args)
     else:
@@ -75,23 +83,12 @@ def run(args: Namespace) -> int:
     terminal = _Terminal(args)
     terminal.begin(minefield, args.start)
     show("Type `help` for the commands.")
-    if sys.stdin.isatty():
-        with suppress(ImportError):
-            import_module("readline")  # Importing it gives input() a history.
-    while True:
-        try:
-            line = input("> ").strip()
-        except EOFError:
-            show()
-            return DONE
-        if not sys.stdin.isatty():
-            show(line)
-        if line.lower() in ("quit", "q", "exit"):
-            return DONE
+    for line in commands():
         try:
             terminal.execute(line)
         except (MinesweeperError, ArgumentTypeError) as error:
             complain(error)
+    return DONE
 
 
 class _Terminal:
@@ -140,7 +137,7 @@ class _Terminal:
         self._act(lambda: None)
 
     def execute(self, line: str) -> None:
-        word, rest = _first_word(line)
+        word, rest = first_word(line)
         command = self._commands.get(_SHORT.get(word.lower(), word.lower()))
         if command is None:
             raise BadInput(f"there is no command {word!r}. Type `help` for a list")
@@ -223,7 +220,7 @@ class _Terminal:
         self._open(new(*size, no_guess=True))
 
     def _why_not(self, rest: str) -> None:
-        rule, place = _first_word(rest)
+        rule, place = first_word(rest)
         if not rule:
             raise BadInput("type `why-not RULE`, or `why-not RULE ROW COL`")
         verdict = self.session.why_not(rule, arguments.square(place) if place else None)
@@ -313,12 +310,6 @@ def _show_stop(stop: Stop) -> None:
             show(f"{stop.cause} The engine goes on after your next move.")
         case "stalled":
             show(f"The engine has stalled. {stop.cause} Make a move, or type `hint`.")
-
-
-def _first_word(text: str) -> tuple[str, str]:
-    """Split a text into its first word and the rest."""
-    word, rest, *_ = *text.split(maxsplit=1), "", ""
-    return word, rest
 
 
 def _path(text: str) -> str:

@@ -2,17 +2,22 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import dist
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent.game.position import Position
-from agent.play.analysis.reasons import Reason, Reasoner, with_support
+from agent.play.analysis.reasons import Reason, Reasoner, distinct, with_support
 from agent.play.puzzles import only, techniques
+from agent.proofs import PATTERNS
 from agent.proofs.certain import CertainSquares
 from rules import TECHNIQUE_OF
 from rules.kit.board import Board
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 from rules.mine_count import MineCount
+
+if TYPE_CHECKING:
+    from agent.play.analysis.guesses import Judge
 
 NEAR = 5  # squares, in a straight line
 
@@ -20,8 +25,10 @@ _TECHNIQUES = techniques()
 _LOCAL_TECHNIQUES = _TECHNIQUES[: _TECHNIQUES.index(MineCount.technique)]
 
 
-def _difficulty(reason: Reason) -> int:
-    return _TECHNIQUES.index(TECHNIQUE_OF[reason.rule])
+def pattern_rank(pattern: str | None) -> int:
+    """Rank a pattern, from the easiest. A pair with no entry of its own counts as a 1-2."""
+    names = [None, *PATTERNS]
+    return names.index(pattern if pattern in names else "1-2")
 
 
 class Lesson(NamedTuple):
@@ -32,12 +39,23 @@ class Lesson(NamedTuple):
 
     @property
     def hardest(self) -> Reason:
-        """The reason with the hardest technique. Of equally hard ones, it is the first."""
-        return max(self.reasons, key=_difficulty)
+        """The reason with the hardest pattern. Of equally hard ones, it is the first."""
+        return max(self.reasons, key=lambda reason: pattern_rank(reason.proof.pattern))
 
     @property
     def technique(self) -> str:
-        return TECHNIQUE_OF[self.hardest.rule]
+        """The hardest technique that it needs."""
+        return max((TECHNIQUE_OF[reason.rule] for reason in self.reasons), key=_TECHNIQUES.index)
+
+    @property
+    def pattern(self) -> str | None:
+        """The pattern of its hardest reason, or None if that needs only one number."""
+        return self.hardest.proof.pattern
+
+    @property
+    def name(self) -> str:
+        """A phrase such as "the pattern 1-2-1", or "one number"."""
+        return f"the pattern {self.pattern}" if self.pattern else self.hardest.proof.title
 
     @property
     def numbers(self) -> list[int]:
@@ -52,13 +70,17 @@ class Lesson(NamedTuple):
     def why(self) -> str:
         return " ".join(reason.why for reason in self.reasons)
 
+    def to_json(self) -> dict[str, object]:
+        reasons = [reason.to_json() for reason in self.reasons]
+        return {"technique": self.technique, "pattern": self.pattern, "reasons": reasons}
+
 
 class PlayerView:
     """What a player could work out in one position.
 
     `safe` and `mines` are the certain squares, and there may be more unless `complete` is true.
     `position` keeps only those of the player's `flags` that the numbers prove, and lessons build on
-    these. A caller that follows a game can pass the `certain` squares that it has found so far.
+    these. A caller can pass the `certain` squares that it knows of already.
     """
 
     def __init__(
@@ -70,6 +92,14 @@ class PlayerView:
         self.flags = {s for s, shown in enumerate(position.status) if shown == FLAGGED_MINE}
         self.position = position.without_flags(self.flags - self.mines)
         self.budget = budget
+
+    @cached_property
+    def judge(self) -> "Judge":
+        """The judge of guesses, which the agent and `analyse` use too."""
+        from agent.play.analysis.guesses import Judge  # This loads the whole guesser.
+
+        certain = dict.fromkeys(sorted(self.safe), False) | dict.fromkeys(self.mines, True)
+        return Judge(self.position.without_flags(), self.budget, certain=certain)
 
     def safe_move(self, click: int | None = None) -> Lesson | None:
         """Return the simplest safe square near a click, or anywhere if none is near.
@@ -85,7 +115,7 @@ class PlayerView:
 
         def effort(lesson: Lesson) -> tuple[int, float]:
             reading = len(lesson.numbers) + self._distance(lesson.square, click)
-            return _difficulty(lesson.hardest), reading
+            return _TECHNIQUES.index(lesson.technique), reading
 
         for names, seen in _searches(self.position, squares) if squares else ():
             if lessons := self._lessons(seen, names, squares):
@@ -99,8 +129,7 @@ class PlayerView:
         reasons, lessons = Reasoner(engine, seen, ()).reasons(), []
         for square in sorted(squares):
             if support := with_support(reasons, seen.grid.pair(square)):
-                once = {id(reason): reason for reason in support.values()}
-                lessons.append(Lesson(square, tuple(once.values())))
+                lessons.append(Lesson(square, tuple(distinct(support.values()))))
         return lessons
 
     def _distance(self, square: int, click: int | None) -> float:

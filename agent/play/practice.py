@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from agent.engine.options import impossible
-from agent.errors import BadInput
+from agent.errors import BadInput, Remedy
 from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import Square, square_id
 from agent.play.lessons import Lesson, PlayerView
-from rules.kit.facts import UNKNOWN
+from agent.proofs.certain import CertainSquares
+from rules.kit.board import Board
+from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.layouts import Contradiction
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -24,17 +26,34 @@ class Answer(NamedTuple):
 class Exercise:
     """A position in which to make one certain move. A lucky guess is wrong, as it has no proof.
 
-    `position` is the board to show, without the flags that the numbers do not prove.
+    If no square is certainly safe, a guess is right unless its verdict is "worse". `position` is
+    the board to show. As in a game, a minefield's flags are trusted if all are right. Other flags
+    are lifted unless the numbers prove them.
     """
 
     def __init__(self, board: Puzzle, budget: int = DEFAULT_BUDGET) -> None:
         position = Game(board).position() if isinstance(board, Minefield) else board
+        certain = None
+        if isinstance(board, Minefield) and not board.wrong_flags():
+            certain = CertainSquares(Board.of(position, budget))
+            certain.mines |= {s for s in board.mine_ids if position.status[s] == FLAGGED_MINE}
         try:
-            self._view = PlayerView(position, budget)
+            self._view = view = PlayerView(position, budget, certain)
         except Contradiction as error:
             raise impossible(error, position.grid) from None
-        self.position = self._view.position
-        self.question = "Make a certain move: reveal a safe square, or flag a mine."
+        if not view.complete:
+            raise BadInput(
+                "counting is over its budget here, so an answer cannot be judged",
+                Remedy("budget", "N", "To count for longer"),
+            )
+        if sum(shown < 0 for shown in position.status) == position.total:
+            raise BadInput("every safe square is revealed already, so there is nothing to practise")
+        self.position = view.position
+        self.question = (
+            "Make a certain move: reveal a safe square, or flag a mine."
+            if view.safe
+            else "No square is certainly safe. Reveal the best guess."
+        )
 
     def answer(self, place: Square, flag: bool = False) -> Answer:
         """Judge the move that reveals this square, or flags it."""
@@ -42,19 +61,29 @@ class Exercise:
         if self.position.status[square] != UNKNOWN:
             raise BadInput(f"{place} is revealed or flagged already. Choose a hidden square")
         if square in view.safe or square in view.mines:
-            mine = square in view.mines
-            text = f"{'Right' if mine == flag else 'No'}: {place} is {_state(mine)}."
-            return Answer(mine == flag, text, view.simplest([square]))
-        solution = self.solution(square)
-        return solution._replace(text=f"No: {place} is not certain. {solution.text}")
+            right, lesson = flag == (square in view.mines), view.simplest([square])
+            state = "a mine" if square in view.mines else "safe"
+            return Answer(right, f"{_lead(right)} {place} is {state}{_by(lesson)}.", lesson)
+        if view.safe or flag:
+            solution = self.solution(square)
+            return solution._replace(text=f"{_lead(False)} {place} is not certain. {solution.text}")
+        comparison = view.judge.compare(square)
+        right = comparison.verdict != "worse"
+        return Answer(right, f"{_lead(right)} {comparison.why}")
 
     def solution(self, near: int | None = None) -> Answer:
         """Return the simplest move, for a player who has given up."""
         view = self._view
-        if not (lesson := view.safe_move(near)):
-            return Answer(False, "No square is certainly safe.")
-        return Answer(False, f"{self.position.grid.pair(lesson.square)} is safe.", lesson)
+        if not view.safe:
+            return Answer(False, view.judge.why_best())
+        lesson = view.safe_move(near)
+        place = self.position.grid.pair(lesson.square if lesson else min(view.safe))
+        return Answer(False, f"{place} is safe{_by(lesson)}.", lesson)
 
 
-def _state(mine: bool) -> str:
-    return "a mine" if mine else "safe"
+def _lead(right: bool) -> str:
+    return "Right." if right else "Wrong."
+
+
+def _by(lesson: Lesson | None) -> str:
+    return f", by {lesson.name}" if lesson else ""

@@ -1,6 +1,7 @@
 """Reviews a played game: the verdict on each click, and the figures that players compare.
 
-`judge` judges the clicks, and `words` writes the sentences.
+`judge` judges the clicks, `moments` finds the pauses and the wrong flags, `words` writes the
+sentences, and `plan` sums up many games.
 """
 
 from collections import Counter
@@ -12,8 +13,9 @@ from typing import NamedTuple
 from agent.game.minefield import Minefield, mine_counts
 from agent.game.replay import Replay
 from agent.play.session import Session
-from agent.review import words
-from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, JudgedClick, Lesson, judge
+from agent.review import moments, words
+from agent.review.judge import GUESSES, NEEDLESS, UNJUDGED, JudgedClick, judge
+from agent.review.moments import Pause, WrongFlag
 from rules.kit.words import count
 from rules.odds.counting import DEFAULT_BUDGET
 
@@ -95,6 +97,27 @@ class Review:
     def verdict(self) -> str:
         return words.verdict(self.game, self.outcome, self.clicks, self.fatal)
 
+    @cached_property
+    def pauses(self) -> list[Pause]:
+        return moments.longest_pauses(self.game, self.budget)
+
+    @cached_property
+    def wrong_flags(self) -> list[WrongFlag]:
+        return moments.wrong_flags(self.game, self.budget)
+
+    @property
+    def faults(self) -> list[JudgedClick]:
+        return [click for click in self.clicks if click.fault]
+
+    def mistakes(self) -> list[Minefield]:
+        """Return each position in which the player erred, with the flags that were proven."""
+        views = {click.step: click.view for click in self.faults}
+        return [
+            Minefield(view.position, self.game.given.mine_ids).with_comments(f"click {step + 1}")
+            for step, view in views.items()
+            if view
+        ]
+
     @property
     def fatal(self) -> JudgedClick | None:
         """The click that lost the game. If a chord hit several mines, it is the likeliest one."""
@@ -111,28 +134,36 @@ class Review:
             return list(self.game.cautions)
         return [*self.game.cautions, words.over_budget(self.clicks, self.budget)]
 
-    def of_kind(self, *kinds: str) -> list[JudgedClick]:
-        return [click for click in self.clicks if click.kind in kinds]
-
     def survival(self, *kinds: str) -> float | None:
         """Return the chance of surviving every guess of these kinds, or None if it is not known."""
-        chances = [click.survival for click in self.of_kind(*kinds, UNJUDGED)]
+        chances = [click.survival for click in self.clicks if click.kind in (*kinds, UNJUDGED)]
         known = [chance for chance in chances if chance is not None]
         return prod(known, start=1.0) if len(known) == len(chances) else None
 
     @property
     def summary(self) -> list[str]:
-        luck = words.survival(self.clicks, self.survival(*GUESSES), self.survival(NEEDLESS))
+        luck = words.survival(self.clicks, self.survival(*GUESSES))
         return list(filter(None, [words.kinds(self.clicks), luck, _figures(self.score)]))
 
     @property
     def missed(self) -> Counter[str]:
         """How often each technique would have prevented a mistake. A chord counts once."""
-        steps = {click.step: click.missed.technique for click in self.clicks if click.missed}
+        steps = {click.step: click.missed.technique for click in self.faults if click.missed}
         return Counter(steps.values())
 
-    def why(self, click: JudgedClick) -> str:
-        return words.why(self.game, click)
+    def why(self, moment: JudgedClick | Pause | WrongFlag, proofs: bool = True) -> str:
+        """Describe a click, a pause or a wrong flag. Leave out the `proofs` if they are drawn."""
+        if isinstance(moment, JudgedClick):
+            return words.why(self.game, moment, proofs)
+        if isinstance(moment, Pause):
+            said = words.pause(self.game, moment)
+        else:
+            said = words.wrong_flag(self.game, moment)
+        return f"{said} {moment.lesson.why}" if proofs and moment.lesson else said
+
+    def seconds_at(self, step: int) -> float | None:
+        click = self.game.turns[step].click
+        return None if not click or click.seconds is None else round(click.seconds, 3)
 
     def to_json(self) -> dict[str, object]:
         position, score = self.game.given.position, self.score
@@ -155,6 +186,23 @@ class Review:
             "bbbv_per_second": score.speed,
             "efficiency": score.efficiency,
             "clicks": list(map(self._click_json, self.clicks)),
+            "pauses": [
+                self._moment_json(pause) | {"length": round(pause.length, 3)}
+                for pause in self.pauses
+            ],
+            "wrong_flags": [
+                self._moment_json(flag) | {"lifted": flag.lifted} for flag in self.wrong_flags
+            ],
+        }
+
+    def _moment_json(self, moment: Pause | WrongFlag) -> dict[str, object]:
+        row, col = self.game.given.position.grid.pair(moment.square)
+        return {
+            "row": row,
+            "col": col,
+            "seconds": self.seconds_at(moment.step),
+            "why": self.why(moment),
+            "lesson": moment.lesson and moment.lesson.to_json(),
         }
 
     def _click_json(self, click: JudgedClick) -> dict[str, object]:
@@ -165,19 +213,18 @@ class Review:
             "row": row,
             "col": col,
             "kind": click.kind,
+            "fault": click.fault,
+            "verdict": click.verdict,
             "risk": click.risk,
             "best": None if click.best is None else pair(click.best),
+            "better": None if click.better is None else pair(click.better),
             "why": self.why(click),
-            "seconds": None if made.seconds is None else round(made.seconds, 3),
+            "seconds": self.seconds_at(click.step),
             "chord": (made.row, made.col) if made.action == "chord" else None,
             "hit": click.hit,
         }
         lessons = {"missed": click.missed, "refuted": click.refuted}
-        return record | {key: _lesson_json(each) for key, each in lessons.items() if each}
-
-
-def _lesson_json(lesson: Lesson) -> dict[str, object]:
-    return {"technique": lesson.technique, "reasons": [each.to_json() for each in lesson.reasons]}
+        return record | {key: each.to_json() for key, each in lessons.items() if each}
 
 
 def review(game: Replay, budget: int = DEFAULT_BUDGET) -> Review:

@@ -2,21 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import prod
 
 from agent.game.replay import Replay
+from agent.play.lessons import Lesson
 from agent.review.judge import (
     BLUNDER,
     CERTAIN,
     FIRST,
     FORCED,
     GUESSES,
-    KINDS,
+    LABELS,
     NEEDLESS,
+    POOR,
     UNJUDGED,
     JudgedClick,
 )
+from agent.review.moments import Pause, WrongFlag
 from rules.kit.facts import FLAGGED_MINE
-from rules.kit.words import count, joined, listing, percent, places
+from rules.kit.words import chance_of_mine, count, joined, listing, percent, places
 
 
 def about(game: Replay) -> str:
@@ -39,21 +43,17 @@ def verdict(
 
 
 def _guessing(clicks: Sequence[JudgedClick]) -> str:
-    """Describe the guesses, as in "3 guesses, 2 of them needless"."""
-    tallied = Counter(click.kind for click in clicks)
-    made, needless = tallied[FORCED] + tallied[NEEDLESS], tallied[NEEDLESS]
-    if made > 1:
-        which = {0: "none", made: "both" if made == 2 else "all"}.get(needless, needless)
-        said = f"{guesses(made)}, {which} of them needless"
+    """Describe the guesses, as in "3 guesses, 2 of them mistakes"."""
+    made = [click for click in clicks if click.kind in GUESSES]
+    if len(made) > 1:
+        faults = sum(click.fault for click in made)
+        which = {0: "none", len(made): "both" if faults == 2 else "all"}.get(faults, faults)
+        said = f"{len(made):,} guesses, {which} of them {'mistakes' if faults > 1 else 'a mistake'}"
     else:
-        said = guesses(1, NEEDLESS if needless else FORCED) if made else "no guess"
-    if unjudged := tallied[UNJUDGED]:
+        said = f"1 {made[0].label} guess" if made else "no guess"
+    if unjudged := sum(click.kind == UNJUDGED for click in clicks):
         return f"{count(unjudged, 'click')} that could not be judged, and otherwise {said}"
     return said
-
-
-def guesses(amount: int, kind: str = "") -> str:
-    return f"{amount:,} {kind + ' ' if kind else ''}guess{'es' * (amount != 1)}"
 
 
 def _loss(game: Replay, click: JudgedClick) -> str:
@@ -62,18 +62,16 @@ def _loss(game: Replay, click: JudgedClick) -> str:
         return f"Bad luck: your first click, {_place(game, click.square)}, was a mine."
     if click.kind == BLUNDER:
         return f"{did}, which {_shown_by(game, click)} to be a mine; {_were_safe(click)}."
-    if click.kind == NEEDLESS:
-        return (
-            f"{did}, which was {_how_safe(click)}. You did not need to guess: {_were_safe(click)}."
-        )
-    if click.kind == UNJUDGED or click.risk is None:
+    if click.label == NEEDLESS:
+        return f"{did}, which {_risked(click)}. You did not need to guess: {_were_safe(click)}."
+    if not click.comparison:
         return f"{did}, a mine. {why(game, click)}"
-    if click.had_better:
-        return _forced(game, click)
-    return f"Bad luck: no square was safer. {did}, which was {_how_safe(click)}."
+    if click.fault:
+        return f"{did}, which {_risked(click)}. You had to guess, but {_better(game, click)}."
+    return f"Bad luck. {did}, which {_risked(click)}. {_no_fault(click)}"
 
 
-def why(game: Replay, click: JudgedClick) -> str:
+def why(game: Replay, click: JudgedClick, proofs: bool = True) -> str:
     place = _place(game, click.square)
     if click.kind == FIRST:
         return "This was the first click, so there were no numbers to use."
@@ -81,39 +79,70 @@ def why(game: Replay, click: JudgedClick) -> str:
         return f"The numbers proved that {place} was safe."
     if click.kind == UNJUDGED:
         return f"Counting was over its budget, so it is not known whether {place} was a guess."
-    if click.kind == FORCED:
-        return _forced(game, click)
+    if click.kind == FORCED and not click.comparison:
+        return "You had to guess. The odds are not known, because counting was over its budget."
+    if not click.fault:
+        return f"{place} {_risked(click)}. {_no_fault(click)}"
+    if click.label == POOR and click.comparison:
+        return f"You had to guess, but there was a better guess. {click.comparison.why}"
     if click.kind == NEEDLESS:
-        lead = f"{place} was {_how_safe(click)}, while {_were_safe(click)}."
+        said = f"{place} {_risked(click)}, while {_were_safe(click)}."
     else:
-        lead = f"{place} was certainly a mine, and {_were_safe(click)}."
-        lead += f" {click.refuted.why}" if click.refuted else ""
+        said = f"{place} was certainly a mine, and {_were_safe(click)}."
+        said += f" {click.refuted.why}" if click.refuted and proofs else ""
     if not click.missed:
-        return lead
-    simplest = f"{_place(game, click.missed.square)}, by {click.missed.technique}"
-    if click.missed.why in lead:
-        return f"{lead} The simplest move was {simplest}, as above."
-    return f"{lead} The simplest move was {simplest}. {click.missed.why}"
+        return said
+    said += f" You missed {_move(game, click.missed)}."
+    if click.view and click.missed.square in click.view.flags:
+        said += " Your flag there was wrong."
+    return f"{said} {click.missed.why}" if proofs and click.missed.why not in said else said
 
 
 def brief(game: Replay, click: JudgedClick) -> str:
-    """Return a few words for a list in which the click's kind is shown already."""
-    place = _place(game, click.square)
-    if click.kind in GUESSES:
-        place += f", {_how_safe(click)}"
-    if click.missed:
-        place += f"; missed {_place(game, click.missed.square)}, by {click.missed.technique}"
-    return place
+    """Return a few words for a list in which the click's label is shown already."""
+    said = _place(game, click.square)
+    if click.kind in GUESSES and click.risk is not None:
+        said += f", with {chance_of_mine(click.risk)}"
+    if click.label == POOR:
+        return f"{said}; {_better(game, click)}"
+    return f"{said}; missed {_move(game, click.missed)}" if click.fault and click.missed else said
 
 
-def _forced(game: Replay, click: JudgedClick) -> str:
-    if click.risk is None or click.best is None or click.best_risk is None:
-        return "You had to guess. The odds are not known, because counting was over its budget."
-    lead = f"You had to guess. {_place(game, click.square)} was"
-    if not click.had_better:
-        return f"{lead} {_how_safe(click)}, and no square was safer."
-    taken, best = _different_percentages(1 - click.risk, 1 - click.best_risk)
-    return f"{lead} {taken} safe, but {_place(game, click.best)} was {best} safe."
+def pause(game: Replay, pause: Pause) -> str:
+    said = f"You waited {pause.length:.1f} s"
+    if pause.found and pause.lesson:
+        return f"{said}, and then found {_move(game, pause.lesson)}."
+    said += f" before your click at {_place(game, pause.square)}."
+    if pause.lesson:
+        return f"{said} The move to see was {_move(game, pause.lesson)}."
+    return f"{said} No square was certainly safe." if pause.view.complete else said
+
+
+def wrong_flag(game: Replay, flag: WrongFlag) -> str:
+    said = f"Your flag at {_place(game, flag.square)} was wrong"
+    said += ", and you lifted it later." if flag.lifted else "."
+    if flag.lesson:
+        return f"{said} The square was certainly safe, by {flag.lesson.name}."
+    return f"{said} The numbers did not prove that it was a mine."
+
+
+def _move(game: Replay, lesson: Lesson) -> str:
+    """Return a phrase such as "the safe square (2, 1), by the pattern 1-2-1"."""
+    what = "mine at" if lesson.reasons[-1].mine else "safe square"
+    return f"the {what} {_place(game, lesson.square)}, by {lesson.name}"
+
+
+def _no_fault(click: JudgedClick) -> str:
+    assert click.comparison
+    if click.comparison.fifty_fifty:
+        return "No number could settle that 50/50."
+    return f"{'You had to guess. ' * (click.kind == FORCED)}{click.comparison.reason}"
+
+
+def _better(game: Replay, click: JudgedClick) -> str:
+    assert click.comparison
+    rival = click.comparison.rival
+    return f"{_place(game, rival.square)} was better, with {chance_of_mine(1 - rival.safety)}"
 
 
 def _place(game: Replay, square: int) -> str:
@@ -150,47 +179,35 @@ def _wrong_flags(game: Replay, click: JudgedClick) -> str:
 
 
 def _were_safe(click: JudgedClick) -> str:
+    assert click.view
     safe = len(click.safe)
     known = f"{count(safe, 'square')} {'was' if safe == 1 else 'were'} certainly safe"
-    if click.complete:
+    if click.view.complete:
         return known if safe else "no square was certainly safe"
     return f"at least {known}" if safe else "counting was over its budget for the other squares"
 
 
-def _how_safe(click: JudgedClick) -> str:
-    return "a guess" if click.risk is None else f"{chance(1 - click.risk)} safe"
-
-
-def chance(value: float) -> str:
-    """Return a whole percentage, but never 0% or 100% for something that is not certain."""
-    return f"{value:.0%}" if 0.01 <= value <= 0.99 or value in (0, 1) else percent(value)
-
-
-def _different_percentages(worse: float, better: float) -> tuple[str, str]:
-    """Return two chances with as many decimals as it takes to tell them apart."""
-    shown, decimals = (chance(worse), chance(better)), 0
-    while shown[0] == shown[1] and decimals < 9:
-        decimals += 1
-        shown = f"{worse:.{decimals}%}", f"{better:.{decimals}%}"
-    return shown
+def _risked(click: JudgedClick) -> str:
+    return "was a guess" if click.risk is None else f"had {chance_of_mine(click.risk)}"
 
 
 def kinds(clicks: Sequence[JudgedClick]) -> str:
-    """Return how many clicks were of each kind, or "" if there was only a first click."""
-    made = Counter(click.kind for click in clicks)
-    said = ", ".join(f"{made[kind]:,} {kind}" for kind in KINDS if made[kind] and kind != FIRST)
+    """Return how many clicks had each label, or "" if there was only a first click."""
+    made = Counter(click.label for click in clicks if click.kind != FIRST)
+    said = ", ".join(f"{made[label]:,} {label}" for label in LABELS if made[label])
     return said and f"Reveals: {said}."
 
 
-def survival(clicks: Sequence[JudgedClick], of_all: float | None, of_needless: float | None) -> str:
+def survival(clicks: Sequence[JudgedClick], of_all: float | None) -> str:
     """Return a sentence on the chance of surviving the guesses, or "" if there was none."""
-    made = [click.kind for click in clicks if click.kind in GUESSES]
-    if not made or of_all is None or of_needless is None:
+    made = [click for click in clicks if click.kind in GUESSES]
+    if not made or of_all is None:
         return ""
     which = {1: "the guess", 2: "both guesses"}.get(len(made), f"all {len(made):,} guesses")
-    said = f"The chance of surviving {which} was {chance(of_all)}"
-    if len(set(made)) > 1:
-        said += f". For the needless guesses alone it was {chance(of_needless)}"
+    said = f"The chance of surviving {which} was {percent(of_all)}"
+    needless = [click.survival or 0.0 for click in made if click.label == NEEDLESS]
+    if 0 < len(needless) < len(made):
+        said += f". For the needless guesses alone it was {percent(prod(needless))}"
     return f"{said}."
 
 

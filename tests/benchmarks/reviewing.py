@@ -1,62 +1,69 @@
-"""Times the review of an expert game, from its `.rawvf`, against solving its field.
+"""Times the review of expert games, and checks whom it blames and what it tells them to practise.
 
 python -m tests.benchmarks.reviewing [COUNT]
 """
 
 import sys
 from random import Random
+from statistics import median
 
-from agent import Session, new, solve
-from agent.formats.reading import read
-from agent.formats.registry import ReadOptions
-from agent.review import review
+from agent import analyse, new, solve
+from agent.review.plan import Plan
 from tests.benchmarks.speed import timed
-from tests.review.recorder import Recorder
+from tests.review.players import begun, blind_game, own_game, reviewed
 
 FIRST_SEED = 1000
 
 
-def careful(game, minefield, _):
-    """Makes the rules' moves."""
-    for firing in Session(minefield).run():
-        game.click(*[square for square, mine in firing.verdicts.items() if not mine])
-
-
-def by_rows(game, *_):
+def by_rows(seed):
     """Sees the mines, and opens the first safe square in reading order."""
+    game = begun(new(16, 30, 99, seed=seed))
     while game.outcome == "unfinished":
         game.click(min(set(game.hidden()) - game.mines))
+    return game
 
 
-def reckless(game, _, random):
+def reckless(seed):
     """Sees the mines, and opens any safe square next to an open one."""
+    game, random = begun(new(16, 30, 99, seed=seed)), Random(seed)
     while game.outcome == "unfinished":
         safe = sorted(set(game.hidden()) - game.mines)
         edge = [s for s in safe if any(other in game.shown for other in game.near(s))]
         game.click(random.choice(edge or safe))
+    return game
 
 
-def reviewed(data):
-    return review(read(data, "game.rawvf", ReadOptions()).games[0]).to_json()
+def in_full(game):
+    (found := reviewed(game)).to_json()
+    return found
+
+
+def times(count):
+    """The agent plays five times as many games as the others."""
+    solve(new(9, 9, 10, seed=0), guess=True)  # compile the rules first
+    print(f"{'player':10}{'games':>6}{'guesses':>9}{'faults':>8}{'median ms':>11}{'worst ms':>10}")
+    for player, games in ((own_game, 5 * count), (by_rows, count), (reckless, count)):
+        seconds, found = zip(*(timed(in_full, player(FIRST_SEED + n)) for n in range(games)))
+        guesses = [click for each in found for click in each.clicks if click.verdict]
+        faults = [click for click in guesses if click.fault]
+        for click in faults if player is own_game else ():
+            position = click.view.position
+            assert analyse(position).best != position.grid.pair(click.square)
+        figures = f"{1000 * median(seconds):11.0f}{1000 * max(seconds):10.0f}"
+        print(f"{player.__name__:10}{games:6}{len(guesses):9}{len(faults):8}{figures}")
+
+
+def plans(count, patterns=("1-1", "1-2", "hole", "triangle", "1-2-1", "1-2-2-1")):
+    for pattern in patterns:
+        plan = Plan()
+        for seed in range(FIRST_SEED, FIRST_SEED + count):
+            plan.add(reviewed(blind_game(pattern, seed)))
+        print(f"never sees {pattern:8} is told {', '.join(plan.patterns[:3])}")
 
 
 def main(count=20):
-    fields = [new(16, 30, 99, seed=FIRST_SEED + n, no_guess=True) for n in range(count)]
-    solve(fields[0])  # compile the rules first
-    print(f"{'player':10}{'needless':>9}{'review ms':>11}{'solve ms':>10}{'ratio':>7}{'worst':>7}")
-    for player in (careful, by_rows, reckless):
-        needless, times = 0, []
-        for seed, minefield in enumerate(fields):
-            game = Recorder(16, 30, minefield.mine_ids).click(minefield.position.status.index(0))
-            player(game, minefield, Random(seed))
-            seconds, found = timed(reviewed, game.rawvf().encode())
-            assert found["outcome"] == "won"
-            needless += sum(click["kind"] == "needless" for click in found["clicks"])
-            times.append((seconds, timed(solve, minefield)[0]))
-        ours, solving = (1000 * sum(each) / count for each in zip(*times))
-        worst = max(first / second for first, second in times)
-        figures = f"{needless / count:9.1f}{ours:11.1f}{solving:10.1f}{ours / solving:7.1f}"
-        print(f"{player.__name__:10}{figures}{worst:7.1f}")
+    times(count)
+    plans(count // 2)
 
 
 if __name__ == "__main__":

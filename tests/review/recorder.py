@@ -15,7 +15,7 @@ class Recorder:
     def __init__(self, rows, cols, mines):
         self.rows, self.cols, self.mines = rows, cols, frozenset(mines)
         self.shown, self.flags, self.events, self.reveals = {}, set(), [], []
-        self.outcome = "unfinished"
+        self.outcome, self.waits = "unfinished", {}
 
     @classmethod
     def of(cls, board):
@@ -38,6 +38,11 @@ class Recorder:
         """A square of None is off the board."""
         place = (self.rows, self.cols) if square is None else divmod(square, self.cols)
         self.events += [(what, *place) for what in buttons.split()]
+        return self
+
+    def wait(self, seconds):
+        """Only a `.rawvf` records it."""
+        self.waits[len(self.events)] = seconds
         return self
 
     def click(self, *squares, pressed_on=None):
@@ -82,10 +87,12 @@ class Recorder:
         lines = [f"{key}: {value}" for key, value in fields.items()] + ["Board:"]
         for start in range(0, self.rows * self.cols, self.cols):
             lines.append("".join("0*"[start + col in self.mines] for col in range(self.cols)))
+        waited = 0
         for tick, (what, row, col) in enumerate(self.events):
+            waited += self.waits.get(tick, 0)
             cell = "" if cells_from is None else f"{col + cells_from} {row + cells_from} "
             x, y = col * size + tick % size, row * size + 7 * tick % size
-            lines.append(f"{tick / 10:.2f} {what} {cell}({x} {y})")
+            lines.append(f"{tick / 10 + waited:.2f} {what} {cell}({x} {y})")
         return "\n".join(lines) + "\n"
 
     def evf(self, player="", mode=0):

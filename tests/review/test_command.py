@@ -17,9 +17,9 @@ def test_the_verdict_leads_and_the_lessons_and_figures_follow(run, write, lost):
     assert (ran.status, ran.err) == (0, "")
     assert ran.out.startswith("You clicked (2, 0), which the ")
     assert "4 x 4, 3 mines, lost, by Ada" in ran.out
-    assert "At 0.50 s: (3, 0) was 75% safe, while 2 squares were certainly safe." in ran.out
-    assert "The simplest move was (2, 1), by subset. The 1 at " in ran.out
-    assert "The chance of surviving the guess was 75%." in ran.out
+    assert "At 0.50 s: (3, 0) had a 25.0% chance of a mine, while 2 squares were" in ran.out
+    assert "You missed the safe square (2, 1), by the pattern 1-1. The 1 at " in ran.out
+    assert "The chance of surviving the guess was 75.0%." in ran.out
     assert "Time 0.60 s, 3BV 2 of 6, 3.33 3BV per second, efficiency 67% (3 clicks)." in ran.out
     assert run("review", "a.rawvf", "--explain").out.count("X your click") == 2
 
@@ -35,6 +35,8 @@ def test_json(run, write, lost):
         (2, 0, "blunder", 1.0, [2, 1]),
     ]
     assert record["clicks"][1]["missed"]["reasons"][-1]["proof"]["steps"]
+    assert [click["fault"] for click in record["clicks"]] == [False, True, True]
+    assert record["clicks"][1]["missed"]["pattern"] == "1-1"
 
 
 def test_a_folder_gets_a_line_a_game_and_survives_a_bad_file(run, write, lost, tmp_path):
@@ -46,12 +48,12 @@ def test_a_folder_gets_a_line_a_game_and_survives_a_bad_file(run, write, lost, t
     assert ran.status == 2
     assert "a.avf: ms-toollib could not read this replay" in ran.err
     assert "Skipped: field.mine" in ran.err
-    first, second, _, games, missed = ran.out.splitlines()
+    first, second, _, games, _, _, missed, *_ = ran.out.splitlines()
     assert first.split()[:2] == ["b.rawvf", "lost"]
-    assert first.endswith("You survived 1 needless guess.")
+    assert first.endswith("You survived 1 mistake.")
     assert second.endswith("You won, with 1 needless guess.")
-    assert games == "2 games: 1 lost, 1 won."
-    assert missed == "Techniques missed most: subset (2 times), mine-count (1 time)."
+    assert games.startswith("2 games: 1 lost, 1 won.")
+    assert missed == "  1. mine count: you missed it once."
     outcomes = [record["outcome"] for record in run("review", "games", "--json").records]
     assert outcomes == ["error", "lost", "won"]
     assert not list(tmp_path.rglob("crash.log"))

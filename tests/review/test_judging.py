@@ -8,19 +8,12 @@ import ms_toollib
 import pytest
 
 from agent import new
-from agent.formats.reading import read
-from agent.formats.registry import ReadOptions
-from agent.review import review
 from tests.benchmarks import reviewing
+from tests.review.players import reviewed
 from tests.review.recorder import Recorder, seeded_game
 from tests.support import brute, toollib
 
 DIALECTS = [{}, {"cells_from": 1}, {"size": 24}, {"size": 64, "cells_from": 0}]
-
-
-def reviewed(game, budget=10**6, **dialect):
-    (replay,) = read(game.rawvf(**dialect).encode(), "game.rawvf", ReadOptions()).games
-    return review(replay, budget)
 
 
 def truth(game):
@@ -73,7 +66,7 @@ def test_the_numbers_that_a_lesson_names_prove_it():
                     position = game.position()
                     position.status = [
                         shown if shown < 0 or square in lesson.numbers else -3
-                        for square, shown in enumerate(found.game.seen_before(click.step).status)
+                        for square, shown in enumerate(click.view.position.status)
                     ]
                     totals = [position.mines] if lesson.total else range(6)
                     for position.mines in totals:
@@ -134,17 +127,19 @@ def test_expert_risks_and_3bv_agree_with_ms_toollib():
         (
             "*0000*0",
             [1, 0],
-            "You had to guess. (0, 0) was 50% safe, but (0, 3) was 75% safe.",
+            "You clicked (0, 0), which had a 50.0% chance of a mine. You had to guess, "
+            "but (0, 6) was better, with a 25.0% chance of a mine.",
         ),
         (
             "00 00 *0",
             [0, 4],
-            "Bad luck: no square was safer. You clicked (2, 0), which was 50% safe.",
+            "Bad luck. You clicked (2, 0), which had a 50.0% chance of a mine. "
+            "No number could settle that 50/50.",
         ),
         (
             "*000",
             [1, 0],
-            "You clicked (0, 0), which was 50% safe. You did not need to guess: "
+            "You clicked (0, 0), which had a 50.0% chance of a mine. You did not need to guess: "
             "1 square was certainly safe.",
         ),
         ("*000", [0], "Bad luck: your first click, (0, 0), was a mine."),
@@ -160,7 +155,7 @@ def test_verdicts(board, clicks, verdict):
 
 def test_a_chord_on_a_wrong_flag_names_the_flag():
     found = reviewed(Recorder.of("*000").click(1).flag(2).chord(1))
-    assert found.verdict.startswith("Your chord at (0, 1) opened (0, 0), which was 50% safe")
+    assert found.verdict.startswith("Your chord at (0, 1) opened (0, 0), which had a 50.0%")
     assert found.verdict.endswith("Your flag at (0, 2) was wrong.")
 
 

@@ -3,8 +3,8 @@
 from agent import Minefield, Session
 from agent.cli.review import show_played
 from agent.review import recorded, review
+from tests.review.players import reviewed
 from tests.review.recorder import seeded_game
-from tests.review.test_judging import reviewed
 
 SUBSET = Minefield.from_mines(4, 4, [(2, 0), (2, 3), (3, 3)])
 
