@@ -5,6 +5,7 @@ from agent.game.replay import Replay
 from agent.play.lessons import Lesson, PlayerView
 from agent.review import Review, review, words
 from agent.review.judge import JudgedClick
+from agent.review.moments import Pause, WrongFlag
 from agent.web.drawing import proof_state
 from agent.web.params import Json
 from agent.web.replays import asked_step, reviewed_game
@@ -20,13 +21,19 @@ def _drawn(game: Replay, budget: int) -> Json:
     judged: list[list[Json]] = [[] for _ in game.turns]
     for click in found.clicks:
         judged[click.step].append(_click_state(found, click))
+    moments: list[list[Json]] = [[] for _ in game.turns]
+    for flag in found.wrong_flags:
+        moments[flag.step].append(_moment_state(found, flag))
+    for pause in found.pauses:
+        moments[pause.step].append(_moment_state(found, pause))
     steps = [
         {
             "click": step.click and step.click._asdict(),
             "changes": [[square, SYMBOL[shown]] for square, shown in step.changes.items()],
             "judged": squares,
+            "moments": others,
         }
-        for step, squares in zip(game.turns, judged)
+        for step, squares, others in zip(game.turns, judged, moments)
     ]
     return {
         "verdict": found.verdict,
@@ -44,13 +51,24 @@ def _click_state(found: Review, click: JudgedClick) -> Json:
     return {
         "square": click.square,
         "kind": click.kind,
+        "label": click.label,
+        "fault": click.fault,
         "hit": click.hit,
         "why": found.why(click),
+        "lead": found.why(click, proofs=False),
         "brief": words.brief(found.game, click),
-        "best": click.best if click.had_better else None,
+        "best": click.better,
         "safe": click.safe,
         "missed": _proofs(click.missed),
         "refuted": _proofs(click.refuted),
+    }
+
+
+def _moment_state(found: Review, moment: Pause | WrongFlag) -> Json:
+    return {
+        "label": "pause" if isinstance(moment, Pause) else "wrong flag",
+        "lead": found.why(moment, proofs=False),
+        "proofs": _proofs(moment.lesson),
     }
 
 

@@ -78,6 +78,12 @@ def test_each_request_is_about_the_step_on_show(client, step):
     assert client.act("open", client.get("save"))["board"] == state["board"]
 
 
+def test_a_wrong_flag_is_a_moment_of_the_review(client):
+    client.act("open", Recorder.of(SUBSET).click(0).flag(9).click(10).rawvf(), name="game.rawvf")
+    (moment,) = client.get("review")["steps"][1]["moments"]
+    assert moment["label"] == "wrong flag" and 9 in moment["proofs"][-1]["squares"]
+
+
 def test_a_played_game_and_a_line_tried_in_its_review_are_both_kept(connect, tmp_path):
     client = connect(folder=tmp_path)
     client.act("open", FIELD, name="field")

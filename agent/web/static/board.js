@@ -1,6 +1,6 @@
 // The grid of squares: how each square looks, and what the user does to it with the mouse or the keys.
 
-import { $, element, emit, svg } from "./dom.js";
+import { $, element, emit, hasTouch, svg } from "./dom.js";
 
 /** @import { Odds, Square } from "./replies.js" */
 
@@ -53,11 +53,7 @@ const MARKS = {
   b: { classes: "set-b", tag: "b", label: "B's set" },
   both: { classes: "set-ab", tag: "ab", label: "overlap" },
   reasoned: { classes: "set-a", tag: "•", label: "squares reasoned about" },
-  claimed: { classes: "set-a", tag: "•", label: "this step" },
   asserted: { classes: "set-ab", tag: "g", label: "group" },
-  given: { classes: "set-ab", tag: "○", label: "from an earlier step" },
-  supposedMine: { classes: "set-b", tag: "M?", label: "assumed to be a mine" },
-  supposedSafe: { classes: "set-b", tag: "S?", label: "assumed to be safe" },
   reveal: { classes: "safe", label: "safe" },
   flag: { classes: "mine", label: "mine" },
   guess: { classes: "guess", label: "guess" },
@@ -147,8 +143,8 @@ export function combineMarks(marks) {
 
 /** @type {Record<string, [down: number, across: number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const SMALLEST_PIXELS = matchMedia("(pointer: coarse)").matches ? 32 : 18;
-const LARGEST_PIXELS = 64;
+const SMALLEST_PIXELS = hasTouch ? 32 : 18;
+const LARGEST_PIXELS = 80;
 const AXIS_PIXELS = 20; // The room that the numbers of the rows and the columns take.
 
 const grid = $("board");

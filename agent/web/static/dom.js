@@ -98,6 +98,7 @@ export function prose(text) {
 
 /** @param {string} id */
 export const isOn = (id) => $(id).ariaPressed === "true" || $(id).ariaChecked === "true";
+export const hasTouch = matchMedia("(pointer: coarse)").matches;
 export const currentScreen = () => /** @type {Screen} */ (document.body.dataset.screen);
 export const isEditing = () => currentScreen() === "editor";
 export const isGameOnShow = () => currentScreen() === "play" || currentScreen() === "rules";

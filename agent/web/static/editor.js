@@ -35,13 +35,10 @@ const BRUSH_NAMES = {
   r: ["Revealed", "1"],
   x: ["Explain"],
 };
-const HELP = {
-  position:
-    "Pick what to place, and then choose squares. You can also type a digit, F, H or S on a square. " +
-    "A right click makes a square hidden.",
-  minefield:
-    "Pick what to place, and then choose squares. You can also type M, H, R or F on a square. " +
-    "The numbers are worked out from the mines.",
+const HELP = "Pick what to place under the board, and then choose squares.";
+const KEY_HELP = {
+  position: "You can also type a digit, F, H or S on a square. A right click makes a square hidden.",
+  minefield: "You can also type M, H, R or F on a square. The numbers follow from the mines.",
 };
 const MISMATCH = { classes: "unproven", label: "does not match the mines" };
 
@@ -139,9 +136,10 @@ function currentScene(mismatched) {
     };
   }
   if (odds) return oddsScene(odds);
+  const text = dom.hasTouch ? HELP : `${HELP} ${KEY_HELP[draft.kind]}`;
   const guide = `The position's numbers are shown as a guide. The mines do not yet match ${mismatched.length} of them.`;
   const note = mismatched.length ? guide : "Your game is kept until you use this board.";
-  return { title: `Edit the ${draft.kind}`, text: HELP[draft.kind], note, marks: [[MISMATCH, mismatched]] };
+  return { title: `Edit the ${draft.kind}`, text, note, marks: [[MISMATCH, mismatched]] };
 }
 
 function draw() {
@@ -158,7 +156,7 @@ function draw() {
     mines,
     cut,
     symbols: symbols.replace(/R/g, (_, square) => minesAround(square, symbols)),
-    badge: "Draft",
+    badge: "",
     odds,
     scene: currentScene(mismatches(symbols)),
     handlers,

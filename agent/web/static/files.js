@@ -218,6 +218,7 @@ cases.onchange = () => {
 /** @param {Choices} given */
 export function offerChoices(given) {
   choices = given;
+  $("screenshots").hidden = api.inSite;
   /** @param {Choices["reads"]} formats */
   const optionsFor = (formats) => formats.map(({ name, summary }) => new Option(`${name}: ${summary}`, name));
   cases.append(...choices.cases.map((name) => new Option(name.replace(".mine", ""), name)));

@@ -338,20 +338,15 @@ function symbols() {
   });
 }
 
-function badge() {
-  if (state.outcome) return state.outcome === "lost" ? "Lost" : "Solved";
-  if (state.mines === null || state.cut.length) return "";
-  return `${count(state.mines - state.board.replace(/[^F]/g, "").length, "mine")} left`;
-}
-
 export function draw() {
   if (!isGameOnShow()) return;
   const { name, rows, cols, mines, cut, outcome, playable } = state;
   board.resize(state);
+  const badge = outcome ? dom.capitalised(outcome) : undefined;
   const scene = currentScene();
   scene.printed = state.printed || scene.printed;
   scene.buttons = [...(scene.buttons ?? []), ...extraButtons.map((make) => make()).filter((made) => made !== null)];
-  stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), badge: badge(), odds, scene, handlers });
+  stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), badge, odds, scene, handlers });
   for (const id of ["engine", "step", "combinations", "hint"]) $button(id).disabled = !playable || Boolean(outcome);
   $button("flagging").disabled = !playable;
   $button("undo").disabled = !state.canUndo;

@@ -327,7 +327,7 @@ function rowsFor(rules) {
 
 function drawRules() {
   const { rules, ruleFile, ruleError, ruleFallback } = game.state;
-  inRules("reload").hidden = !ruleFile;
+  inRules("reload").hidden = !ruleFile || api.inSite;
   inRules("rule-file").textContent = ruleFile ? `The rules come from ${ruleFile}.` : "";
   inRules("rule-error").hidden = !ruleError;
   inRules("rule-error").textContent = `${dom.withFullStop(ruleError ?? "")} ${ruleFallback}`;

@@ -34,11 +34,10 @@ const mistakes = () => recall("mistakes", localStorage) ?? [];
 const isSame = (one, other) => String(one.draft.lines) === String(other.draft.lines);
 const isOnShow = () => dom.currentScreen() === "practice";
 
-/**
- * Practise the mistakes of a review. Those of earlier reviews come after them.
- * @param {Puzzle[]} found
- */
-export async function practiseMistakes(found) {
+/** Practise the mistakes of the game that is being reviewed. Those of earlier reviews come after them. */
+export async function practiseMistakes() {
+  const { puzzles: found } = await api.get("practice-mistakes");
+  if (!found.length) return announce("These positions have too many layouts to count, so they cannot be practised.");
   const earlier = mistakes().filter((old) => !found.some((each) => isSame(each, old)));
   remember("mistakes", [...found, ...earlier].slice(0, MOST_MISTAKES), localStorage);
   await practise(MISTAKES);
@@ -75,7 +74,7 @@ async function answer(square, flag = false) {
   if (!asked || asked.answer) return stage.cue("Press Next puzzle to go on.");
   const { topic, puzzle } = asked;
   if (square !== undefined && puzzle.draft.lines.join("")[square] !== "H") return stage.cue("Choose a hidden square.");
-  const move = square === undefined ? {} : { ...board.rowAndCol(square), flag };
+  const move = square === undefined ? { near: puzzle.near } : { ...board.rowAndCol(square), flag };
   const verdict = await api.get("practice-answer", move, puzzle.draft).catch(showError);
   if (!verdict || round !== asked) return;
   const { right = 0, tried = 0, streak = 0 } = tally()[topic] ?? {};
@@ -98,9 +97,10 @@ const handlers = {
 function sceneOf({ topic, puzzle, answer, square }) {
   if (!answer) {
     const note = topic === MISTAKES ? "" : topics.find(({ name }) => name === topic)?.about;
-    return { title: "Find the move", text: puzzle.question, note };
+    const how = `To flag, ${dom.hasTouch ? "press Flag first" : "use a right click"}.`;
+    return { title: "Find the move", text: puzzle.question, note: [note, how].filter(Boolean).join("\n") };
   }
-  const scene = { lead: answer.text, text: answer.why, proofs: answer.proofs };
+  const scene = { lead: answer.text.replace(/^(Right|Wrong)\. /, ""), text: answer.why, proofs: answer.proofs };
   if (square === undefined) return { ...scene, title: "The answer" };
   const marked = { ...scene, marks: /** @type {Scene["marks"]} */ ([[YOUR_MOVE, [square]]]) };
   if (!answer.right) return { ...marked, title: "Not this time", tone: "bad" };
@@ -165,6 +165,7 @@ $("puzzle-analyse").onclick = () => analyse().catch(showError);
 $("puzzle-flagging").onclick = () => {
   $("puzzle-flagging").ariaPressed = String(!isOn("puzzle-flagging"));
 };
+$("topics-title").onclick = () => $("topics").scrollIntoView({ block: "nearest" });
 $("tally-reset").onclick = () => {
   localStorage.removeItem("tally");
   draw();

@@ -19,6 +19,7 @@ export interface Views {
   "review-proof": { proofs: Proof[] };
   "practice-topics": { topics: Topic[] };
   "practice-puzzle": Puzzle;
+  "practice-mistakes": { puzzles: Puzzle[] };
   "practice-answer": Answer;
   "debug-why-not": WhyNot;
   /** Only the site has this view, and the action "use-rules". */
@@ -242,13 +243,18 @@ export interface ReviewStep {
   click: { seconds: number | null; action: ClickAction; row: number; col: number } | null;
   changes: [square: Square, symbol: string][];
   judged: Judgement[];
+  moments: { label: "pause" | "wrong flag"; lead: string; proofs: Proof[] }[];
 }
 
 export interface Judgement {
   square: Square;
   kind: "first" | "certain" | "forced" | "needless" | "blunder" | "unjudged";
+  label: Judgement["kind"] | "poor" | "unavoidable";
+  fault: boolean;
   hit: boolean;
   why: string;
+  /** The same as `why`, but without the proofs. */
+  lead: string;
   brief: string;
   best: Square | null;
   safe: Square[];

@@ -3,27 +3,28 @@
 
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { $, $button, button, currentScreen, element, on, prose, showError } from "./dom.js";
+import { $, $button, button, currentScreen, element, icon, on, prose, showError } from "./dom.js";
 import * as game from "./game.js";
 import * as panels from "./panels.js";
+import { practiseMistakes } from "./practice.js";
 import * as stage from "./stage.js";
 
 /** @import { Judgement, Proof, Review, ReviewStep } from "./replies.js" */
 /** @import { Scene } from "./stage.js" */
 
-/** @type {Record<Judgement["kind"], string>} The words for each kind of click, from the worst to the best. */
-const KINDS = {
+/** @type {Record<Judgement["label"], string>} The words for each kind of click, from the worst to the best. */
+const LABELS = {
   blunder: "a blunder",
   needless: "a needless guess",
+  poor: "a poor guess",
   unjudged: "not judged",
+  unavoidable: "an unavoidable guess",
   forced: "a forced guess",
   certain: "provably safe",
   first: "the first click",
 };
 const ACTIONS = { reveal: "Click", chord: "Chord", flag: "Flag" };
-const WAS_SAFE = { classes: "set-ab", tag: "S", label: "was safe" };
-const YOUR_CLICK = { classes: "review-click", tag: "✕", label: "your click" };
-const FLAGS_NOTE = "The proof does not trust your flags. It treats flagged squares as unknown.";
+const YOUR_CLICK = { classes: "review-click", label: "your click" };
 
 /** @type {Review | null} This is null while the review is being made. */
 let review = null;
@@ -43,42 +44,50 @@ const rows = new Map();
 const body = element("div", "body");
 const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Place in the game" });
 slider.oninput = () => goTo(slider.valueAsNumber);
-const counter = element("span", "muted");
-const previousMistake = button("Previous mistake", () => goTo(mistakeBefore()));
-const nextMistake = button("Next mistake", () => goTo(mistakeAfter()));
+const previousMistake = mistakeButton("Previous mistake", () => goTo(mistakeBefore()));
+const nextMistake = mistakeButton("Next mistake", () => goTo(mistakeAfter()));
+previousMistake.prepend(icon("back"));
+nextMistake.append(icon("next"));
+
+/** @type {(label: string, onclick: () => unknown) => HTMLButtonElement} */
+function mistakeButton(label, onclick) {
+  return Object.assign(button("Mistake", onclick, "quiet"), { ariaLabel: label, title: label });
+}
 
 const stepOnShow = () => game.state.reviewed?.step ?? null;
 const steps = () => review?.steps ?? [];
 /** @type {(step: ReviewStep) => Judgement | undefined} */
-const worst = ({ judged }) => Object.keys(KINDS).flatMap((kind) => judged.filter((each) => each.kind === kind))[0];
+const worst = ({ judged }) => Object.keys(LABELS).flatMap((label) => judged.filter((each) => each.label === label))[0];
 /** @param {ReviewStep} step */
-const isMistake = ({ judged }) => judged.some(({ kind, hit }) => hit || kind === "blunder" || kind === "needless");
+function isMistake({ judged, moments }) {
+  return judged.some(({ fault }) => fault) || moments.some(({ label }) => label === "wrong flag");
+}
 const mistakeBefore = () => steps().findLastIndex((step, index) => index < at && isMistake(step));
 const mistakeAfter = () => steps().findIndex((step, index) => index > at && isMistake(step));
 
 /** @type {(step: ReviewStep) => Scene} */
 function stepScene(step) {
-  const { click, judged, changes } = step;
+  const { click, judged, moments, changes } = step;
   if (!click) return { title: "A move by a rule", marks: [["reasoned", changes.map(([square]) => square)]] };
-  const title = `${ACTIONS[click.action]} at (${click.row}, ${click.col})`;
   const main = worst(step);
-  if (!main) return { title, marks: [[YOUR_CLICK, board.at(click.row, click.col)]] };
-  const worthTelling = judged.filter((each) => main.kind === "certain" || each.kind !== "certain");
-  const proofs = askedProofs ?? (main.refuted.length ? main.refuted : main.missed);
+  const worthTelling = judged.filter((each) => each === main || each.kind !== "certain");
+  const lessons = [askedProofs, main?.refuted, main?.missed, ...moments.map(({ proofs }) => proofs)];
+  const proofs = lessons.find((each) => each?.length) ?? [];
+  const proven = proofs.flatMap((proof) => proof.squares);
+  const isLoss = judged.some(({ hit }) => hit);
   return {
-    title: `${title}: ${KINDS[main.kind]}`,
-    tone: isMistake(step) ? "bad" : main.kind === "certain" ? "good" : undefined,
-    lead: askedProofs?.length ? "" : worthTelling.map((each) => each.why).join(" "),
-    text: askedProofs?.map((proof) => proof.why).join(" "),
-    note: proofs.length && game.state.board.includes("F") ? FLAGS_NOTE : "",
+    title: `${ACTIONS[click.action]} at (${click.row}, ${click.col})${main ? `: ${LABELS[main.label]}` : ""}`,
+    tone: isMistake(step) ? "bad" : main?.kind === "certain" ? "good" : undefined,
+    lead: [...worthTelling, ...moments].map(({ lead }) => lead).join(" "),
+    note: isLoss ? "This click lost the game." : "",
     proofs,
-    square: main.square,
+    square: main?.square,
     marks: [
-      [WAS_SAFE, main.safe.filter((square) => !proofs.some((proof) => proof.squares.includes(square)))],
-      ["best", main.best === null ? [] : [main.best]],
-      [YOUR_CLICK, judged.map((each) => each.square)],
+      ["reveal", main?.fault ? main.safe.filter((square) => !proven.includes(square)) : []],
+      ["best", main?.label === "poor" && main.best !== null ? [main.best] : []],
+      [YOUR_CLICK, main ? judged.map((each) => each.square) : board.at(click.row, click.col)],
     ],
-    buttons: main.kind === "certain" && !askedProofs ? [["Why?", () => showProof().catch(showError)]] : [],
+    buttons: main?.kind === "certain" && !proofs.length ? [["Why?", () => showProof().catch(showError)]] : [],
   };
 }
 
@@ -123,7 +132,7 @@ function updateControls() {
   if (!isMoving) at = stepOnShow() ?? at;
   slider.max = String(length);
   slider.valueAsNumber = at;
-  counter.textContent = at < length ? `${at + 1} of ${length}` : "The end";
+  slider.ariaValueText = at < length ? `Click ${at + 1} of ${length}` : "The end";
   $("undo").hidden = $("redo").hidden = isOnShow;
   $("previous-click").hidden = $("next-click").hidden = !isOnShow;
   $button("previous-click").disabled = !isOnShow || at === 0;
@@ -137,26 +146,30 @@ function fillPanel(review) {
   rows.clear();
   for (const [index, step] of review.steps.entries()) {
     const main = worst(step);
-    if (!main || !(isMistake(step) || main.kind === "forced" || main.kind === "unjudged")) continue;
+    const isGuess = main && main.kind !== "certain" && main.kind !== "first";
+    const [label, words] = isGuess ? [main.label, main.brief] : [step.moments[0]?.label, step.moments[0]?.lead];
+    if (!label) continue;
     const seconds = step.click?.seconds;
     const row = button("", () => goTo(index), `reason review-${isMistake(step) ? "mistake" : "guess"}`);
     row.append(
-      element("span", "muted", seconds == null ? "" : `${seconds.toFixed(2)} s`),
-      element("b", "", main.kind),
-      element("span", "", ...prose(main.brief)),
+      element("b", "", label),
+      element("span", "muted", `click ${index + 1}${seconds == null ? "" : `, at ${seconds.toFixed(1)} s`}`),
+      element("span", "", ...prose(words)),
     );
     rows.set(index, row);
   }
+  const hasFaults = review.steps.some(({ judged }) => judged.some(({ fault }) => fault));
   const head = element(
     "div",
     "padded review",
     element("p", "review-verdict", ...prose(review.verdict)),
     ...review.cautions.map((caution) => element("p", "review-caution", caution)),
-    element("div", "row", slider, counter),
-    element("div", "fields", previousMistake, nextMistake),
+    ...(hasFaults ? [button("Practise your mistakes", () => practiseMistakes().catch(showError), "soft")] : []),
   );
   const summary = element("p", "padded review muted", [`${review.about}.`, ...review.summary].join(" "));
-  body.replaceChildren(head, ...rows.values(), summary);
+  const list = Object.assign(element("div", "list", head, ...rows.values(), summary), { tabIndex: 0 });
+  // The controls are at the bottom, where they stay still while the card above changes its height.
+  body.replaceChildren(list, element("div", "pager review-controls", previousMistake, slider, nextMistake));
 }
 
 /** Fetch the review of the game, unless it is here or on its way. */

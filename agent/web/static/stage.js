@@ -45,7 +45,7 @@ import { pagesOf } from "./proof.js";
  * @property {number | null} mines
  * @property {Edge[]} cut
  * @property {string | string[]} symbols
- * @property {string} [badge] The words at the right end of the status line.
+ * @property {string} [badge] The words at the right end of the status line. By default, the mines that are left.
  * @property {string | null} [outcome]
  * @property {(Odds & { marks: Mark[] }) | null} [odds]
  * @property {Scene} scene
@@ -128,7 +128,7 @@ function draw() {
     return view.cut.length ? { ...look, classes: look.classes + cutClasses(square) } : look;
   }, currentHandlers(hiddenAgain));
   board.layer.replaceChildren(...(page?.shapes ?? []));
-  drawStatus();
+  drawStatus(hiddenAgain);
   drawCard(scene, page, odds && !scene.marks?.length && !scene.move ? [...board.ODDS_LEGEND, ...legend] : legend);
   if (page) board.scrollTo(page.squares);
 }
@@ -163,8 +163,11 @@ function cutClasses(square) {
   return view.cut.map((edge) => (isAt[edge] ? ` cut-${edge}` : "")).join("");
 }
 
-function drawStatus() {
-  const { name, rows, cols, mines, cut, badge = "", outcome } = view;
+/** @param {Set<Square>} hiddenAgain */
+function drawStatus(hiddenAgain) {
+  const { name, rows, cols, mines, cut, symbols, outcome } = view;
+  const flags = [...symbols].filter((symbol, square) => symbol === "F" && !hiddenAgain.has(square)).length;
+  const badge = view.badge ?? (mines === null || cut.length ? "" : `${count(mines - flags, "mine")} left`);
   const total = mines === null ? "total of mines not known" : count(mines, "mine");
   $("name").textContent = name;
   $("size").textContent = `${rows} × ${cols}, ${total}${cut.length ? `, cut off at the ${cut.join(", ")}` : ""}`;

@@ -1,0 +1,94 @@
+"""Every screen on a laptop and on a phone: what is in view, the size of controls, and axe-core."""
+
+import pytest
+
+from tests.support.fields import ROOT
+from tests.web.bench import Bench
+from tests.web.test_review import lost
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+SERIOUS = """async (options) => (await axe.run(options)).violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`))"""
+UNCOVERED = """(node) => {
+  const { left, top, right, bottom } = node.getBoundingClientRect();
+  const points = [[(left + right) / 2, top + 3], [(left + right) / 2, bottom - 3]];
+  return points.every(([x, y]) => node.contains(document.elementFromPoint(x, y)));
+}"""
+TOO_SMALL = """(all) => all.filter((node) => node.checkVisibility()).flatMap((node) => {
+  const { width, height } = node.getBoundingClientRect();
+  return Math.min(width, height) < 43.5 ? [node.outerHTML.slice(0, 80)] : [];
+})"""
+OVERFLOW = "(node) => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight]"
+
+
+def visit_every_screen(bench):
+    """Yield the name of each screen when it is on show."""
+
+    def from_menu(name):
+        if bench.page.is_visible("#menu-button"):
+            bench.press("Menu")
+        bench.press(name)
+
+    bench.send("drop", "game.rawvf", lost().rawvf())
+    yield "review"
+    bench.press("Odds")
+    bench.press("Odds", "tab")
+    yield "odds"
+    from_menu("Edit position")
+    yield "editor"
+    from_menu("Open")
+    yield "dialog"
+    bench.keys("Escape")
+    bench.press("Cancel")
+    bench.press("Rules")
+    bench.press("Step")
+    yield "proof"
+    bench.press("Rules", "tab")
+    yield "rules"
+    bench.press("Debug", "tab")
+    bench.page.get_by_label("Rule", exact=True).select_option("subset-safe")
+    bench.rest()
+    yield "debug"
+    bench.press("Practice")
+    bench.press("Answer")
+    yield "practice"
+
+
+def test_on_a_laptop_an_expert_board_fits_and_axe_finds_no_serious_fault(bench):
+    page = bench.page
+    bench.case("expert-1")
+    assert [page.eval_on_selector(each, OVERFLOW) for each in ("html", "#board")] == [[0, 0]] * 2
+
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    bench.press("Dark")
+    bench.reload()
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    if not AXE.exists():
+        pytest.skip("no axe-core: run `npm ci`")
+    page.evaluate(AXE.read_text(encoding="utf-8"))
+    for screen in visit_every_screen(bench):
+        for theme, rules in [("light", {}), ("dark", {"runOnly": "color-contrast"})]:
+            page.evaluate("(theme) => (document.documentElement.dataset.theme = theme)", theme)
+            options = {**rules, "resultTypes": ["violations"]}
+            assert page.evaluate(SERIOUS, options) == [], (screen, theme)
+
+
+def test_on_a_phone_the_proof_and_the_controls_share_the_first_screen(browser, address):
+    size = {"width": 390, "height": 720}
+    with browser.new_context(viewport=size, has_touch=True, reduced_motion="reduce") as context:
+        bench = Bench(page := context.new_page())
+        bench.go(address)
+        page.select_option("#cases", "expert-1.mine", force=True)
+        for end in (0, 10_000):
+            bench.rest()
+            page.eval_on_selector("#board", "(node, end) => node.scrollTo(end, end)", end)
+            page.tap("#step")
+            bench.rest()
+            wanted = "#board :is(.safe, .mine), #card-text, #engine, #step, [role=tab]:visible"
+            assert all(each.evaluate(UNCOVERED) for each in page.locator(wanted).all())
+        assert page.locator("#step").bounding_box()["y"] > 640
+        controls = "button, select, summary, label, input:not([type=checkbox])"
+        for screen in visit_every_screen(bench):
+            assert page.eval_on_selector_all(controls, TOO_SMALL) == [], screen
+            assert page.eval_on_selector("html", OVERFLOW)[0] == 0, screen
