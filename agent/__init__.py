@@ -10,11 +10,14 @@ from agent.formats.writing import save
 from agent.game.firing import Firing, Move
 from agent.game.minefield import Minefield
 from agent.game.position import Position
+from agent.notebook import add_displays
 from agent.play.analysis import Analysis, analyse
 from agent.play.generate import new
 from agent.play.session import Session
 from agent.play.solving import Result, solve
 from agent.play.why_not import WhyNot, why_not
+
+add_displays()
 
 __all__ = [
     "Analysis",

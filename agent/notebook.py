@@ -84,7 +84,7 @@ def _as_method(draw: Callable[[Any], str]) -> Callable[[Any], str]:
     return lambda self: f'<div class="tex2jax_ignore mathjax_ignore">{draw(self)}</div>'
 
 
-def install() -> None:
+def add_displays() -> None:
     """Add the methods that notebooks look for. Most of these classes cannot import the views."""
     drawers: dict[Any, Callable[[Any], str]] = {
         Position: _board,

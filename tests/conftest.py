@@ -1,13 +1,16 @@
 import io
 import json
 import signal
+import subprocess
 import sys
+import zipfile
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agent.cli import main
+from tests.support.fields import ROOT
 
 settings.register_profile(
     "seeded",
@@ -57,3 +60,14 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A folder that holds the project's wheel, built and unpacked."""
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    (wheel,) = folder.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(folder / "site")
+    return folder / "site"

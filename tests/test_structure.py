@@ -1,26 +1,21 @@
 import os
 import subprocess
 import sys
-import zipfile
 
 from tests.support.fields import ROOT
 
 
-def test_the_wheel_works_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
+def test_the_wheel_works_outside_the_checkout(installed, tmp_path):
     code = f"""
 from agent import __file__, cli
 from agent.web import server, workbench
-assert __file__.startswith({str(site)!r})
-assert cli.main(["solve"]) == cli.main(["solve", "--rules", "site/rules/minesweeper.clp"]) == 0
+assert __file__.startswith({str(installed)!r})
+assert cli.main(["solve"]) == cli.main(["solve", "--rules", "rules/minesweeper.clp"]) == 0
 client = server.create_app(workbench.Workbench(None, "indexed", 1, None)).test_client()
 for name in {[path.name for path in (ROOT / "agent/web/static").iterdir()]}:
     assert client.get("/static/" + name).status_code == 200
 """
-    environment = {**os.environ, "PYTHONPATH": str(site)}
+    environment = {**os.environ, "PYTHONPATH": str(installed)}
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True
     )

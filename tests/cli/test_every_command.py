@@ -22,6 +22,7 @@ COMMANDS = {
     "new": [],
     "convert": [FIELD, "-"],
     "bench": ["--preset", "beginner", "--games", "1"],
+    "kit": ["--help"],
     "check": ["--skeleton", "py"],
     "serve": ["--no-browser", "--port", "0", "--keep", "kept"],
     "site": ["public"],
