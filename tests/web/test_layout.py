@@ -1,9 +1,8 @@
 """Every screen on a laptop and on a phone: what is in view, the size of controls, and axe-core."""
 
-import pytest
-
 from tests.support.fields import ROOT
 from tests.web.bench import Bench
+from tests.web.conftest import lacking
 from tests.web.test_review import lost
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
@@ -65,7 +64,7 @@ def test_on_a_laptop_an_expert_board_fits_and_axe_finds_no_serious_fault(bench):
     bench.reload()
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
     if not AXE.exists():
-        pytest.skip("no axe-core: run `npm ci`")
+        lacking("no axe-core: install Node.js and npm, and run `npm ci`")
     page.evaluate(AXE.read_text(encoding="utf-8"))
     for screen in visit_every_screen(bench):
         for theme, rules in [("light", {}), ("dark", {"runOnly": "color-contrast"})]:

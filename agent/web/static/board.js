@@ -98,12 +98,15 @@ export function riskLook(risk, isEstimate = false) {
 
 /**
  * Return a square's look with its chance of a mine. A flag that is not proven has a chance too.
- * @type {(look: Look, square: Square, odds?: Odds | null) => Look}
+ * The many squares with the `usual` chance get no colour, so that the others stand out.
+ * @type {(look: Look, square: Square, odds?: (Odds & { usual?: number }) | null) => Look}
  */
 export function withOdds(look, square, odds) {
   if (odds?.risks[square] === undefined) return look;
   const risky = riskLook(odds.risks[square], odds.estimated);
-  if (!look.classes.includes("flag")) return risky;
+  if (!look.classes.includes("flag")) {
+    return odds.risks[square] === odds.usual ? { ...risky, classes: "hidden usual", colour: "" } : risky;
+  }
   return { ...risky, classes: "hidden risk flag", text: "", tag: risky.text, label: `flag, ${risky.label}` };
 }
 
@@ -282,7 +285,8 @@ export function scrollTo(squares) {
 function distance(boxes, frame, near, far) {
   const [from, to] = [Math.min(...boxes.map((box) => box[near])), Math.max(...boxes.map((box) => box[far]))];
   const [start, end] = [frame[near] + AXIS_PIXELS, frame[far]];
-  if (from >= start - 1 && to <= end + 1) return 0;
+  const margin = Math.max(0, Math.min(boxes[0].width, (end - start - (to - from)) / 2));
+  if (from >= start + margin && to <= end - margin) return 0;
   if (to - from > end - start && boxes.length > 1) return distance(boxes.slice(0, 1), frame, near, far);
   return (from + to - start - end) / 2;
 }

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { place, rowAndCol } from "./board.js";
-import { button, count, element, isOn, messageOf, on, prose } from "./dom.js";
+import { button, count, element, emit, isOn, messageOf, on, prose } from "./dom.js";
 import * as game from "./game.js";
 import { overlapMarks } from "./marks.js";
 import * as panels from "./panels.js";
@@ -46,6 +46,7 @@ function redraw() {
 const ruleChoice = Object.assign(element("select"), { ariaLabel: "Rule", onchange: redraw });
 const pickButton = button("", () => {
   [isPicking, square] = [square === null && !isPicking, null];
+  if (isPicking) scrollTo({ top: 0 }); // On a phone, the board is above this panel.
   redraw();
 });
 const runUntil = button("", () => square !== null && game.stopAndAct("debug-run", rowAndCol(square)));
@@ -100,7 +101,7 @@ function pickSquare(picked) {
 async function showWhyNot() {
   const question = ++questions;
   if (isPicking) {
-    const text = "Click the square that you want to ask about. The click does not make a move.";
+    const text = "Choose the square that you want to ask about. This does not make a move.";
     return stage.show({ title: "Pick a square", text, handlers: { primary: pickSquare } });
   }
   if (!ruleChoice.value) {
@@ -186,5 +187,5 @@ on("state", () => {
 
 game.extraButtons.push(() => {
   const { length } = game.state.debug.warnings;
-  return length ? [count(length, "warning"), redraw] : null;
+  return length ? [count(length, "warning"), () => emit("open-panel", "debug")] : null;
 });

@@ -8,9 +8,10 @@ import * as stage from "./stage.js";
 /** @import { Mark } from "./board.js" */
 /** @import { Draft, Explanation, Odds, Reason, Square } from "./replies.js" */
 /** @import { Scene } from "./stage.js" */
-/** @typedef {Odds & { marks: Mark[], explain: (square: Square) => Promise<Explanation> }} ShownOdds */
+/** @typedef {Odds & { marks: Mark[], usual?: number, explain: (square: Square) => Promise<Explanation> }} ShownOdds */
 
 const RANKS_DRAWN = 3;
+const USUAL_SQUARES = 30; // A chance is the usual one if at least this many squares have it.
 /** @type {Record<string, Scene["tone"]>} */
 const TONES = { best: "good", fine: "good", worse: "bad" };
 
@@ -37,10 +38,22 @@ export async function fetchOdds(show, draft) {
   }
 }
 
+/**
+ * Return the chance that the squares far from any number share, if there are many of them.
+ * @param {Odds} odds
+ */
+function usualRisk({ risks }) {
+  /** @type {Map<number, number>} */
+  const counts = new Map();
+  for (const risk of Object.values(risks)) if (risk % 1) counts.set(risk, (counts.get(risk) ?? 0) + 1);
+  return [...counts].find(([, squares]) => squares >= USUAL_SQUARES)?.[0];
+}
+
 /** @type {(odds: Odds, trust: boolean, draft?: Draft) => ShownOdds} */
 function withMarks(odds, trust, draft) {
   return {
     ...odds,
+    usual: usualRisk(odds),
     marks: [
       ["wrongFlag", odds.wrong],
       ["unprovenFlag", odds.unproven],

@@ -39,8 +39,7 @@ export function setUp(panels) {
   for (const panel of panels) {
     const tab = button(panel.title, () => {
       stage.show(null);
-      open(panel.id);
-      $("panel").scrollIntoView({ block: "nearest" }); // On a phone, the panel is below the first screen.
+      dom.emit("open-panel", panel.id);
     });
     tabs.set(panel, $("tabs").appendChild(Object.assign(tab, { role: "tab", hidden: true })));
   }
@@ -108,7 +107,10 @@ for (const type of /** @type {const} */ (["pointerup", "pointercancel", "pointer
 on("state", () => refresh());
 on("screen", () => dom.isGameOnShow() || refresh());
 on("odds-switched", () => refresh());
-on("open-panel", open);
+on("open-panel", (id) => {
+  open(id);
+  $("panel").scrollIntoView({ block: "nearest" }); // On a phone, the panel is below the first screen.
+});
 
 /**
  * Return a checkbox for a setting that the server holds. It shows the user's click until the server has answered.
