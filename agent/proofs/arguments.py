@@ -66,6 +66,8 @@ def by_chain(links: Sequence[Link], certain: Known, wanted: Known, budget: Budge
             if goal := {square for square in _squares(last) if wanted.get(square) == mine}:
                 chains = (end for end in search.ends(last, mine) if goal.intersection(end.squares))
                 found += islice(chains, _MOST_COMPARED)
+                if found and last[0].square == TOTAL:
+                    break  # A count of mines reads best if it ends at the total.
     best = min(found, key=lambda end: (_effort(end), -len(end.squares)), default=None)
     return best.in_order() if best else []
 
@@ -122,8 +124,8 @@ class _ChainSearch:
         self, squares: list[int], mine: bool, used: frozenset[Clue]
     ) -> Iterator[tuple[list[Bound], list[int], frozenset[Clue]]]:
         """Yield boxes over the squares that cannot be left out, the rest, and the clues used."""
-        self._budget.spend(len(squares))
         unsettled = [square for square in squares if self._certain.get(square) != mine]
+        self._budget.spend(len(unsettled) + 1 + len(squares) // 10)
         if not unsettled:
             yield [], squares, used
         choices = {s: [link for link in self._over[s] if used.isdisjoint(link)] for s in unsettled}

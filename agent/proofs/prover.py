@@ -244,7 +244,7 @@ class _ProofSearch:
             return None
         certain = forced(clues, Budget(STEPS))
         wanted = _agreed(wanted, certain)
-        if steps := by_chain([(clue,) for clue in clues], certain, wanted, Budget(STEPS // 10)):
+        if steps := by_chain([(clue,) for clue in clues], certain, wanted, Budget(STEPS // 3)):
             return steps
         if not terms or len(terms) > len(clues):
             terms = smallest_sum(clues, certain, wanted, Budget(STEPS))

@@ -170,9 +170,7 @@ class ProofWriter:
     def _clause(self, step: ProofStep) -> str:
         match step:
             case SumClash():
-                room = sum(weight for _, weight in step.left if weight > 0)
-                space = f"room for only {room}" if room else "nowhere to go"
-                return f"but {self._sum(step)} {count(_mines(step), 'mine')} with {space}"
+                return f"but {self._overdrawn(step)}"
             case ClueSum():
                 return f"{self._sum(step)} {self._remainder(step)}, so {self._outcome(step)}"
             case Suppose() if len(step.suppose) == 1:
@@ -194,6 +192,19 @@ class ProofWriter:
             f"no short proof was found within its budget, but {self.names(step.clues)} "
             f"fit only if {self._outcome(step)}"
         )
+
+    def _overdrawn(self, step: SumClash) -> str:
+        room = sum(weight for _, weight in step.left if weight > 0)
+        total = next((clue for clue in step.clues if clue.square == TOTAL), None)
+        numbers = [clue for clue, times in step.terms if total and (total, -times) in step.terms]
+        squares = [square for clue in numbers for square in clue.unknowns]
+        if total and len(numbers) == len(step.terms) - 1 and len({*squares}) == len(squares):
+            needed = sum(clue.missing for clue in numbers)
+            elsewhere = f", with room for {room} elsewhere" * (needed < total.missing)
+            need = f"{self.names(numbers)} need{'s' * (len(numbers) == 1)} {needed}"
+            return f"then {need}{elsewhere}, against {self.name(total)}"
+        space = f"room for only {room}" if room else "nowhere to go"
+        return f"{self._sum(step)} {count(_mines(step), 'mine')} with {space}"
 
     def _sum(self, step: ClueSum) -> str:
         added, taken = (self._side(step, sign) for sign in (1, -1))

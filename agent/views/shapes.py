@@ -24,7 +24,7 @@ _SYMBOLS = {
 }
 _FONT = 11
 _LETTER_WIDTH = 5.9
-_COST_OF_SYMBOLS = 450  # as bad as hiding so many units of a square that the proof does not use
+_COST_OF_SYMBOLS = 600  # as bad as hiding so many units of a square that the proof does not use
 
 
 class Shape(NamedTuple):
@@ -110,10 +110,10 @@ def _box_labels(
     box: Box, drawing: Drawing, labels: list[_Area], rows: range, cols: range
 ) -> Iterator[Shape]:
     """Label a box where that hides the least, and put its letter on each of its other pieces."""
-    hides = dict.fromkeys(box.squares, 0.0)
-    for other in drawing.boxes:
-        hides |= dict.fromkeys(other.squares, 3.0) if other != box else {}
-    hides |= {square: hides[square] / 6 for square in box.squares}
+    # How bad it is to hide each square. One that the proof does not use counts 1.
+    shared = {square for other in drawing.boxes if other != box for square in other.squares}
+    hides = dict.fromkeys(drawing.hidden, 3.0)
+    hides |= {square: 0.5 * (square in shared) for square in box.squares}
     hides |= dict.fromkeys([*drawing.marks, *drawing.earlier], 6.0)
     hides |= {number.square: 12.0 for number in drawing.numbers}
 

@@ -10,7 +10,8 @@ from agent import Position, analyse, load
 from agent.proofs import Drawing
 from agent.views.svg import proof_svg
 from agent.views.terminal import draw_proof
-from tests.support.proofs import Checker, as_json
+from tests.support.fields import field
+from tests.support.proofs import Checker, as_json, check_game
 
 BOARDS = Path(__file__).parent / "boards"
 
@@ -97,3 +98,12 @@ def test_of_a_large_board_only_the_part_near_the_proof_is_drawn():
     assert (
         len(draw_proof(position, proof).plain) < 3000 and len(proof_svg(position, proof)) < 99_000
     )
+
+
+def test_a_later_proof_is_only_of_a_square_that_its_own_numbers_force():
+    assert check_game(field("6x5x11 HmMm2H Hm64m2 2MmH2m HHH23H Hm1HmM"))
+
+
+def test_a_case_may_end_by_counting_the_mines_that_are_left():
+    proof = best_proof(load(BOARDS / "case-and-count.mine"))
+    assert "I need 9, against the total of 8 mines left" in proof.caption

@@ -44,7 +44,7 @@ function overview(proofs) {
   }
   const lines = proofs.map((proof, at) => {
     const words = proof === main ? page.text : prose(proof.why);
-    return element("span", proof === main ? "proof-line" : "proof-line proof-note", `${at + 1}. `, ...words);
+    return element("span", proof === main ? "proof-line" : "proof-line proof-note", `Step ${at + 1}: `, ...words);
   });
   return { ...page, text: lines };
 }
