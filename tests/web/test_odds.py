@@ -91,7 +91,7 @@ def test_advice_puts_a_wrong_flag_first_and_compares_two_guesses(bench):
         assert title.inner_text().endswith("flag: (4, 2)")
 
     # With the odds on, a firing and a stall are still shown.
-    bench.send("paste", None, "5x2x2\nm1HHm\n111HH")
+    bench.case("4-overlap")
     bench.press("Odds")
     bench.press("Step")
     assert title.inner_text().startswith("1. ") and "Best move" in bench.text("#card-note")

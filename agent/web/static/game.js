@@ -226,7 +226,9 @@ function gameOverScene() {
     text: loss ? loss.cause : "Every safe square is revealed, and every mine is flagged.",
     note: firing ? `${last?.title}: ${firing.why}` : "",
     printed: last?.printed,
-    marks: [...marksAfter(last), ["wrongFlag", loss?.flags ?? []]],
+    ...(loss || !last?.move
+      ? { marks: [...marksAfter(last), ["wrongFlag", loss?.flags ?? []]] }
+      : { proofs: last.proofs, move: last.move }),
     buttons: [["Start a new game", () => emit("new-game", null)]],
   };
 }
@@ -258,7 +260,7 @@ function doubtScene(doubt) {
 
 /** @type {(hint: Firing, doubt?: Doubt | null) => Scene} */
 function hintScene(hint, doubt) {
-  const scene = firingScene(hint, `Hint: ${hint.rule}`);
+  const scene = { ...firingScene(hint, `Hint: ${hint.rule}`), square: hint.moves[0]?.square };
   if (!doubt) return scene;
   if (!doubt.wrong.length) {
     const marks = [...marksAfter(scene), ...doubtMarks(doubt)];
@@ -308,7 +310,8 @@ function startScene() {
     const text = "The mines of this board are not known, so you cannot play it.";
     return { title: "A position", text, note, buttons: [["Show the odds", () => switchOdds(true)]] };
   }
-  if (state.sheets.length === 1 && !state.turns && currentScreen() === "play") return welcomeScene();
+  const isFirstVisit = state.sheets.length === 1 && state.name === "Beginner" && !state.turns;
+  if (isFirstVisit && currentScreen() === "play") return welcomeScene();
   const opened = state.start ? `No square was revealed yet, so (${state.start.join(", ")}) was opened for you. ` : "";
   return { title: "Your move", text: `${opened}Choose a square to play, or press Step to watch one rule fire.`, note };
 }
@@ -342,11 +345,10 @@ export function draw() {
   if (!isGameOnShow()) return;
   const { name, rows, cols, mines, cut, outcome, playable } = state;
   board.resize(state);
-  const badge = outcome ? dom.capitalised(outcome) : undefined;
   const scene = currentScene();
   scene.printed = state.printed || scene.printed;
   scene.buttons = [...(scene.buttons ?? []), ...extraButtons.map((make) => make()).filter((made) => made !== null)];
-  stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), badge, odds, scene, handlers });
+  stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), odds, scene, handlers });
   for (const id of ["engine", "step", "combinations", "hint"]) $button(id).disabled = !playable || Boolean(outcome);
   $button("flagging").disabled = !playable;
   $button("undo").disabled = !state.canUndo;

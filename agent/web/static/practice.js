@@ -133,7 +133,9 @@ function drawTopics() {
 }
 
 function draw() {
-  if (!isOnShow() || !round) return;
+  if (!isOnShow()) return;
+  drawTopics();
+  if (!round) return stage.show({ title: "Practice", text: "Choose a pattern.", handlers: {} });
   const { name, lines, mines, cut } = round.puzzle.draft;
   const size = { rows: lines.length, cols: lines[0].length, mines, cut };
   const scene = sceneOf(round);
@@ -141,11 +143,9 @@ function draw() {
   stage.setView({ name, ...size, symbols: lines.join(""), badge: scoreWords(round.topic), scene, handlers });
   $button("puzzle-answer").disabled = $button("puzzle-flagging").disabled = Boolean(round.answer);
   if (!round.answer) board.scrollTo(round.puzzle.near);
-  drawTopics();
 }
 
 async function start() {
-  if (!round) stage.show({ title: "Dealing a puzzle", handlers: {} });
   draw();
   if (!topics.length) ({ topics } = await api.get("practice-topics"));
   if (!round) await practise(topics[0].name);

@@ -1,7 +1,7 @@
 // Draws the position on show: the board with its marks, the status line above it, and the card that explains it.
 
 import * as board from "./board.js";
-import { $, button, count, currentScreen, element, icon, on, prose } from "./dom.js";
+import { $, button, capitalised, count, currentScreen, element, icon, on, prose } from "./dom.js";
 import { pagesOf } from "./proof.js";
 
 /** @import { Handlers, Look, Mark } from "./board.js" */
@@ -45,7 +45,7 @@ import { pagesOf } from "./proof.js";
  * @property {number | null} mines
  * @property {Edge[]} cut
  * @property {string | string[]} symbols
- * @property {string} [badge] The words at the right end of the status line. By default, the mines that are left.
+ * @property {string} [badge] The words at the right end of the status line. By default, the outcome or the mines left.
  * @property {string | null} [outcome]
  * @property {(Odds & { marks: Mark[] }) | null} [odds]
  * @property {Scene} scene
@@ -108,8 +108,8 @@ function draw() {
   const scene = overlay ?? view.scene;
   if (scene !== shown) {
     pages = scene.proofs?.length ? pagesOf(scene.proofs) : [];
-    // A proof hides the odds. So while they are on, it is drawn only if the user has asked for it.
-    at = pages.length && (!view.odds || overlay || scene.isAnswer) ? 0 : RESULT;
+    // A proof would hide the odds, or the end of the game. With those, it is drawn only if the user has asked for it.
+    at = pages.length && (!(view.odds || view.outcome) || overlay || scene.isAnswer) ? 0 : RESULT;
     shown = scene;
   }
   const page = at === RESULT ? null : pages[at];
@@ -165,14 +165,16 @@ function cutClasses(square) {
 
 /** @param {Set<Square>} hiddenAgain */
 function drawStatus(hiddenAgain) {
-  const { name, rows, cols, mines, cut, symbols, outcome } = view;
+  const { name, rows, cols, mines, cut, symbols } = view;
+  const outcome = hiddenAgain.size ? "" : (view.outcome ?? "");
   const flags = [...symbols].filter((symbol, square) => symbol === "F" && !hiddenAgain.has(square)).length;
-  const badge = view.badge ?? (mines === null || cut.length ? "" : `${count(mines - flags, "mine")} left`);
+  const left = mines === null || cut.length ? "" : `${count(mines - flags, "mine")} left`;
+  const badge = view.badge ?? (capitalised(outcome) || left);
   const total = mines === null ? "total of mines not known" : count(mines, "mine");
   $("name").textContent = name;
   $("size").textContent = `${rows} × ${cols}, ${total}${cut.length ? `, cut off at the ${cut.join(", ")}` : ""}`;
   $("left").textContent = badge;
-  $("left").className = `pill ${outcome ?? ""}`;
+  $("left").className = `pill ${outcome}`;
   $("left").hidden = !badge;
 }
 
