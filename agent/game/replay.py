@@ -92,11 +92,3 @@ class Replay(Game):
     def seen_before(self, turn: int) -> Position:
         """Return the numbers that were on show before this turn, with no flags."""
         return self.position_after(turn).without_flags()
-
-    def compare_with(self, stated: str | None) -> "Replay":
-        """Add a caution if the file states another result than its clicks give."""
-        if stated not in (None, self.result):
-            self.cautions += (
-                f"The file says that the game was {stated}, but its clicks leave it {self.result}.",
-            )
-        return self

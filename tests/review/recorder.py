@@ -7,6 +7,8 @@ from types import SimpleNamespace
 from tests.support.brute import around
 
 HIDDEN = -4
+AVF_CODES = {"mv": 1, "lc": 3, "lr": 5, "rc": 9, "sc": 11, "rr": 17, "mc": 33, "mr": 65}
+CODES = ("mv", "lc", "lr", "rc", "rr", "mc", "mr", "pf", "cc", "l", "r", "m")
 
 
 class Recorder:
@@ -104,21 +106,46 @@ class Recorder:
         length = (squares + 7) // 8
         data += sum(1 << 8 * length - 1 - mine for mine in self.mines).to_bytes(length, "big")
         for tick, (what, row, col) in enumerate(self.events):
-            code = ["mv", "lc", "lr", "rc", "rr", "mc", "mr"].index(what) + 1
+            code = CODES.index(what) + 1
             data += struct.pack(">IHH", code << 24 | 100 * tick, 16 * col, 16 * row)
         return data + b"\xff"
 
-    def avf(self, marks=False):
+    def rmv(self, marks=False, version=2):
+        """It begins with a release, and each click is followed by an event on the board."""
+        x, y = (12, 56) if version == 1 else (0, 0)
+        events = b""
+        for tick, (what, row, col) in enumerate(self.events[2:], start=2):
+            code = CODES.index(what) + 1
+            events += struct.pack(">IxHH", code << 24 | 100 * tick, x + 16 * col, y + 16 * row)
+            events += bytes([9, 16, 15])
+        events += bytes([{"lost": 15, "won": 16, "unfinished": 17}[self.outcome], 0, 0, 1])
+        board = struct.pack(">4xBBH", self.cols, self.rows, len(self.mines))
+        board += bytes(n for mine in self.mines for n in divmod(mine, self.cols)[::-1])
+        parts = [b"test", b"\0\1\3Ada", board, b"", bytes([marks, 0, 0, 3])]
+        if version == 1:
+            start, parts = b"*rmv\0\1", [b"\n#\n", *parts]
+        else:
+            start, parts = b"*rmv\0\2\1\5", [*parts[:-1], parts[-1] + b"\1\0\x10", b"\0\0"]
+        sizes = struct.pack(">4x6HIH", *map(len, parts), len(events), 0)
+        return start + sizes + b"".join(parts) + events
+
+    def avf(self, marks=False, score=b"B1"):
         data = bytes([52, 0, 0, 0, 0, 6, self.cols - 1, self.rows - 1, 0, len(self.mines)])
         data += bytes(n + 1 for mine in self.mines for n in divmod(mine, self.cols))
-        summary = b"[3|W8H8M9|1.1.2020.10:00:00:0000|1.10:00:09:0000|B1T10.00]"
+        summary = b"[3|W8H8M9|1.1.2020.10:00:00:0000|1.10:00:09:0000|%bT10.00]" % score
         data += bytes(20) + bytes([17 if marks else 127, len(summary)]) + summary
         for tick, (what, row, col) in enumerate(self.events):
-            code = {"mv": 1, "lc": 3, "lr": 5, "rc": 9, "rr": 17, "mc": 33, "mr": 65}[what]
+            code = AVF_CODES[what]
             x, y = divmod(16 * col, 256), divmod(16 * row, 256)
             data += bytes([code, x[0], tick // 10 + 1, x[1], tick % 10 * 10, y[0], 0, y[1]])
         data += bytes(8) + b"cs=" + b"x" * 16 + b"\rRealTime: 9.00\rSkin: 3.1\rAda\r"
         return data + b"Minesweeper Arbiter 0.52.3. Copyright 2005-2006"
+
+
+def evfs(*games):
+    """A set of games, each with a name and a checksum of two bytes."""
+    files = [game.evf() for game in games]
+    return b"\0\0\2" + b"".join(b"a\0" + len(f).to_bytes(4, "big") + f + b"cs" for f in files)
 
 
 CHORDS = ("mc mr", "lc rc lr rr", "lc rc rr lr", "rc lc lr rr", "rc lc rr lr")

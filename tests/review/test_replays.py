@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 
+import ms_toollib
 import pytest
 
 from agent import BadInput, load
 from agent.formats.reading import read
 from agent.formats.registry import ReadOptions
 from agent.formats.replay import toollib
-from tests.review.recorder import Recorder, seeded_game
+from tests.review.recorder import Recorder, evfs, seeded_game
 from tests.support.fields import ROOT
 
 HEAD = "Width: 4\nHeight: 2\nMines: 2\nBoard:\n*000\n000*\n"
@@ -25,15 +26,57 @@ def aimed(game):
     return [list(step.aimed) for step in game.turns if step.aimed]
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_ms_toollib_makes_the_same_game_of_the_same_mouse(seed):
+def in_each_format(game):
+    return [replay(getattr(game, name)(), f"game.{name}") for name in ("rawvf", "avf", "evf")]
+
+
+def played_by_ms_toollib(game):
+    """Return its count of the clicks, and the squares that are open at the end."""
+    video = ms_toollib.EvfVideo(raw_data=game.evf())
+    video.parse()
+    video.analyse()
+    video.current_time = 1e9
+    cells = [cell for row in video.game_board for cell in row]
+    return video.cl, [square for square, cell in enumerate(cells) if cell < 9]
+
+
+def count_and_open(game):
+    return game.spent, [square for square, shown in enumerate(game.status) if shown >= 0]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_every_format_gives_the_game_that_was_played(seed):
     game = seeded_game(seed)
-    text = replay(game.rawvf())
-    binary = replay(game.evf(), "game.evf") if seed % 2 else replay(game.avf(), "game.avf")
-    assert aimed(binary) == aimed(text) == [squares for _, squares in game.reveals]
-    assert (binary.dealt, binary.result) == (text.dealt, game.outcome)
-    assert [click[1:] for click in binary.clicks] == [click[1:] for click in text.clicks]
-    assert binary.status == text.status
+    text, *others = in_each_format(game)
+    assert (aimed(text), text.result) == ([squares for _, squares in game.reveals], game.outcome)
+    for other in others:
+        assert [click[1:] for click in other.clicks] == [click[1:] for click in text.clicks]
+        assert (other.dealt, other.status, other.spent) == (text.dealt, text.status, text.spent)
+    # ms-toollib starts its count again if a click before the first reveal does nothing.
+    if game.events[2][0] == "lr" and text.turns and text.turns[0].click.seconds < 0.3:
+        assert count_and_open(text) == played_by_ms_toollib(game)
+
+
+@pytest.mark.parametrize(
+    ("buttons", "square", "clicks"),
+    [
+        ("rc lc lr rr", 4, 1),
+        ("rc lc rr lr", 4, 1),
+        ("rc lc lr lc lr rr", 4, 2),
+        ("rc lc lr rr", 5, 2),
+        ("rc rr", 4, 1),
+        ("rc rr", None, 1),
+        ("lc rc lr rr", None, 0),
+        ("lc cc rr lr", 4, 1),
+        ("l r l r m m", 4, 2),
+        ("l l r r", 1, 2),
+        ("lr", 1, 0),
+    ],
+)
+def test_clicks_are_counted_as_ms_toollib_counts_them(buttons, square, clicks):
+    game = Recorder.of("*000 000*").click(4).flag(0).mouse(buttons, square).click(2)
+    found = count_and_open(replay(game.evf(), "game.evf"))
+    assert found == played_by_ms_toollib(game) and found[0] == 3 + clicks
 
 
 @pytest.mark.parametrize(
@@ -110,6 +153,7 @@ def test_a_damaged_file_is_refused_and_leaves_nothing_behind(suffix, run, write,
     ran = run("solve", f"bad.{suffix}")
     assert ran.status == 2
     assert f"bad.{suffix}: " in ran.out + ran.err
+    assert ("Clone 0.97" in ran.out + ran.err) == (suffix == "mvf")
     assert [path.name for path in tmp_path.iterdir()] == [f"bad.{suffix}"]
 
 
@@ -124,21 +168,49 @@ def test_without_the_extra_one_line_says_how_to_get_it(run, write, monkeypatch):
     game = Recorder.of("*000").click(3)
     ran = run("review", write("a.evf", game.evf()), write("b.rawvf", game.rawvf()))
     assert (ran.status, ran.err.count("\n")) == (2, 1)
-    assert "pip install 'minesweeper-agent[replays]'" in ran.err
+    assert "needs the replays extra" in ran.err
     assert "You won" in ran.out
 
 
-def test_question_marks_that_ms_toollib_ignores_get_a_caution():
-    game = Recorder.of("*000 0*00").click(4).flag(1)
-    assert not replay(game.avf(marks=True), "game.avf").cautions
-    assert "Question marks" in replay(game.flag(1).avf(marks=True), "game.avf").cautions[0]
-    assert not replay(game.avf(), "game.avf").cautions
+@pytest.mark.parametrize(
+    ("name", "settings"), [("avf", {}), ("rmv", {"version": 1}), ("rmv", {"version": 2})]
+)
+def test_question_marks_are_played(name, settings):
+    game = Recorder.of("*000 0*00").click(4).flag(0, 0, 0).mouse("lc lr", 0)
+    for marks, result in ((True, "lost"), (False, "unfinished")):
+        data = getattr(game, name)(marks, **settings)
+        assert replay(data, f"game.{name}").result == result
 
 
-def test_a_file_that_claims_a_win_is_not_taken_at_its_word():
+def test_a_shift_click_is_a_chord():
+    game = Recorder.of("*000 000*").click(4).flag(0).chord(4, "sc lr").click(2)
+    assert aimed(replay(game.avf(), "game.avf")) == [[4], [1, 5], [2]]
+
+
+def test_a_file_is_not_taken_at_its_word_about_the_result():
+    def notes(data, name):
+        return "".join(replay(data, name).cautions)
+
+    game = Recorder.of("*000").click(3)
+    for outcome in ("won", "lost", "unfinished"):
+        game.outcome, wrong = outcome, outcome != "won"
+        note = "The file says that the game was {}, but its clicks leave it won."
+        for version in (1, 2):
+            assert notes(game.rmv(version=version), "a.rmv") == note.format(outcome) * wrong
+        assert notes(game.evf(), "a.evf") == note.format("not won") * wrong
     game = Recorder.of("*000").click(1)
-    game.outcome = "won"
-    assert "its clicks leave it unfinished" in replay(game.evf(), "game.evf").cautions[0]
+    assert "was won" in notes(game.avf(score=b"HS|B1"), "a.avf") and not notes(game.avf(), "a.avf")
+
+
+def test_each_game_of_a_set_is_reviewed_and_solved(run, write):
+    write("set.evfs", evfs(Recorder.of("*000").click(3), Recorder.of("0*00").click(0, 1)))
+    found = [
+        (each["file"], each["outcome"]) for each in run("review", "set.evfs", "--json").records
+    ]
+    assert found == [("set.evfs#1", "won"), ("set.evfs#2", "lost")]
+    assert "2 games" in run("review", "set.evfs").out
+    assert len(run("solve", "set.evfs", "--json").records) == 2
+    assert "holds no game" in run("review", write("empty.evfs", evfs())).err
 
 
 def test_a_script_without_a_main_guard_reads_replays_after_a_damaged_one(write, tmp_path):

@@ -18,7 +18,7 @@ def _recognise(name: str, signature: bytes | None, file: Input) -> bool:
 def _read(name: str, file: Input) -> Reading:
     from agent.formats.replay import rawvf, toollib
 
-    return Reading([rawvf.read(file) if name == "rawvf" else toollib.read(file, name)])
+    return Reading([rawvf.read(file)] if name == "rawvf" else toollib.read(file, name))
 
 
 def _format(name: str, maker: str, signature: bytes | None, rank: int) -> Format:
@@ -34,8 +34,9 @@ RMV = _format("rmv", "of Viennasweeper", rb"\A\*rmv\0", 2)
 MVF = _format("mvf", "of Minesweeper Clone", rb"\A\x11Minesweeper Clone", 3)
 AVF = _format("avf", "of Arbiter", rb"(?s)\A.{5}[\x03-\x06].*\[[0-3]\|[^]]{9,99}\|B\d+T", 4)
 EVF = _format("evf", "of Metasweeper", None, 5)
+EVFS = _format("evfs", "of several Metasweeper games", None, 5)
 
-REPLAYS = (RAWVF, RMV, MVF, AVF, EVF)
+REPLAYS = (RAWVF, RMV, MVF, AVF, EVF, EVFS)
 
 
 # The modes of play, in the order of their numbers in an `.evf` file.

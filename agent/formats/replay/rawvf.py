@@ -6,36 +6,18 @@ It has header lines, then `Board:` and rows with `*` for a mine, then events suc
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from agent.errors import BadInput
 from agent.formats.lines import TextLine
 from agent.formats.registry import Input
-from agent.formats.replay import mode_cautions
-from agent.game.game import Click
+from agent.formats.replay.mouse import NOWHERE, TOGGLE_MARKS, MouseEvent, Recording, play
 from agent.game.minefield import Minefield
-from agent.game.position import Square
 from agent.game.replay import Replay
 from rules.kit.words import count
 
 _BUTTONS = frozenset({"lc", "lr", "rc", "rr", "mc", "mr", "sc"})
-_TOGGLE_MARKS = "mt"
-_NOWHERE = (-1, -1)
-
-
-class MouseEvent(NamedTuple):
-    """A press or a release of a mouse button.
-
-    `what` is the button (`l`, `r` or `m`) followed by `c` for a press or `r` for a release.
-    `sc` is `lc` with Shift held.
-    """
-
-    seconds: float
-    what: str
-    square: Square
-
 
 Header = Mapping[str, TextLine]  # each header's value, by its name in lower case
 
@@ -63,25 +45,10 @@ def read(file: Input) -> Replay:
     minefield = _minefield(file, header, title, rows)
     log = [TextLine(number, text.lower()) for number, text in rest[len(rows) :]]
     events = list(_events(file, log, _whole_number(file, header, "squaresize") or 16))
-    clicks = tuple(_clicks(events, _on(header, "marks") or _on(header, "questionmarks")))
-
-    player, mode, stated = (
-        _text(header, "player"),
-        _text(header, "mode"),
-        _stated_result(header, log),
-    )
-
-    def played(openings_lift_flags: bool) -> Replay:
-        game = Replay(minefield, player, mode)
-        game.openings_lift_flags, game.cautions = openings_lift_flags, mode_cautions(mode)
-        return game.play_clicks(clicks, left_chords=_on(header, "superclick"))
-
-    classic = played(openings_lift_flags=False)
-    if stated in (None, classic.result):
-        return classic
-    # The file does not say whether an opening lifts flags, but its result may show it.
-    lifting = played(openings_lift_flags=True)
-    return lifting if lifting.result == stated else classic.compare_with(stated)
+    player, mode = _text(header, "player"), _text(header, "mode")
+    marks = _on(header, "marks") or _on(header, "questionmarks")
+    stated, left_chords = _stated_result(header, log), _on(header, "superclick")
+    return play(Recording(minefield, events, player, mode, stated, marks, left_chords))
 
 
 def _lines(data: bytes) -> list[TextLine]:
@@ -139,13 +106,13 @@ def _events(file: Input, log: Sequence[TextLine], size: int) -> Iterator[MouseEv
     """Yield the mouse events. Pixels are preferred, as programs number rows from 0 or from 1."""
     for number, text in log:
         time, what, place = [*text.split(maxsplit=2), "", ""][:3]
-        if _BUTTONS.isdisjoint((time, what)) and what != _TOGGLE_MARKS:
+        if _BUTTONS.isdisjoint((time, what)) and what != TOGGLE_MARKS:
             continue
         found = _PLACE.fullmatch(place)
         if (
             not _TIME.fullmatch(time)
             or not found
-            or not (any(found.groups()) or what == _TOGGLE_MARKS)
+            or not (any(found.groups()) or what == TOGGLE_MARKS)
         ):
             cause = f"an event must look like '0.52 lr (74 3)', not {text[:40]!r}"
             raise file.error(cause, line=number)
@@ -153,7 +120,7 @@ def _events(file: Input, log: Sequence[TextLine], size: int) -> Iterator[MouseEv
         if x:
             square = int(float(y) // size), int(float(x) // size)
         else:
-            square = (int(row) - 1, int(col) - 1) if col else _NOWHERE
+            square = (int(row) - 1, int(col) - 1) if col else NOWHERE
         yield MouseEvent(float(time.replace(",", ".")), what, square)
 
 
@@ -161,44 +128,3 @@ def _stated_result(header: Header, log: Sequence[TextLine]) -> str | None:
     """Return "won" or "lost" if the file says how the game ended."""
     words = [_text(header, "status").lower(), *(w for line in log for w in line.text.split()[:2])]
     return next((_ENDINGS[word] for word in words if word in _ENDINGS), None)
-
-
-def _clicks(events: Iterable[MouseEvent], marks: bool) -> Iterator[Click]:
-    """Turn presses and releases into clicks. A flag acts on the press, the rest on the release.
-
-    With `marks`, a flag becomes a question mark before it is cleared. The board treats a question
-    mark as a hidden square, so the click that clears one is given as a click on no square.
-    """
-    left = right = shift = chorded = False
-    flagged: set[Square] = set()
-    questioned: set[Square] = set()
-    for seconds, what, square in events:
-        if what == _TOGGLE_MARKS:
-            marks = not marks
-        elif what in ("lc", "sc"):
-            left, shift, chorded = True, what == "sc", False
-        elif what == "rc":
-            right = True
-            if left:
-                continue
-            if square in questioned:
-                questioned.remove(square)
-                yield Click(seconds, "flag", *_NOWHERE)
-                continue
-            if marks and square in flagged:
-                questioned.add(square)
-            flagged ^= {square}
-            yield Click(seconds, "flag", *square)
-        elif what == "lr":
-            if right or shift:
-                yield Click(seconds, "chord", *square)
-            elif not chorded:
-                yield Click(seconds, "reveal", *square)
-            left = shift = chorded = False
-        elif what == "rr":
-            if left and right:
-                chorded = True
-                yield Click(seconds, "chord", *square)
-            right = shift = False
-        elif what == "mr":
-            yield Click(seconds, "chord", *square)
