@@ -5,11 +5,13 @@ line offers a remedy as a flag, which is what `str()` gives. The page offers it 
 """
 
 import copy
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from traceback import walk_tb
 from typing import NamedTuple, TypeVar
+
+from agent.installing import command_line, install_command
 
 _Error = TypeVar("_Error", bound="MinesweeperError")
 
@@ -28,7 +30,7 @@ class Remedy(NamedTuple):
     @property
     def flag(self) -> str:
         """The setting as it is typed on the command line."""
-        value = "" if self.value is None else f" {shlex.quote(self.value)}"
+        value = "" if self.value is None else f" {command_line([self.value])}"
         return f"--{self.option.replace('_', '-')}{value}"
 
     def __str__(self) -> str:
@@ -100,7 +102,7 @@ class RuleError(MinesweeperError):
 
 
 class MissingExtra(BadInput):
-    """An optional part of the program that is not installed."""
+    """An optional part of the program that is not installed, or that does not load."""
 
 
 @contextmanager
@@ -108,13 +110,20 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
     """Turn a failed import into advice. `what` names the task, as in "reading a picture"."""
     try:
         yield
-    except ImportError:
+    except Exception as error:  # A broken library may raise anything.
         if sys.platform == "emscripten":  # This is the site, where Python runs in the browser.
             raise MissingExtra(
-                f"{what} does not work on this site. On your own computer, run "
-                f"`pip install 'minesweeper-agent[{extra}]'` and then `minesweeper serve`"
+                f"{what} does not work on this site. Install minesweeper-agent on your own "
+                f"computer with its {extra} extra, and run `minesweeper serve` there"
             ) from None
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        our_import_failed = frame.f_globals["__name__"].startswith("agent.")
+        if our_import_failed and isinstance(error, ModuleNotFoundError):
+            problem, again = "is not installed. To install it", False
+        else:
+            cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+            problem, again = f"is installed but does not load ({cause}). To install it again", True
+        command = install_command(extra, again)
         raise MissingExtra(
-            f"{what} needs the {extra} extra, which is not installed. "
-            f"To install it, run: pip install 'minesweeper-agent[{extra}]'"
+            f"{what} needs the {extra} extra, which {problem}, run: {command}"
         ) from None

@@ -54,9 +54,8 @@ def play_on_cluster(
 
     with _connected(distributed, address) as client:
         if not client.nthreads():
-            print(
-                f"Waiting for a worker. To start one, run: dask worker {address}", file=sys.stderr
-            )
+            start = f"minesweeper-dask worker {address}"
+            print(f"Waiting for a worker. To start one, run: {start}", file=sys.stderr)
         futures = (client.submit(_play, CODE, trial, batch, pure=False) for batch in batches)
         try:
             done = distributed.as_completed(list(islice(futures, _MOST_WAITING)), loop=client.loop)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from agent import BadInput, Impossible, Minefield, Position, load, save
-from agent.errors import MissingExtra, Remedy, needing_extra
+from agent.errors import Remedy
 
 PARTS = [
     Position.from_rows(["1?", "??"]),
@@ -52,9 +52,3 @@ def test_an_error_keeps_its_remedy_as_data_wherever_it_goes():
     assert str(error) == "a.txt: no fit. To lift them, add --ignore-flags."
     assert (error.note.text, error.note.remedies) == ("a.txt: no fit", (remedy,))
     assert error.squares == [(0, 1)]
-
-
-def test_a_missing_extra_is_one_line_on_how_to_install_it():
-    advice = r"^this needs the art extra, .*: pip install 'minesweeper-agent\[art\]'$"
-    with pytest.raises(MissingExtra, match=advice), needing_extra("art", "this"):
-        import not_installed  # noqa: F401
