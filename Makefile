@@ -5,7 +5,7 @@ BIN := .venv/bin
 NODE_PACKAGES := node_modules/.package-lock.json
 IF_NPM := $(if $(shell command -v npm),$(NODE_PACKAGES))
 
-.PHONY: solve serve test lint benchmark
+.PHONY: solve serve test windows lint benchmark
 
 solve: .venv/core
 	$(BIN)/minesweeper solve
@@ -15,6 +15,10 @@ serve: .venv/core
 
 test: .venv/dev $(IF_NPM)
 	$(BIN)/python -m pytest -ra -n auto
+
+# The tests on Python for Windows, under Wine. It needs micromamba. TESTS names some of them.
+windows: .venv/core
+	tests/windows/run.sh $(TESTS)
 
 lint: .venv/dev $(NODE_PACKAGES)
 	$(BIN)/ruff check .

@@ -36,6 +36,11 @@ def read_start(name: str, length: int) -> bytes:
         with open(locate(name), "rb") as file:
             return file.read(length)
     except (OSError, ValueError) as error:
+        # For these two, Windows gives causes that would mislead.
+        if os.path.isdir(locate(name)):
+            raise BadInput.at(name, None, "is a directory") from None
+        if "*" in name and not os.path.exists(name):
+            raise BadInput.at(name, None, "no file matches this pattern") from None
         raise BadInput.at(name, None, _cause(error)) from None
 
 

@@ -8,6 +8,7 @@ import os
 import pickle
 import select
 import signal
+import struct
 import subprocess
 import sys
 import traceback
@@ -15,6 +16,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
 from itertools import chain, islice
 from math import inf
 from multiprocessing import connection
@@ -167,13 +169,34 @@ def _start_process(handle: int, quiet: bool) -> subprocess.Popen[bytes]:
         options = {"startupinfo": startup, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     else:
         options = {"pass_fds": [handle], "start_new_session": True}
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-c", _SERVE, str(handle), *map(str, sys.path)],
         stdin=subprocess.PIPE,  # Nothing is written to it. It closes when the parent ends.
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL if quiet else None,
         **options,
     )
+    if sys.platform == "win32":
+        child = ctypes.c_void_p(vars(process)["_handle"])
+        ctypes.windll.kernel32.AssignProcessToJobObject(_job(), child)
+    return process
+
+
+if sys.platform == "win32":
+    import ctypes
+
+    _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
+
+    @cache
+    def _job() -> ctypes.c_void_p:
+        """Return a job object. Windows kills the processes in it when this process ends."""
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        # This is a JOBOBJECT_EXTENDED_LIMIT_INFORMATION in which only LimitFlags is set.
+        limits = struct.pack("qqINNINII6Q4N", 0, 0, _KILL_ON_CLOSE, *[0] * 16)
+        kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, len(limits))
+        return job
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
@@ -229,6 +252,8 @@ def _end_with_parent() -> None:
     """Make this process end when its standard input closes, even if the parent was killed."""
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform == "win32":  # The parent's job object does it.
+        return
     if sys.platform == "linux":  # SIGIO also ends a process whose C code holds Python's lock.
         import fcntl
 

@@ -4,6 +4,7 @@ Each subcommand is a module. Its docstring is the summary in the help, and `EXAM
 that. `configure` adds its flags, and `run` does the work and returns the exit status.
 """
 
+import errno
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -107,9 +108,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(error, BAD_INPUT)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
-    except BrokenPipeError:  # The reader has all that it wants, as with `| head`.
-        return _fail(None, BROKEN_PIPE)
     except OSError as error:  # The disk is full, for example.
+        if _is_closed_pipe(error):  # The reader has all that it wants, as with `| head`.
+            return _fail(None, BROKEN_PIPE)
         cause = f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error))
         return _fail(f"the command could not finish: {cause}", BAD_INPUT)
     return status
@@ -123,6 +124,12 @@ def _run(argv: Sequence[str]) -> int:
         return BAD_INPUT
     status: int = args.run(args)
     return status
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    invalid = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return invalid or isinstance(error, BrokenPipeError)
 
 
 def _fail(message: object, status: int) -> int:

@@ -1,7 +1,10 @@
 """The parser of a command, and the flags that several commands share."""
 
+import os
 import re
 from argparse import (
+    ONE_OR_MORE,
+    ZERO_OR_MORE,
     Action,
     ArgumentParser,
     ArgumentTypeError,
@@ -9,9 +12,11 @@ from argparse import (
     RawDescriptionHelpFormatter,
 )
 from collections.abc import Callable, Iterable
+from glob import glob
 from textwrap import indent
 from typing import Any, NoReturn
 
+from agent.bundled import ROOT, bundled
 from agent.cli.output import BAD_INPUT, plain, remark
 from agent.debug.lint import warnings_of
 from agent.engine.experta.matcher import MATCHERS
@@ -22,6 +27,8 @@ from agent.game.game import starts_of
 from agent.game.minefield import PRESETS, Size
 from agent.game.position import Square, check_size
 from rules.odds.counting import DEFAULT_BUDGET
+
+_FILE_NAMES = ("PATH", "FILE", "IN")  # what the help calls an argument that names a file
 
 
 class Parser(ArgumentParser):
@@ -46,6 +53,23 @@ class Parser(ArgumentParser):
     def _print_message(self, message: str, file: Any = None) -> None:
         """Print help or an error. argparse's own method would hide a failure to write."""
         print(message, end="", file=file, flush=True)
+
+    def _get_values(self, action: Action, arg_strings: list[str]) -> Any:
+        """Expand the wildcards in the names of files, as the shells of Windows do not."""
+        if action.metavar not in _FILE_NAMES:
+            return super()._get_values(action, arg_strings)
+        names = [name for word in arg_strings for name in _matches(word)]
+        if len(names) > len(arg_strings) and action.nargs not in (ZERO_OR_MORE, ONE_OR_MORE):
+            self.error(f"{arg_strings[-1]} matches {len(names)} files, but only one can be used")
+        return super()._get_values(action, names)
+
+
+def _matches(word: str) -> list[str]:
+    """Return the files that a word with * or ? stands for, or else the word itself."""
+    if os.path.lexists(word) or not re.search("[*?]", word):
+        return [word]
+    pattern = word.replace("[", "[[]")
+    return sorted(glob(pattern) or filter(bundled, glob(pattern, root_dir=ROOT))) or [word]
 
 
 class _Formatter(RawDescriptionHelpFormatter):

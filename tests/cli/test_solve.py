@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 import sys
 
@@ -110,7 +109,7 @@ def test_a_files_name_stays_text(run, write):
 
 
 def on_a_terminal(*arguments, **environment):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     line = [sys.executable, "-m", "agent", *arguments]
     environment = {"TERM": "xterm", **environment}
     with subprocess.Popen(line, cwd=ROOT, env=environment, stdout=theirs, stderr=theirs):
@@ -125,6 +124,7 @@ def on_a_terminal(*arguments, **environment):
     return seen.decode()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_colour_and_a_progress_bar_appear_only_on_a_terminal(run, write):
     assert "\x1b[32msolved" in on_a_terminal("solve", case_path(1))
     assert "\x1b[32m" not in on_a_terminal("solve", case_path(1), NO_COLOR="1")
