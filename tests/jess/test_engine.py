@@ -144,4 +144,4 @@ def test_clips_says_nothing_at_exit():
 def test_without_the_extra_one_line_says_how_to_install_it():
     done = command("sys.modules['clips'] = None", "solve", "--rules", CLP)
     assert done.returncode == 2
-    assert done.stderr.count("\n") == 1 and "minesweeper-agent[clips]" in done.stderr
+    assert done.stderr.count("\n") == 1 and "needs the clips extra" in done.stderr
