@@ -119,8 +119,8 @@ def remark(message: str) -> None:
 def show_firing(firing: Firing, before: Position | None = None) -> None:
     """Print a firing's reason. If the position before it is given, also draw its moves."""
     show((f"{firing.step}. {firing.rule}", "bold"), f": {firing.why}")
-    if before and any(proof.pattern for proof in firing.reasons):
-        show(Text("\n\n").join(draw_proof(before, proof) for proof in firing.reasons))
+    if before and any(proof.pattern for proof in firing.drawn):
+        show(Text("\n\n").join(draw_proof(before, proof) for proof in firing.drawn))
     elif before and firing.squares:
         marks = {
             square: "M" if why.mine else "S" if why.certain else "G"

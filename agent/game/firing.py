@@ -46,6 +46,9 @@ class Firing:
     squares: Sequence[int] = ()  # the squares that it acted on, in the order of play
     changes: Mapping[int, int] | None = None  # None if it was not played, or lost the game
 
+    # A hint sets this if its reason joins the proofs of several firings.
+    joined_proofs: Sequence[Proof] = ()
+
     def __init__(
         self, rule: str, facts: tuple[int, ...], premises: tuple[int, ...], grid: Grid
     ) -> None:
@@ -146,6 +149,11 @@ class Firing:
     def reasons(self) -> list[Proof]:
         """The proofs of its moves, each once."""
         return list({id(proof): proof for _, proof in self.proven}.values())
+
+    @property
+    def drawn(self) -> Sequence[Proof]:
+        """The proofs to draw for it, in order."""
+        return self.joined_proofs or self.reasons
 
     @property
     def numbers(self) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from agent.game.firing import Firing, chains
 from agent.game.game import Game
 from agent.game.position import Position
 from agent.play.analysis import advise
+from agent.play.analysis.reasons import distinct
 from agent.play.sync import EngineSync, fire_aside
 from agent.play.trust import Doubt, Trust, are_wrong, flags_at
 from rules.guess import Guess
@@ -81,10 +82,11 @@ def _refutation(game: Game, doubt: Doubt, budget: int) -> Advice | None:
     if not reasons:
         return None
     flag = min(reasons, key=lambda flag: reasons[flag].effort)
-    steps = list(analysis.explain(*pair(flag)).values())
-    why = " ".join([doubt.text, *dict.fromkeys(step.why for step in steps)])
+    steps = distinct(analysis.explain(*pair(flag)).values())
+    why = " ".join([doubt.text, *(step.why for step in steps)])
     clues = tuple({clue.square: clue for step in steps for clue in step.proof.clues}.values())
     # Of all that the firing concluded, the hint shows only this square, with the whole argument.
     firing = reasons[flag].firing.preview(game.steps + 1, position.status)
     firing.conclusions, firing.squares = [Conclusion((), (flag,), clues, why)], [flag]
+    firing.joined_proofs = [step.proof for step in steps]
     return Advice(firing, (), doubt)

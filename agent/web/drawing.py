@@ -37,7 +37,7 @@ def firing_state(
         **_numbers(clues, why, firing.grid, firing.grid),
         "moves": moves,
         "asserted": [s for derived in firing.derived for s in squares_of(derived, firing.grid)],
-        "proofs": [proof_state(proof.on(before)) for proof in firing.reasons],
+        "proofs": [proof_state(proof.on(before)) for proof in firing.drawn],
         "changed": list(changes),
         "flooded": len(changes.keys() - {move["square"] for move in moves}),
     }

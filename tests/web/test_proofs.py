@@ -92,3 +92,10 @@ def test_why_a_square_is_safe_gives_every_step_that_it_builds_on(client):
     first, last = client.get("odds", square=3)["proofs"]
     assert (first["title"], first["squares"], first["mine"]) == ("1-2-1", [4], True)
     assert (last["title"], last["squares"], last["earlierMines"]) == ("one number", [3], [4])
+
+
+def test_the_hint_about_a_wrong_flag_is_drawn_with_boxes(client):
+    client.act("case", name="7-chain.mine")
+    client.act("flag", square=4)
+    (proof,) = client.act("hint")["hint"]["proofs"]
+    assert (proof["title"], proof["squares"]) == ("chain", [4])
