@@ -5,8 +5,8 @@ reply is 202 with its progress and a job for the page to poll. That way a stuck 
 the few connections that a browser allows.
 """
 
+import errno
 import logging
-import os
 import secrets
 import socket
 from concurrent.futures import Future, wait
@@ -53,7 +53,9 @@ def listen(workbench: Workbench, port: int) -> tuple[BaseWSGIServer, str]:
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
+        cause = str(error.strerror).partition(" (")[0].lower()
+        if error.errno == errno.EADDRINUSE:  # Windows has other words for it.
+            cause = "address already in use"
         raise BadInput(f"cannot listen on port {port}: {cause}. Try another --port") from None
     most = 2 * largest_file()  # Waitress counts chunk headers too, so Flask sets the real limit.
     app = create_app(workbench)
