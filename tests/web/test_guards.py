@@ -51,6 +51,8 @@ def test_no_request_names_a_path_or_brings_rules(client):
         )
     assert client.post(f"{game}/open?name=a.clp", data=CLP.read_text()).status_code == 400
     assert client.post(f"{game}/reload", query_string={"rules": str(CLP)}).status_code == 400
+    for of_the_site in ("use-rules", "rule-text", "start"):
+        assert client.post(f"{game}/{of_the_site}", data="print(1)").status_code == 404
     assert client.get("/static/../server.py").status_code == 404
     assert client.get(f"{game}/state").json["name"] == "Beginner"
 

@@ -25,9 +25,11 @@ class Mine(Agent):
 
 def test_the_command_writes_a_site_and_overwrites_only_with_force(run, write, tmp_path):
     other = write("public/CNAME", "mine")
-    assert run("site", "public", "--rules", write("own.py", b"# caf\xe9\r\n")).status == 0
+    rules = write("own.py", "# coding: cp1251\r\n# дым\r\n".encode("cp1251"))
+    assert run("site", "public", "--rules", rules).status == 0
     settings = json.loads((tmp_path / "public/site.json").read_text())
-    assert settings["rules"] == {"name": "own.py", "text": "# café\n", "inUse": True}
+    text = "# coding: utf-8\n# дым\n"
+    assert settings["rules"] == {"name": "own.py", "text": text, "inUse": True}
     pinned = json.loads((ROOT / "package.json").read_text())["devDependencies"]["pyodide"]
     assert settings["pyodide"] == f"https://cdn.jsdelivr.net/pyodide/v{pinned}/full/"
     names = zipfile.ZipFile(tmp_path / "public/python.zip").namelist()

@@ -10,10 +10,10 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from agent.bundled import TESTCASES
-from agent.engine.loader import read_rules
 from agent.engine.options import RuleFile
 from agent.errors import BadInput
-from agent.files import make_directory, refuse_overwrite, write_bytes
+from agent.files import make_directory, read_bytes, refuse_overwrite, write_bytes
+from agent.web.site import editor_text
 
 PYODIDE_VERSION = "314.0.8"  # The tests use the same version, from package.json.
 PYODIDE_ADDRESS = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
@@ -63,10 +63,10 @@ def write_site(folder: str, rules: str | None, pyodide: str | None, force: bool)
 
 
 def _rule_file(path: str) -> RuleFile:
-    if Path(path).suffix.lower() == ".clp":
-        cause = "a Jess file does not run in the site. Use `minesweeper serve --rules` for it"
-        raise BadInput.at(path, None, cause)
-    return Path(path).name, read_rules(path)
+    if Path(path).suffix.lower() != ".py":
+        cause = "the site runs only rule files that end in .py"
+        raise BadInput.at(path, None, f"{cause}. For a Jess file, use `minesweeper serve --rules`")
+    return Path(path).name, editor_text(read_bytes(path), path)
 
 
 def _for_the_site(page: bytes) -> bytes:

@@ -17,11 +17,11 @@ from urllib.parse import parse_qsl
 
 from agent.engine import worker
 from agent.errors import MinesweeperError
-from agent.files import decode_python
 from agent.web import boards
 from agent.web.params import Json, Request
 from agent.web.requests import Reply, answer
 from agent.web.rulebook import Rulebook
+from agent.web.site import editor_text
 from agent.web.tab import Tab
 from agent.web.work import Work
 from rules.odds.counting import DEFAULT_BUDGET
@@ -110,9 +110,9 @@ class Site:
                 return Reply.of({"lines": highlighted(body.decode())})
             case "rule-text":
                 return _decoded(body, request.args["name"])
-            case "use-rules":
-                return self._use_rules(request)
         self._tab.work.report("")
+        if name == "use-rules":
+            return self._use_rules(request)
         return answer(self._tab, name, request, self._keep)
 
     def _start(self, file: str, rules: str | None, kept: str | None) -> Json:
@@ -150,7 +150,7 @@ class Site:
 def _decoded(data: bytes, name: str) -> Reply:
     """Return the text of a rule file that the user opens in the editor."""
     try:
-        return Reply.of({"text": decode_python(data, name)})
+        return Reply.of({"text": editor_text(data, name)})
     except MinesweeperError as error:
         return Reply.refusing(error)
 

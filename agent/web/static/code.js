@@ -44,7 +44,7 @@ const useButton = Object.assign(button("Use these rules", useOwnRules, "primary"
 const builtInButton = button("Use the built-in rules", () => useRules({ builtIn: true }));
 const status = Object.assign(element("span", "muted"), { role: "status" });
 const ruleChoice = Object.assign(element("select"), { onchange: () => panels.open("code") });
-const ruleLabel = element("label", "row", "Why does this rule not fire?", ruleChoice);
+const ruleLabel = element("label", "", "Why does this rule not fire?", ruleChoice);
 const messages = element("div");
 const tools = element(
   "div",
@@ -56,12 +56,18 @@ const tools = element(
   picker,
 );
 const body = element("div", "body code", tools, element("div", "row", status, builtInButton), area.node);
-body.append(element("div", "code-notes", messages, ruleLabel));
+body.append(element("div", "code-notes", ruleLabel, messages));
 
-/** @type {(params: api.Params, file?: Blob) => Promise<unknown>} */
-function useRules(params, file) {
+/** @type {(params: api.Params, file?: Blob) => Promise<void>} */
+async function useRules(params, file) {
   game.stopEngine();
-  return game.request("use-rules", params, file).then(panels.showChangedRules, showError);
+  try {
+    await game.request("use-rules", params, file);
+    await panels.showChangedRules();
+  } catch (error) {
+    await api.get("state").then(game.showState, showError); // Python has ended, and this starts it again.
+    showError(error);
+  }
 }
 
 function useOwnRules() {

@@ -45,11 +45,11 @@ function countDownloads(total) {
 /** @param {Settings} settings */
 async function load({ pyodide: folder, scripts, bytes }) {
   /** @param {string} path */
-  const inSite = (path) => new URL(path, new URL("..", import.meta.url)).href;
+  const addressOf = (path) => new URL(path, new URL("..", import.meta.url)).href;
   countDownloads(bytes);
-  const archive = fetch(inSite("python.zip")).then((response) => response.arrayBuffer());
-  const [loader, module] = await Promise.all(scripts.map((script) => import(inSite(script))));
-  const pyodide = await loader.loadPyodide({ indexURL: inSite(folder), createPyodideModule: module.default });
+  const archive = fetch(addressOf("python.zip")).then((response) => response.arrayBuffer());
+  const [loader, module] = await Promise.all(scripts.map((script) => import(addressOf(script))));
+  const pyodide = await loader.loadPyodide({ indexURL: addressOf(folder), createPyodideModule: module.default });
   pyodide.unpackArchive(await archive, "zip", { extractDir: "/program" });
   const site = pyodide.runPython(START);
   const toBytes = pyodide.runPython("lambda buffer: buffer.to_bytes()");
