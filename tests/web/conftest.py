@@ -13,7 +13,7 @@ from agent.web.site.build import write_site
 from agent.web.workbench import Workbench
 from tests.support.fields import ROOT
 from tests.web.bench import Bench
-from tests.web.sites import BORROW_WORKER, KEEP_WORKER, ONLY_LOOPBACK, PYODIDE, hosting
+from tests.web.sites import BORROW_WORKER, KEEP_WORKER, LOADING_MS, ONLY_LOOPBACK, PYODIDE, hosting
 
 expect.set_options(timeout=30_000)
 
@@ -137,6 +137,7 @@ def site_keeper(browser, site):
     page = browser.new_context(viewport=VIEWPORT).new_page()
     page.goto(f"{site}site.json")
     page.evaluate(KEEP_WORKER)
+    page.context.set_default_timeout(LOADING_MS)
     page.context.add_init_script(BORROW_WORKER)
     return page
 
@@ -161,13 +162,21 @@ def watching(context):
 def open_tab(browser, request):
     """Opens a tab, by default on a server that all tests share."""
 
-    def open_tab(at=None, wait=True):
+    def open_tab(at=None):
         bench = Bench(context.new_page())
-        (bench.go if wait else bench.page.goto)(at or request.getfixturevalue("address"))
+        bench.go(at or request.getfixturevalue("address"))
         return bench
 
     with browser.new_context(viewport=VIEWPORT) as context, watching(context):
         yield open_tab
+
+
+@pytest.fixture
+def visitor(browser):
+    """An empty tab, for a test that lets the site load Python for itself."""
+    with browser.new_context(viewport=VIEWPORT) as context, watching(context):
+        context.set_default_timeout(LOADING_MS)
+        yield Bench(context.new_page())
 
 
 @pytest.fixture

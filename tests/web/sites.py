@@ -8,6 +8,7 @@ from threading import Thread
 from tests.support.fields import ROOT
 
 PYODIDE = ROOT / "node_modules/pyodide"
+LOADING_MS = 120_000  # A busy machine may need this long to start Python in the browser.
 # The browser can reach no other host.
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 

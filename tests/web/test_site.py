@@ -66,9 +66,9 @@ def open_editor(bench):
     return bench.page.get_by_label("Your rules, in Python")
 
 
-def test_a_rule_is_typed_fires_loops_is_stopped_and_all_is_there_after_a_reload(open_tab, site):
-    bench = open_tab(site)
-    page = bench.page
+def test_a_rule_is_typed_fires_loops_is_stopped_and_all_is_there_after_a_reload(visitor, site):
+    bench, page = visitor, visitor.page
+    bench.go(site)
     bench.case("1-subset")
     editor = open_editor(bench)
     assert "class MyRules" in editor.input_value()
@@ -153,7 +153,7 @@ def test_what_cannot_run_says_what_does_and_the_rest_works(site_bench):
 
 
 def test_pyodide_comes_from_another_host_and_its_absence_is_told(
-    open_tab, site_folder, write, tmp_path, monkeypatch
+    visitor, site_folder, write, tmp_path, monkeypatch
 ):
     """A second server on loopback stands in for Pyodide's public address."""
     copy = shutil.copytree(PYODIDE, tmp_path / "mirror")
@@ -162,7 +162,8 @@ def test_pyodide_comes_from_another_host_and_its_absence_is_told(
     with hosting(copy) as mirror, hosting(tmp_path / "public") as address:
         monkeypatch.setattr(build, "PYODIDE_ADDRESS", mirror)
         build.write_site(str(tmp_path / "public"), str(rules), None, force=False)
-        bench = open_tab(address, wait=False)
+        bench = visitor
+        bench.page.goto(address)
         expect(bench.page.locator("#alert")).to_contain_text("wasm could not be downloaded")
         wasm.rename(copy / wasm.name)
         bench.page.reload()
