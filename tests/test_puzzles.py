@@ -31,6 +31,7 @@ def test_the_first_move_needs_the_pattern(name):
 
 def test_a_seed_decides_the_puzzle():
     assert puzzle("subset", 4) == puzzle("subset", 4) != puzzle("subset", 5)
+    assert puzzle("2-1", 4) == puzzle("1-2", 4)
 
 
 def test_a_tiny_field_can_need_a_technique():

@@ -62,7 +62,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     given = [flag for flag in _NOT_FOR_PUZZLES if getattr(args, flag) is not None]
-    if args.puzzle and given:
+    if args.puzzle is not None and given:
         raise BadInput(
             f"--puzzle chooses the whole board itself, so leave out --{given[0]}. "
             "For a field of your own size, use --needs without --puzzle"
@@ -73,7 +73,7 @@ def run(args: Namespace) -> int:
     folder = _Folder(args, size, seeds) if args.out else None
     with progress("Making minefields", args.count) as advance:
         for seed in seeds:
-            if args.puzzle:
+            if args.puzzle is not None:
                 field = puzzle(args.puzzle, seed)
             else:
                 field = new(

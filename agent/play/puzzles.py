@@ -42,6 +42,8 @@ def puzzle_names() -> list[str]:
 
 def puzzle(name: str, seed: int) -> Minefield:
     """Return the puzzle that this seed deals for one of the `puzzle_names`, or for another pair."""
+    if _PAIR.fullmatch(name):
+        name = min(name, name[::-1])  # A 2-1 is called a 1-2.
     is_pattern, random = name in PATTERNS or _PAIR.fullmatch(name), Random(seed)
     if name in techniques():
         fields = puzzles(name, random)

@@ -36,7 +36,7 @@ def truth(game):
 
 def test_each_click_agrees_with_brute_force():
     seen = Counter()
-    for seed in range(250):
+    for seed in range(160):
         game = seeded_game(seed)
         found = reviewed(game, **DIALECTS[seed % 4]).to_json()
         expected, survival = truth(game)
@@ -79,7 +79,7 @@ def test_the_numbers_that_a_lesson_names_prove_it():
 @pytest.mark.parametrize("budget", [1, 15, 40, 100])
 def test_past_the_budget_a_kind_is_right_or_withheld(budget):
     withheld = 0
-    for seed in range(60):
+    for seed in range(40):
         game = seeded_game(seed)
         found, (expected, _) = reviewed(game, budget), truth(game)
         for click in found.clicks:

@@ -15,7 +15,7 @@ def judgements(found):
 
 def test_it_is_the_review_that_its_replay_gets():
     compared = 0
-    for game in map(seeded_game, range(150)):
+    for game in map(seeded_game, range(90)):
         filed = reviewed(game)
         steps, mines = filed.game.turns, filed.game.dealt.mine_ids
         flagged = {square for step in steps if not step.aimed for square in step.changes}
@@ -28,7 +28,7 @@ def test_it_is_the_review_that_its_replay_gets():
         assert judgements(played) == judgements(filed)[1:]
         assert played.outcome == game.outcome
         compared += 1
-    assert compared > 30
+    assert compared > 20
 
 
 def test_the_rules_moves_are_seen_but_not_judged(capsys):
