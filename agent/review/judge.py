@@ -68,10 +68,6 @@ class JudgedClick:
         return UNAVOIDABLE if self.kind == NEEDLESS and not self.fault else self.kind
 
     @property
-    def had_better(self) -> bool:
-        return self.better is not None
-
-    @property
     def better(self) -> int | None:
         """For a fault, the square that the player should have revealed."""
         if self.label == POOR and self.comparison:

@@ -3,9 +3,9 @@
 import shlex
 from collections import Counter
 
-from agent.play.lessons import pattern_rank
+from agent.play.lessons import Lesson, pattern_rank
 from agent.review import Review
-from agent.review.judge import FIRST, POOR
+from agent.review.judge import FIRST, POOR, JudgedClick
 from agent.review.moments import longest_pauses
 from rules.kit.words import count, joined
 
@@ -30,7 +30,7 @@ class Plan:
             judged = fatal.kind == FIRST or fatal.verdict
             self.losses["mistakes" if fatal.fault else "luck" if judged else "not judged"] += 1
         # A player often misses one move for many clicks in a row. That counts once.
-        lessons = filter(None, (click.missed or click.refuted for click in found.faults))
+        lessons = filter(None, map(_to_learn, found.faults))
         once = {(each.pattern, *sorted(each.hardest.proof.numbers)): each for each in lessons}
         self.missed.update(lesson.pattern for lesson in once.values())
         pauses = longest_pauses(found.game, found.budget, _MOST_PAUSES)
@@ -73,6 +73,19 @@ class Plan:
         if self.wrong_flags:
             lines.append(f"You put down {count(self.wrong_flags, 'wrong flag')}.")
         return lines
+
+
+def _to_learn(click: JudgedClick) -> Lesson | None:
+    """Return the lesson of a mistake.
+
+    A player with no one-number move left has searched the whole board. So if an easier pattern was
+    there, even far from the click, that is the one to learn.
+    """
+    near = click.missed
+    if not (near and near.pattern and click.view):
+        return near or click.refuted
+    far = click.view.safe_move()
+    return far if far and 0 < pattern_rank(far.pattern) < pattern_rank(near.pattern) else near
 
 
 def _times(amount: int) -> str:

@@ -58,12 +58,12 @@ def plans(count, patterns=("1-1", "1-2", "hole", "triangle", "1-2-1", "1-2-2-1")
         plan = Plan()
         for seed in range(FIRST_SEED, FIRST_SEED + count):
             plan.add(reviewed(blind_game(pattern, seed)))
-        print(f"never sees {pattern:8} is told {', '.join(plan.patterns[:3])}")
+        print(f"never sees {pattern:8} is told: {' '.join(plan.advice()[:2])}")
 
 
 def main(count=20):
     times(count)
-    plans(count // 2)
+    plans(count)
 
 
 if __name__ == "__main__":

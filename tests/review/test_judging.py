@@ -173,5 +173,6 @@ def test_the_easiest_technique_is_the_one_missed(board, clicks, technique):
 
 
 def test_the_benchmark_still_runs(capsys):
-    reviewing.main(1)
+    reviewing.times(1)
+    reviewing.plans(1, ["1-1"])
     assert "reckless" in capsys.readouterr().out
