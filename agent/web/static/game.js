@@ -5,7 +5,7 @@ import * as api from "./api.js";
 import * as board from "./board.js";
 import * as dom from "./dom.js";
 import { $, $button, $input, announce, count, currentScreen, emit, isGameOnShow, isOn, on, showError } from "./dom.js";
-import { firingMarks } from "./marks.js";
+import { firingMarks, moveMark } from "./marks.js";
 import { explainSquare, fetchOdds, headline, oddsScene, trustFlags } from "./odds.js";
 import * as screens from "./screens.js";
 import * as stage from "./stage.js";
@@ -198,8 +198,10 @@ function firingScene(firing, title) {
   const { why, printed, proofs, changed, flooded } = firing;
   const note = flooded ? `It revealed a 0, which opened ${count(flooded, "more square")}.` : "";
   const scene = { title, text: why, note, printed };
-  const marks = firingMarks(firing);
-  if (!proofs.length || firing.moves.some((move) => move.wrong || !move.certain)) return { ...scene, marks };
+  if (!proofs.length || firing.moves.some((move) => move.wrong || !move.certain)) {
+    return { ...scene, marks: firingMarks(firing) };
+  }
+  const marks = firing.moves.map(moveMark);
   return changed.length ? { ...scene, proofs, move: { changed, marks } } : { ...scene, proofs };
 }
 

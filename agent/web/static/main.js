@@ -73,8 +73,9 @@ for (const type of ["click", "change"]) {
 
 // On a phone the lists are below the first screen, so a choice in one scrolls back to the board.
 document.addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest(".turn, .sheet, .reason, .topic, #uses")) scrollTo({ top: 0 });
+  if (target instanceof Element && target.closest(".turn, .sheet, .reason, .topic")) scrollTo({ top: 0 });
 });
+on("screen", () => scrollTo({ top: 0 }));
 
 $("help").onclick = () => find("#help-dialog", HTMLDialogElement).showModal();
 $("alert-close").onclick = () => announce("");

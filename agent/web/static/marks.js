@@ -34,7 +34,7 @@ function premiseMarks({ numbers, sets }) {
 }
 
 /** @type {(move: Firing["moves"][number]) => Mark} */
-const moveMark = ({ square, action, certain, wrong }) => [wrong ? "hit" : certain ? action : "guess", [square]];
+export const moveMark = ({ square, action, certain, wrong }) => [wrong ? "hit" : certain ? action : "guess", [square]];
 
 /** @type {(firing: Firing) => Mark[]} */
 export function firingMarks(firing) {

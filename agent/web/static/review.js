@@ -44,13 +44,18 @@ const rows = new Map();
 const body = element("div", "body");
 const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Place in the game" });
 slider.oninput = () => goTo(slider.valueAsNumber);
-const previousMistake = mistakeButton("Previous mistake", () => goTo(mistakeBefore()));
-const nextMistake = mistakeButton("Next mistake", () => goTo(mistakeAfter()));
+const previousMistake = mistakeButton("Previous mistake", () => mistakeBefore());
+const nextMistake = mistakeButton("Next mistake", () => mistakeAfter());
 previousMistake.prepend(icon("back"));
 nextMistake.append(icon("next"));
 
-/** @type {(label: string, onclick: () => unknown) => HTMLButtonElement} */
-function mistakeButton(label, onclick) {
+/** @type {(label: string, findStep: () => number) => HTMLButtonElement} */
+function mistakeButton(label, findStep) {
+  function onclick() {
+    const row = rows.get(findStep());
+    row?.parentElement?.scrollTo({ top: row.offsetTop });
+    goTo(findStep());
+  }
   return Object.assign(button("Mistake", onclick, "quiet"), { ariaLabel: label, title: label });
 }
 
@@ -74,6 +79,7 @@ function stepScene(step) {
   const lessons = [askedProofs, main?.refuted, main?.missed, ...moments.map(({ proofs }) => proofs)];
   const proofs = lessons.find((each) => each?.length) ?? [];
   const proven = proofs.flatMap((proof) => proof.squares);
+  const alsoSafe = main?.safe.filter((square) => !proven.includes(square) && !/\d/.test(game.state.board[square]));
   const isLoss = judged.some(({ hit }) => hit);
   return {
     title: `${ACTIONS[click.action]} at (${click.row}, ${click.col})${main ? `: ${LABELS[main.label]}` : ""}`,
@@ -83,7 +89,7 @@ function stepScene(step) {
     proofs,
     square: main?.square,
     marks: [
-      ["reveal", main?.fault ? main.safe.filter((square) => !proven.includes(square)) : []],
+      ["reveal", (main?.fault && alsoSafe) || []],
       ["best", main?.label === "poor" && main.best !== null ? [main.best] : []],
       [YOUR_CLICK, main ? judged.map((each) => each.square) : board.at(click.row, click.col)],
     ],

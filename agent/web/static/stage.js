@@ -185,7 +185,7 @@ function drawCard(scene, page, legend) {
   $("card-sign").replaceChildren(...(scene.tone ? [icon(scene.tone)] : []));
   $("card-sign").className = scene.tone ?? "";
   $("card-title").textContent = scene.title ?? "";
-  $("card-chip").textContent = (page ?? pages[0])?.name ?? "";
+  $("card-chip").textContent = page?.name ?? "";
   $("card-lead").replaceChildren(...(lead ? prose(lead) : []));
   $("card-text").replaceChildren(...(page?.text.length ? page.text : prose(scene.text ?? "")));
   $("card-body").replaceChildren(...body);
