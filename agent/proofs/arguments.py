@@ -46,14 +46,18 @@ _MOST_TRIED = 8  # how many squares are tried, to find the shortest proof by cas
 
 def by_one_or_two(clues: Sequence[Clue], wanted: Known | None, budget: Budget) -> list[Bound]:
     """Return a proof from one clue, or else from two. If `wanted` is None, any square will do."""
-    sums: list[Terms] = [{clue: sign} for clue in clues for sign in (1, -1)]
-    sums += [{a: sign, b: -sign} for a, b in combinations(clues, 2) for sign in (1, -1)]
-    for terms in sums:
-        budget.spend(len(terms))
-        left, spare = _add_up(terms)
+    for clue in clues:
+        mine = clue.missing > 0
+        if clue.missing == len(clue.unknowns) * mine and (
+            wanted is None or any(wanted.get(square) == mine for square in clue.unknowns)
+        ):
+            return [Bound(clue.unknowns, clue.missing, clue.missing, (clue,))]
+    for (a, b), sign in product(combinations(clues, 2), (1, -1)):
+        budget.spend(2)
+        left, spare = _add_up({a: sign, b: -sign})
         if not spare:
             certain = {square: weight > 0 for square, weight in left.items()}
-            if steps := by_chain([(clue,) for clue in terms], certain, wanted or certain, budget):
+            if steps := by_chain([(a,), (b,)], certain, wanted or certain, budget):
                 return steps
     return []
 
@@ -153,8 +157,10 @@ def _bound(box: list[int], link: Link, parts: list[Bound], spare: int, at_least:
     if spare or not all(part.exact for part in parts):
         least, most = (least, len(box)) if at_least else (0, most)
     # The branches are told first, and then the tightest numbers. The total counts those last.
-    counts = link[0].square == TOTAL
-    parts = sorted(parts, key=lambda part: (not part.parts, part.exact == counts, part.squares))
+    if link[0].square == TOTAL:
+        parts = sorted(parts, key=lambda part: (part.is_whole, not part.parts, part.squares))
+    else:
+        parts = sorted(parts, key=lambda part: (not part.parts, not part.exact, part.squares))
     return Bound(tuple(box), least, most, link, tuple(parts))
 
 

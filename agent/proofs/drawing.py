@@ -56,6 +56,7 @@ class Drawing:
         settled = proof.steps[-1].squares if proof.steps else proof.squares
         mark = "M" if proof.mine else "S" if proof.certain else "G"
         numbers = [clue for clue in proof.clues if clue.square != TOTAL]
+        unknowns = [square for clue in numbers for square in clue.unknowns]
         return cls(
             proof.title,
             proof.marked_caption,
@@ -66,7 +67,7 @@ class Drawing:
             ),
             dict.fromkeys(map(pair, settled), mark),
             {pair(s): "M" if proof.earlier[s] else "S" for s in proof.among(proof.earlier)},
-            frozenset(map(pair, (*settled, *(s for clue in numbers for s in clue.unknowns)))),
+            frozenset(map(pair, (*settled, *proof.ignored, *unknowns))),
         )
 
     @property

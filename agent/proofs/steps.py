@@ -60,6 +60,11 @@ class Bound(ProofStep):
     def by_total(self) -> bool:
         return self.sources[0].square == TOTAL
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is just one number, with all its squares."""
+        return len(self.sources) == 1 and not (self.by_total or self.parts or self.outside)
+
     def in_order(self) -> list["Bound"]:
         """Return it after all the steps that it uses."""
         return [*(step for part in self.parts for step in part.in_order()), self]

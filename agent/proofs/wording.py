@@ -35,8 +35,10 @@ class ProofWriter:
 
     def sentences(self, steps: Sequence[ProofStep]) -> Iterator[tuple[list[ProofStep], str]]:
         """Yield the text in pieces, each with the steps that it tells."""
-        if steps and isinstance(steps[-1], ClueSum):
-            yield list(steps), _sentence(self._clause(steps[-1]))
+        if len(steps) == 1 or (steps and isinstance(steps[-1], ClueSum)):
+            last = steps[-1]
+            clause = self._end(last, []) if isinstance(last, Bound) else self._clause(last)
+            yield list(steps), _sentence(clause)
             return
         parts = [part for step in steps if isinstance(step, Bound) for part in step.parts]
         counted = [box for step in steps for box in _counted(step)]
@@ -329,7 +331,7 @@ def _is_plain(step: ProofStep) -> bool:
 def _counted(step: ProofStep) -> list[Bound]:
     """Return the whole numbers that a step counts against the total. They need no sentence."""
     if isinstance(step, Bound) and step.by_total:
-        return [part for part in step.parts if _is_plain(part) and not part.outside]
+        return [part for part in step.parts if part.is_whole]
     return []
 
 

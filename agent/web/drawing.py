@@ -63,6 +63,7 @@ def proof_state(proof: Proof, grid: Grid | None = None) -> Json:
             name: {"squares": ids(squares), "ink": ink_of(name)} for name, squares in named.items()
         },
         "shapes": list(shapes(drawing, range(shown.rows), range(shown.cols))),
+        "ignored": ids(map(proof.grid.pair, proof.ignored)),
         "earlierMines": ids(square for square, mark in drawing.earlier.items() if mark == "M"),
         "earlierSafe": ids(square for square, mark in drawing.earlier.items() if mark == "S"),
         "steps": [

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from agent import Position, analyse, load
-from agent.proofs import Drawing
+from agent.proofs import Drawing, prover
 from agent.views.svg import proof_svg
 from agent.views.terminal import draw_proof
 from tests.support.fields import field
@@ -107,3 +107,17 @@ def test_a_later_proof_is_only_of_a_square_that_its_own_numbers_force():
 def test_a_case_may_end_by_counting_the_mines_that_are_left():
     proof = best_proof(load(BOARDS / "case-and-count.mine"))
     assert "I need 9, against the total of 8 mines left" in proof.caption
+
+
+def test_a_flag_that_a_count_ignores_is_not_drawn():
+    position = Position.from_rows(["1?F?1?", "??????", "???11?"], 3)
+    proof = analyse(position).reasons[2, 5].proof
+    assert proof.caption.startswith("Ignore") and " F " not in draw_proof(position, proof).plain
+
+
+def test_a_sum_is_drawn_with_a_box_for_each_number(monkeypatch):
+    for plainer in ("by_chain", "by_one_case"):
+        monkeypatch.setattr(prover, plainer, lambda *_: [])
+    proof = best_proof(load(BOARDS / "long-chain-2.mine"))
+    assert proof.pattern == "box logic" and len(proof.boxes) == len(proof.numbers) == 5
+    assert proof.caption.startswith("Start from a") and "cancels" in proof.caption

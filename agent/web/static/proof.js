@@ -13,6 +13,7 @@ const MOST_SENTENCES = 2; // A longer caption is split into steps.
 
 const SAFE = { classes: "proved", label: "safe" };
 const MINE = { classes: "proved proved-mine", label: "mine" };
+const IGNORED = { classes: "hidden ignored", label: "flag that the proof ignores" };
 const EARLIER_SAFE = { classes: "proved earlier", label: "safe by another step" };
 const EARLIER_MINE = { classes: "proved proved-mine earlier", label: "mine by another step" };
 
@@ -71,7 +72,7 @@ function pageOf(proof, letters = Object.keys(proof.letters)) {
   /** @type {Mark[]} */
   const marks = named.map(([letter, { squares }]) => [lookOf(letter), squares]);
   marks.push([proof.mine ? MINE : SAFE, proof.squares]);
-  marks.push([EARLIER_MINE, proof.earlierMines], [EARLIER_SAFE, proof.earlierSafe]);
+  marks.push([EARLIER_MINE, proof.earlierMines], [EARLIER_SAFE, proof.earlierSafe], [IGNORED, proof.ignored]);
   const kind = proof.numbers.length > 2 ? "proof hard" : "proof";
   return {
     name: proof.caption ? proof.title : null,

@@ -143,6 +143,8 @@ export interface Proof extends Premises {
   letters: Record<string, { squares: Square[]; ink: string }>;
   /** The SVG shapes of each letter, from back to front. A square is 32 units wide. */
   shapes: [letter: string, [tag: "path" | "rect" | "circle" | "text", Record<string, string | number>, string][]][];
+  /** The unproven flags that it takes for unknown squares. */
+  ignored: Square[];
   /** What earlier proofs settled, and this one uses. */
   earlierMines: Square[];
   earlierSafe: Square[];
