@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 NEAR = 5  # squares, in a straight line
 
 _TECHNIQUES = techniques()
-_LOCAL_TECHNIQUES = _TECHNIQUES[: _TECHNIQUES.index(MineCount.technique)]
+LOCAL_TECHNIQUES = _TECHNIQUES[: _TECHNIQUES.index(MineCount.technique)]
 
 
 def pattern_rank(pattern: str | None) -> int:
@@ -144,7 +144,7 @@ def _searches(position: Position, squares: Collection[int]) -> Iterator[tuple[li
     first see only the nearby numbers.
     """
     yield _TECHNIQUES[:1], _showing(position, _linked(position, squares, 2))
-    yield _LOCAL_TECHNIQUES, _showing(position, _linked(position, squares, len(position.status)))
+    yield LOCAL_TECHNIQUES, _showing(position, _linked(position, squares, len(position.status)))
     yield _TECHNIQUES, position
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from agent.play.lessons import Lesson, pattern_rank
+from agent.play.lessons import LOCAL_TECHNIQUES, Lesson, pattern_rank
 from agent.review import Review
 from agent.review.judge import FIRST, POOR, JudgedClick
 from agent.review.moments import longest_pauses
@@ -78,14 +78,14 @@ class Plan:
 def _to_learn(click: JudgedClick) -> Lesson | None:
     """Return the lesson of a mistake.
 
-    A player with no one-number move left has searched the whole board. So if an easier pattern was
-    there, even far from the click, that is the one to learn.
+    If the move near the click was a hard one, a stuck player would do better to learn an easier
+    pattern that was elsewhere on the board.
     """
     near = click.missed
-    if not (near and near.pattern and click.view):
+    if not (near and near.technique not in LOCAL_TECHNIQUES and click.view):
         return near or click.refuted
     far = click.view.safe_move()
-    return far if far and 0 < pattern_rank(far.pattern) < pattern_rank(near.pattern) else near
+    return far if far and far.pattern else near
 
 
 def _times(amount: int) -> str:
