@@ -103,7 +103,7 @@ def _notebook(markdown: str) -> bytes:
     """Return a Jupyter notebook in which each fenced block of the text is a cell of code."""
     cells: list[dict[str, object]] = []
     for at, part in enumerate(re.split(r"^```\n", markdown, flags=re.MULTILINE)):
-        code = {"cell_type": "code", "execution_count": None, "outputs": []}
+        code: dict[str, object] = {"cell_type": "code", "execution_count": None, "outputs": []}
         kind = code if at % 2 else {"cell_type": "markdown"}
         if source := part.strip().splitlines(keepends=True):
             cells.append({**kind, "id": f"cell-{at}", "metadata": {}, "source": source})

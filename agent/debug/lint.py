@@ -117,11 +117,13 @@ def _python_warnings(rule_set: ExpertaRules) -> list[RuleWarning]:
 
     lost = placed([*_lost_rules(file.tree, {rule.line for rule in own}), *_equal_names(rules)])
     unmatched = placed(_own_templates(file.tree, own))
+    # A repeated pattern usually leaves another name unbound, which is not a second mistake.
     within = [
         warning
         for rule in sorted(own, key=lambda rule: rule.line)
-        for check in (_check_variables, _repeated_patterns)
-        for warning in placed(check(rule), rule_name(rule.element))
+        for warning in placed(
+            list(_repeated_patterns(rule)) or _check_variables(rule), rule_name(rule.element)
+        )
     ]
     used = {type(part.element) for rule in rules for part in rule.walk()}
     if own and used.isdisjoint(TEMPLATES):
@@ -158,6 +160,7 @@ def _check_conditions(parts: Iterable[Written], bound: set[str]) -> Iterator[Mis
                 cause = f"{kind} uses {name}, but no earlier condition binds that name"
                 advice = _suggest_variable(name, bound.difference(names) or bound)
                 yield Mistake(part.line, cause, advice)
+            bound.update(names)  # so that each name is reported once
         elif isinstance(element, (AND, OR)):
             yield from _check_conditions(part.parts, bound)
         elif isinstance(element, (NOT, EXISTS, FORALL)):

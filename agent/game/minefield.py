@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from random import Random
 from typing import NamedTuple
 
@@ -100,7 +101,8 @@ Puzzle = Minefield | Position  # what a board file holds
 
 def playable(board: Puzzle) -> Minefield:
     if not isinstance(board, Minefield):
-        mines = f"all {board.mines:,} mines" if (board.mines or 0) > 1 else "the mines"
+        total = position_of(board).mines or 0
+        mines = f"all {total:,} mines" if total > 1 else "the mines"
         raise BadInput(
             f"this is a position, so it cannot be played: it does not say where {mines} are "
             "(m or M in a .mine file). To find its safe squares, use `analyse`"
@@ -109,6 +111,8 @@ def playable(board: Puzzle) -> Minefield:
 
 
 def position_of(board: Puzzle) -> Position:
+    if isinstance(board, (str, PurePath)):
+        raise BadInput(f"this needs a board, not its path. Use agent.load({str(board)!r})")
     return board.position if isinstance(board, Minefield) else board
 
 

@@ -2,13 +2,15 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
 
 import agent
 from agent.cli import build_parser, main
-from agent.course.fields import CONCEPTS
+from agent.course.fields import CONCEPTS, concept_fields
 from tests.support.fields import ROOT
 
 
@@ -36,12 +38,13 @@ def test_each_concept_has_fields_that_need_it(kit, concept):
 
 
 def test_the_secret_fields_follow_the_seed_which_only_the_teacher_sees(kit, run):
-    assert run("kit", "again", "--seed", 5).status == 0
-    assert fields(Path("again/teacher/exam")) == fields(kit / "teacher/exam")
+    shutil.copytree(kit, "again")
     assert "already exists" in run("kit", "again").err
     assert run("kit", "again", "--force").status == 0
     assert not {*fields(Path("again/teacher/exam"))} & {*fields(kit / "teacher/exam")}
     (seed,) = re.findall(r"--seed (\d+)", Path("again/teacher/README.md").read_text())
+    name, first = next(concept_fields(1, Random(int(seed))))
+    assert agent.load(f"again/teacher/exam/{name}").mine_ids == first.mine_ids
     holding = [p for p in Path("again").rglob("*.*") if seed.encode() in p.read_bytes()]
     assert holding == [Path("again/teacher/README.md")]
 

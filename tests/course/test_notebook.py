@@ -1,5 +1,7 @@
 """What a notebook shows for each kind of object. `test_round_trip.py` runs a real one."""
 
+from functools import partial
+
 import pytest
 
 import agent
@@ -41,3 +43,9 @@ def test_an_error_is_one_line(write):
     with pytest.raises(agent.RuleError) as raised:
         agent.solve(case(1), rules=write("a.clp", "(defrule"))
     assert raised.value._render_traceback_() == [f"RuleError: {raised.value}"]
+
+
+@pytest.mark.parametrize("call", [agent.solve, agent.analyse, partial(agent.why_not, "all-safe")])
+def test_a_path_in_the_place_of_a_board_gets_advice(call):
+    with pytest.raises(agent.BadInput, match=r"Use agent\.load\('a\.mine'\)"):
+        call("a.mine")

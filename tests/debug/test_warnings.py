@@ -37,6 +37,8 @@ def warnings_of(text):
         (rule("AS.a << number(), AS.b << number(),\nOVERLAP('a', 'c')"), "5: .*c, .*you mean b"),
         (rule("TEST(lambda a: 1), AS.a << number()"), "4: .*TEST uses a, but no earlier"),
         (rule("AS.a << number()", takes="self, b"), "5: .*action takes b.*did you mean a"),
+        (rule("number(), TEST(lambda b: 1), TEST(lambda b: 2)", takes="s, b"), "4: .*TEST uses b"),
+        (rule("AS.a << number(), AS.a << number()", takes="self, b"), "4: .*a is bound twice"),
         (rule("number(),\nnumber()"), "5: .*written twice, so both must match the same fact"),
         (rule("AS.a << number(), AS.a << number()"), "4: .*a is bound twice"),
         (rule("number(), NOT(Group(), Remaining())"), "4: .*its first condition only"),

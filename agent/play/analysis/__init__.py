@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from agent.engine.loader import builtin_rules
 from agent.game.game import Game
-from agent.game.minefield import Minefield, Puzzle
+from agent.game.minefield import Minefield, Puzzle, position_of
 from agent.game.position import EDGES, Position, Square, square_id
 from agent.play.analysis.candidate import MOST_CANDIDATES, Candidate
 from agent.play.analysis.flags import Flags, blame, judge_flags
@@ -196,7 +196,7 @@ def analyse(board: Puzzle, *, budget: int = DEFAULT_BUDGET) -> Analysis:
         game = Game(board)
         return replace(analyse(game.position(), budget=budget), start=game.opened)
     try:
-        return _analyse(board, budget, None)
+        return _analyse(position_of(board), budget, None)
     except Contradiction as error:
         raise blame(board, budget, error) from None
 
