@@ -61,7 +61,7 @@ def _advice_on_gaps(marks: Marks, report: Report, scheme: Scheme) -> Iterator[tu
     unsolved = len(fields) - len(earned) - len(late)
     if report.extension and scheme.forbidden(report.borrows):
         yield most.total, _next_stall(report.extension)
-    elif step := _next_technique(marks, report, scheme):
+    elif not report.counterexamples and (step := _next_technique(marks, report, scheme)):
         if not unsolved:
             step = step._replace(detail=f"{step.detail} You lost no points for this.")
         yield unsolved * each_field, step

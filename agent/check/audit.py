@@ -1,7 +1,7 @@
 """Test each move of a game by exact counting, and shrink a counterexample to a few squares."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -41,6 +41,8 @@ class Counterexample(NamedTuple):
     def explanation(self) -> list[str]:
         """The facts that led to the move, and where the mistake is. It may be empty."""
         lines = list(self.blame.facts[-_MOST_FACTS:])
+        if lines:
+            lines.append(f"The id of a square is row * {self.position.cols} + column.")
         if self.others:
             lines.append(f"There are also wrong moves by {joined(self.others)}.")
         if self.others and self.culprit != self.blame.rule:
@@ -135,7 +137,7 @@ def _refute(
 
 
 def one_for_each_cause(
-    found: Iterable[Counterexample],
+    found: Collection[Counterexample],
     faulty_helpers: Mapping[str, list[str]],
     audit: Callable[[Minefield], Audit],
 ) -> Iterator[Counterexample]:
@@ -144,8 +146,11 @@ def one_for_each_cause(
     `faulty_helpers` lists, for "flag" and for "reveal", the helpers that make such moves wrongly.
     """
     simplest: dict[tuple[frozenset[str], str], Counterexample] = {}
+    # A rule whose facts seem true in every counterexample is cleared. Once could be chance.
+    doubted = {rule for each in found for rule in each.blame.doubted}
     for each in sorted(found, key=complexity):
-        suspects = each.blame.suspects.union(faulty_helpers[each.move.action])
+        suspects = each.blame.suspects & {each.blame.rule, *doubted}
+        suspects = suspects.union(faulty_helpers[each.move.action])
         simplest.setdefault((suspects, each.move.rule), each)
     while simplest:
         votes = Counter(suspect for suspects, _ in simplest for suspect in suspects)

@@ -24,6 +24,7 @@ class Blame(NamedTuple):
     rule: str  # the first rule to assert a false Group, or else the rule that moved
     derived_by: tuple[str, ...]  # the rules that asserted the move's facts, earliest first
     suspects: frozenset[str]  # One of these rules has the mistake.
+    doubted: frozenset[str]  # the suspects whose facts do not seem to be true
     facts: tuple[str, ...]  # a sentence on each fact that led to the mistake
 
 
@@ -47,8 +48,8 @@ class Derivations:
     def blame(self, firing: Firing, mines: Collection[int]) -> Blame:
         """Return the blame for a firing whose move loses if the mines lie on these squares.
 
-        A Group can be tested against the mines. Nobody knows what a fact of the student's own
-        design means, so the rule that asserted it stays a suspect.
+        A Group can be tested against the mines. The meaning of a fact of the student's own design
+        can only be guessed, so the rule that asserted it stays a suspect.
         """
         chain = self._behind(self._parents(firing))
         derived_by = tuple(dict.fromkeys(each.rule for each in chain))
@@ -58,9 +59,10 @@ class Derivations:
                 false = f"That is false: here those squares hold {count(held, 'mine')}."
                 rule, chain, last = each.rule, self._behind(each.parents), [f"{_say(each)} {false}"]
                 break
-        untested = [each.rule for each in chain if _is_own_claim(each.fact)]
-        facts = *map(_say, chain), *last
-        return Blame(rule, derived_by, frozenset([rule, *untested]), facts)
+        claims = [each for each in chain if _is_own_claim(each.fact)]
+        suspects = frozenset([rule, *(each.rule for each in claims)])
+        doubted = frozenset(each.rule for each in claims if not _seems_true(each.fact, mines))
+        return Blame(rule, derived_by, suspects, doubted, (*map(_say, chain), *last))
 
     def _parents(self, firing: Firing) -> tuple[int, ...]:
         return tuple([self._latest[fact] for fact in firing.facts if fact in self._latest])
@@ -94,6 +96,13 @@ def _mines_against(fact: Derived, mines: Collection[int]) -> int | None:
     squares, least, most = group
     held = sum(mine in squares for mine in mines)
     return None if least <= held <= most else held
+
+
+def _seems_true(fact: Derived, mines: Collection[int]) -> bool:
+    """True if the fact has one list, and a number that equals the mines on those squares."""
+    lists = [value for value in fact.slots.values() if isinstance(value, tuple)]
+    numbers = [value for value in fact.slots.values() if type(value) is int]
+    return len(lists) == 1 and sum(mine in lists[0] for mine in mines) in numbers
 
 
 def _is_own_claim(fact: Derived) -> bool:

@@ -26,7 +26,7 @@ _LEAST_WEIGHT = 15  # what identical files must share. Files that are less alike
 _LEVELS = 3  # below the top of a fragment
 _MOST_SIDE_BY_SIDE = 3  # If many students hand in one file, each is shown beside only a few.
 
-Fragments = Counter[Shape]
+Fragments = Counter[int]  # by their hashes, which are quicker to compare
 
 
 class Likeness(NamedTuple):
@@ -48,7 +48,7 @@ class _Work(NamedTuple):
     def of(cls, parts: list[Part]) -> "_Work":
         return cls(parts, _fragments(parts))
 
-    def without(self, given: Iterable[Shape]) -> "_Work":
+    def without(self, given: Iterable[int]) -> "_Work":
         given = set(given)
         own = Counter({each: n for each, n in self.fragments.items() if each not in given})
         return self._replace(fragments=own)
@@ -106,7 +106,7 @@ def _public(language: str) -> dict[str, _Work]:
 
 
 def _fragments(parts: Iterable[Part]) -> Fragments:
-    return Counter(fragment for part in parts for fragment in _fragments_of(part.shape))
+    return Counter(hash(each) for part in parts for each in _fragments_of(part.shape))
 
 
 def _fragments_of(shape: Shape) -> Iterator[Shape]:
@@ -120,7 +120,7 @@ def _top(shape: Shape, levels: int) -> Shape:
     return Shape.of(shape.label, [_top(each, levels - 1) for each in shape.branches if levels])
 
 
-def _weights(works: Sequence[_Work]) -> dict[Shape, float]:
+def _weights(works: Sequence[_Work]) -> dict[int, float]:
     """Weigh each fragment: 1 if at most two files have it, and less the more files do."""
     different = {frozenset(work.fragments) for work in works}  # Many copies do not make it usual.
     files = Counter(fragment for fragments in different for fragment in fragments)
@@ -128,7 +128,7 @@ def _weights(works: Sequence[_Work]) -> dict[Shape, float]:
     return {each: log(everyone / n) / log(everyone / 2) for each, n in files.items() if n > 2}
 
 
-def _share(first: _Work, second: _Work, weights: Mapping[Shape, float]) -> float:
+def _share(first: _Work, second: _Work, weights: Mapping[int, float]) -> float:
     """Return how much of the smaller work is in the other, or 0 if that does not stand out."""
 
     def weight(fragments: Fragments) -> float:

@@ -21,6 +21,7 @@ _NAME_COLUMNS = ("student", "name", "full name", "first name", "last name", "sur
 # Canvas adds " (123)" to the name of a column, and Blackboard adds " [Total Pts: 20 Score] |123".
 _ADDED_TO_A_NAME = re.compile(r"\s*(\(\d+\)|\[.*\]\s*\|\d+)$")
 _MOST_POINTS = re.compile(r"\[Total Pts: (?:up to )?([\d.]+)")
+_NAMES_A_PERSON = re.compile(r"name|student|mail|user|login|\bid\b|identifier")
 _POINTS_POSSIBLE = "points possible"
 
 
@@ -54,6 +55,8 @@ class Gradebook:
         if self._data.startswith(b"PK"):
             raise BadInput.at(path, None, "this is a workbook. Export the gradebook as CSV")
         self._text = decode(self._data, path)
+        if not self._text.strip():
+            raise BadInput.at(path, None, "the file is empty")
         tables = {each: _table(self._text, each) for each in _DELIMITERS}
         self._delimiter = max(tables, key=lambda each: _width(tables[each]))
         rows = [[cell.value for cell in row] for row in tables[self._delimiter]]
@@ -93,7 +96,11 @@ class Gradebook:
 
     def _match(self) -> dict[int, int]:
         """Return the row of each submission that fits exactly one row, and is alone in it."""
-        by_name = {at: set(map(_words, _names_in(row))) for at, row in self._rows.items()}
+        naming = [at for at, name in enumerate(self._header) if _NAMES_A_PERSON.search(name)]
+        by_name = {
+            at: set(map(_words, _names_in([row[each] for each in naming] or row)))
+            for at, row in self._rows.items()
+        }
         fits = {}
         for index, submission in enumerate(self._submissions):
             if ids := self._ids(submission.site):
@@ -116,7 +123,7 @@ class Gradebook:
                 return {n: match[2] for n, match in found.items() if match}
         elif _ID_COLUMN.get(site) in self._header:
             at = self._header.index(_ID_COLUMN[site])
-            return {n: row[at].casefold() for n, row in self._rows.items()}
+            return {n: row[at].casefold().removesuffix(".0") for n, row in self._rows.items()}
         return {}
 
     def notes(self, most: float) -> Iterator[str]:

@@ -75,6 +75,12 @@ ON_TRUE_GROUPS = """
 """
 CAUSES = {
     "a typo in a fact": (rule_file("own-sets.py").replace("s - f", "s"), ["make-set"]),
+    "two rules that misuse true facts": (
+        rule_file("own-sets.py")
+        .replace("len(c) == m", "len(c) == m + 5")
+        .replace("a < b", "a != b"),
+        ["set-mines", "subset"],
+    ),
     "a helper": (python(FAULTY_HELPER, ONE_NUMBER, PAIR), ["flag_all_surrounding_unknowns"]),
     "two rules that misuse true groups": (python(ON_TRUE_GROUPS), ["first", "last"]),
 }

@@ -66,11 +66,15 @@ def test_a_short_row_is_lengthened_and_a_decimal_comma_is_kept(write):
 
 
 def test_without_ids_a_name_must_fit_exactly_one_row(write):
-    rows = "First name,Last name,Email,Mark\nAda,King,a@x,{}\nBo,Li,b1@x,\nBo,Li,b2@x,{}\n"
-    people = [Submission(name, name) for name in ("king_ada", "Bo Li", "b2")]
+    rows = "First name,Last name,Email,Mark\nAda,King,a@x,{}\nBo,Li,b1@x,9\nBo,Li,b2@x,{}\n"
+    people = [Submission(name, name) for name in ("king_ada", "Bo Li", "b2", "9")]
     book = Gradebook(str(write("in.csv", rows.format("", ""))), "Mark", people)
-    assert book.filled([1, 2, 3]).decode() == rows.format(1, 3)
-    assert [note[:12] for note in book.notes(20)] == ["Bo Li handed", "Bo Li is in "]
+    assert book.filled([1, 2, 3, 4]).decode() == rows.format(1, 3)
+    assert [note[:12] for note in book.notes(20)] == [
+        "Bo Li handed",
+        "9 handed in,",
+        "Bo Li is in ",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +84,7 @@ def test_without_ids_a_name_must_fit_exactly_one_row(write):
         ("ID,Mark (1),Mark (2)\n11,,", "2 columns fit"),
         ("ID,Mark\n99,11", "none of the students"),
         ("PK\x03\x04", "Export the gradebook as CSV"),
-        ("", "no column"),
+        ("", "empty"),
     ],
 )
 def test_a_gradebook_that_cannot_be_filled_is_refused(write, text, said):
