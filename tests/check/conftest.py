@@ -1,14 +1,18 @@
 import pytest
 
+from agent import bundled, load
 from agent.check import exam
 
 
 @pytest.fixture(scope="session")
 def short_exam():
-    whole = exam.Exam.of(timeout=120)
+    paths = [path for path in bundled.testcases() if path.name[0].isdigit()]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(exam, "_PUZZLES", 60)
+        patch.setattr(exam, "_GAMES", {})
+        whole = exam.Exam.of([exam.NamedField(p.name, load(p)) for p in paths], timeout=120)
     rungs = {technique: puzzles[:6] for technique, puzzles in whole.ladder.items()}
-    questions = [each for each in whole.questions if each.name[0].isdigit()]
-    return whole._replace(questions=questions, ladder=rungs, unscored=whole.unscored[:60])
+    return whole._replace(ladder=rungs)
 
 
 @pytest.fixture

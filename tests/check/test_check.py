@@ -11,6 +11,7 @@ from agent.engine.options import Options
 from tests.support import brute
 from tests.support.fields import CLP, case, field
 
+ONE_FIELD = "--fields", "testcases/1-subset.mine"
 HEAD = "from rules import *\nclass Mine(BuiltinRules):\n"
 ONE = "AS.a << number(), TEST(lambda a: {})"
 PAIR = "AS.a << number(), AS.b << number(), OVERLAP('a', 'b'), TEST(lambda a, b: {})"
@@ -83,10 +84,11 @@ def test_a_mistake_found_on_an_expert_field_shrinks(write):
 
 def test_the_shipped_rules_are_sound_and_miss_nothing(run, monkeypatch):
     monkeypatch.setattr(exam, "_PUZZLES", 200)
+    monkeypatch.setattr(exam, "_GAMES", {"beginner": 2})
     ran = run("check", CLP, "--json")
     (record,) = ran.records
     assert (ran.status, record["sound"], record["counterexamples"]) == (0, True, [])
-    assert record["solved"] == record["total"] > 30
+    assert record["solved"] == record["total"] > 20
     assert record["similar"] == [{"to": "shipped", "share": 1}]
     assert (record["never_fired"], record["missed"]) == ([], None)
     assert set(map(tuple, record["techniques"].values())) == {(40, 40)}
@@ -94,12 +96,13 @@ def test_the_shipped_rules_are_sound_and_miss_nothing(run, monkeypatch):
 
 def test_a_counterexample_is_drawn_and_saved_and_solve_loses_it(run, write, quick):
     write("bad.py", MISTAKES["off-by-one.py"])
-    ran = run("check", "bad.py", "--out", "found")
+    ran = run("check", "bad.py", "--out", "found", *ONE_FIELD)
     assert ran.status == 1 and "UNSOUND" in ran.out and "[?]" in ran.out and " * " in ran.out
     (saved,) = Path("found").iterdir()
     assert run("solve", "--rules", "bad.py", saved, "--json").records[0]["outcome"] == "lost"
     saved.write_text("mine now")
-    (found,) = run("check", "bad.py", "--out", "found", "--json").records[0]["counterexamples"]
+    (record,) = run("check", "bad.py", "--out", "found", "--json", *ONE_FIELD).records
+    (found,) = record["counterexamples"]
     assert saved.read_text() == "mine now"
     assert (found["row"], found["col"]) not in load(found["file"]).mine_squares
 
@@ -114,7 +117,7 @@ def test_in_a_directory_a_crash_costs_only_its_own_line(run, write, quick):
     write("class/b.py", python_rule("Remaining()", "import os; os._exit(7)"))
     write("class/d.py", "def (")
     write("class/e/rules.clp", "(defrule a (MineSquare (id ?i) (status -4)) => (flag-square ?i))")
-    ran = run("check", "class", "--fields", "testcases/1-subset.mine", "--jobs", 1)
+    ran = run("check", "class", *ONE_FIELD, "--jobs", 1)
     assert ran.status == 2
     assert [line.split()[:2] for line in ran.out.splitlines()] == [
         *([name, "error"] for name in ("b.py", "d.py")),

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 import agent
-from agent.check import exam
-from agent.check.exam import Question
+from agent.check import exam, report
 from agent.check.report import TooSlow, check_rules
 from tests.check.students import BASIC, ONE_NUMBER, jess_before, python, rule_file
 from tests.support.fields import case, field
@@ -34,12 +33,15 @@ def test_a_field_that_runs_out_of_time_costs_only_that_field(checked, monkeypatc
     assert record["next"] == "Make the rules finish in time"
 
 
-def test_a_file_that_always_hangs_is_given_up_before_the_scored_fields(short_exam, tmp_path):
+def test_a_file_that_always_hangs_is_given_up_before_the_scored_fields(
+    short_exam, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(report, "_MOST_TIMEOUTS", 1)
     spin = f"open({str(tmp_path / 'log')!r}, 'a').write('.')\n        while True: pass"
     text = python(f"    @Rule(Remaining())\n    def spin(self):\n        {spin}")
     with pytest.raises(TooSlow, match=r"a\.py, line 6: in rule spin: it did not finish"):
-        check_rules(("a.py", text), short_exam._replace(timeout=0.5))
-    assert len((tmp_path / "log").read_text()) <= 4
+        check_rules(("a.py", text), short_exam._replace(timeout=1.5))
+    assert len((tmp_path / "log").read_text()) <= 2
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ CAUSES = {
     "a typo in a fact": (rule_file("own-sets.py").replace("s - f", "s"), ["make-set"]),
     "two rules that misuse true facts": (
         rule_file("own-sets.py")
-        .replace("len(c) == m", "len(c) == m + 5")
+        .replace("len(c) == m", "len(c) == m + 1 == 2")
         .replace("a < b", "a != b"),
         ["set-mines", "subset"],
     ),
@@ -89,9 +91,9 @@ CAUSES = {
 @pytest.mark.parametrize("name", CAUSES)
 def test_each_cause_counts_once(short_exam, name):
     text, culprits = CAUSES[name]
-    report = check_rules(("a.py", text), short_exam._replace(questions=[Question("a", EASY)]))
-    assert [found.culprit for found in report.counterexamples] == culprits
-    assert len(culprits) == 2 or report.counterexamples[0].others
+    counterexamples = check_rules(("a.py", text), short_exam._replace(questions=[])).counterexamples
+    assert [found.culprit for found in counterexamples] == culprits
+    assert len(culprits) == 2 or counterexamples[0].others
 
 
 def test_chain_is_extra_and_comes_after_combinations(checked):

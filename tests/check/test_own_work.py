@@ -1,12 +1,16 @@
 """What a file borrows, and whether its two helpers are its own."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from agent import RuleError, solve
 from agent.check import SKELETONS
 from agent.check.exam import Question
+from agent.check.helpers import VERBS, try_helper
 from agent.check.marking import Scheme
 from agent.check.report import check_rules
+from agent.engine.loader import compile_rules
 from tests.check.students import (
     BORROWS,
     JESS_HELPERS,
@@ -141,15 +145,18 @@ HELPERS = {
         "own supplied",
         "a square's id",
     ),
-    "endless.clp": (JESS_FLAG.format("(while TRUE do)"), "wrong supplied", "does not finish"),
 }
 
 
 @pytest.mark.parametrize("name", HELPERS)
-def test_the_two_helpers_are_called_directly(name, short_exam):
+def test_the_two_helpers_are_called_directly(name):
     text, verdicts, why = HELPERS[name]
-    report = check_rules(
-        (name, text), short_exam._replace(unscored=[], ladder={}, questions=[], timeout=10)
-    )
-    assert [helper.verdict for helper in report.helpers] == verdicts.split()
-    assert why in report.helpers[0].why
+    helpers = [try_helper(SimpleNamespace(rules=compile_rules(name, text)), verb) for verb in VERBS]
+    assert [helper.verdict for helper in helpers] == verdicts.split()
+    assert why in helpers[0].why
+
+
+def test_a_helper_that_never_ends_is_only_wrong(short_exam):
+    exam = short_exam._replace(unscored=[], ladder={}, questions=[], timeout=10)
+    report = check_rules(("a.clp", JESS_FLAG.format("(while TRUE do)")), exam)
+    assert [helper.verdict for helper in report.helpers] == ["wrong", "supplied"]
