@@ -130,7 +130,7 @@ def _python(text: str) -> Iterator[Part]:
             case ast.Attribute(_, word):
                 label = _NAME if word in attributes else word
             case ast.keyword(slot):
-                label = slot if slot in _SLOTS else _NAME
+                label = str(slot) if slot in _SLOTS else _NAME
         fields = (value for key, value in ast.iter_fields(node) if key not in _PYTHON_REMARKS)
         inside = (each for value in fields for each in (value if type(value) is list else [value]))
         return Shape.of(label, (shape(each) for each in inside if isinstance(each, ast.AST)))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,6 +30,7 @@ from agent.cli.output import (
 from agent.errors import BadInput
 from agent.files import STANDARD_STREAM, make_directory, refuse_overwrite, write_bytes
 from agent.game.minefield import playable
+from agent.installing import command_line
 from agent.play.solving import refuse_wrong_flags
 from agent.views.terminal import draw, draw_proof
 from rules.kit.words import count, joined, listing
@@ -208,7 +208,7 @@ def _show_details(
     for found, file in zip(report.counterexamples, saved):
         _show_counterexample(found)
         replay = ["minesweeper", "solve", "--rules", marks.file.label, "--explain", file or ""]
-        show(f"To replay it, run: {shlex.join(replay)}" if file else "To save it, add --out DIR.")
+        show(f"To replay it, run: {command_line(replay)}" if file else "To save it, add --out DIR.")
 
     if report.extension:
         show(("\nThe added rules", "bold"))
