@@ -24,7 +24,7 @@ _SYMBOLS = {
 }
 _FONT = 11
 _LETTER_WIDTH = 5.9
-_COST_OF_SYMBOLS = 600  # as bad as hiding so many units of a square that the proof does not use
+_COST_OF_SYMBOLS = 450  # as bad as hiding so many units of a square that the proof does not use
 
 
 class Shape(NamedTuple):
@@ -60,7 +60,7 @@ def shapes(drawing: Drawing, rows: range, cols: range) -> Iterator[tuple[str, li
         yield number.name, [ring(number.square, ink_of(number.name))]
     labels = []
     for number in drawing.numbers:
-        (row, col), width = number.square, len(number.label) * _LETTER_WIDTH + 2
+        (row, col), width = number.square, _text_width(number.label) + 2
         labels.append(_Area(col * CELL - 1, row * CELL - 3, round(width, 1), _FONT))
         yield number.name, _label(number.label, labels[-1], ink_of(number.name), _FONT - 1)
     for box in sorted(drawing.boxes, key=lambda box: len(box.squares)):
@@ -124,7 +124,7 @@ def _box_labels(
         )
         return sum(20 * area.overlap(label) for label in labels) + sum(
             area.overlap(_Area(col * CELL, row * CELL, CELL, CELL))
-            * hides.get((row, col), 1 if row in rows and col in cols else 20)
+            * hides.get((row, col), 1 if row in rows and col in cols else 4)
             for row, col in under
         )
 
@@ -132,7 +132,7 @@ def _box_labels(
         """Choose among the forms of a label. The last is used only where the others do not fit."""
         options = []
         for text, (row, col) in product(forms, squares):
-            width, height = len(text) * _LETTER_WIDTH + 4, _FONT + 2
+            width, height = _text_width(text) + 4, _FONT + 2
             # The label is in the middle of the square, or against one of its sides, or over it.
             for right, down in product((0, -0.5, 0.5), (0, -0.5, 0.5, -1, 1)):
                 x = (col + 0.5) * CELL + right * abs(width - CELL) - width / 2
@@ -141,7 +141,7 @@ def _box_labels(
                 options.append((cost(area) + _COST_OF_SYMBOLS * (text == forms[-1]), text, area))
         _, text, area = min(options, key=lambda option: option[0])
         labels.append(area)
-        return _label(text, area, ink_of(box.name), _FONT)
+        return _label(text, area, ink_of(box.name), _FONT - (len(text) > 9))
 
     first, *others = _pieces(box.squares)
     in_words = [f"{box.name}: {box.holds}"] * (not box.in_case)
@@ -174,11 +174,16 @@ def _label(text: str, area: _Area, ink: str, size: int) -> list[Shape]:
     ]
 
 
+def _text_width(text: str) -> int:
+    """A long label is narrowed, so that it fits inside a box of two squares."""
+    return min(round(len(text) * _LETTER_WIDTH), 2 * CELL - 11)
+
+
 def _text(text: str, x: float, y: float, size: int, ink: str) -> Shape:
     place = {"x": round(x, 1), "y": round(y, 1), "dy": "0.35em", "text-anchor": "middle"}
     if len(text) > 1:  # so that it fits its label in any font
         place |= {
-            "textLength": round(len(text) * _LETTER_WIDTH),
+            "textLength": _text_width(text),
             "lengthAdjust": "spacingAndGlyphs",
         }
     return Shape("text", {**place, "font-size": size, "font-weight": 600, "fill": ink}, text)

@@ -2,9 +2,11 @@
 
 import re
 
-from agent import Position, analyse
-from agent.proofs import PATTERNS
+from agent import Position
+from agent.proofs import PATTERNS, prove
 from agent.views.svg import board_svg, proof_svg
+from rules.kit.board import TOTAL, Board
+from rules.kit.hooks import Conclusion
 from tests.support.fields import ROOT
 
 DOCS = ROOT / "docs"
@@ -28,17 +30,28 @@ def marks_of(pattern):
     return {at: mark for at, mark in enumerate("".join(pattern.drawing)) if mark in "SM"}
 
 
+def plainest_proof(pattern, position):
+    """Prefer a proof whose boxes all meet at one number, as players tell it."""
+    board, marks = Board.of(position), marks_of(pattern)
+    clues = board.clues([*sorted(board.constraints), *[TOTAL] * bool(pattern.mines)])
+    proofs = []
+    for square, mark in marks.items():
+        mines, safe = ((square,), ()) if mark == "M" else ((), (square,))
+        (proof,) = prove(Conclusion(mines, safe, clues, shortest=True), position.grid, "")
+        proofs += [proof] * (proof.on(position).pattern == pattern.name)
+    return min(proofs, key=lambda p: (-len(getattr(p.steps[-1], "parts", ())), len(p.caption)))
+
+
 def files():
     """Return the text of each file, by its path in docs/."""
     page, pictures = INTRODUCTION, {}
     for name, pattern in PATTERNS.items():
         position = Position.from_rows(pattern.rows, pattern.mines)
-        proofs = (reason.proof for reason in analyse(position).reasons.values())
-        proof = next(proof for proof in proofs if proof.pattern == name)
+        proof = plainest_proof(pattern, position)
         stem = "patterns/" + re.sub(r"\W", "-", name.replace(">", "-into-").replace("<", "-from-"))
         pictures[f"{stem}.svg"] = proof_svg(position, proof)
         page += f"\n## `{name}`\n\n{pattern.line}\n\n![{proof.caption}]({stem}.svg)\n"
-        if set(proof.squares) != marks_of(pattern).keys():
+        if set(proof.steps[-1].squares) != marks_of(pattern).keys():
             pictures[f"{stem}-all.svg"] = board_svg(position, marks_of(pattern))
             page += f"![All that it settles]({stem}-all.svg)\n"
     return {"patterns.md": page, **pictures}
