@@ -116,7 +116,7 @@ def mark(teacher, site, course_site, handed_in):
     line = re.search(r"minesweeper (check .*)", (teacher / "README.md").read_text())[1]
     assert line in (ROOT / "docs/teachers.md").read_text("utf-8")
     words = shlex.split(line.replace("Minesweeper", column))
-    done = call(teacher, site, site / "bin/minesweeper", *words, "--force")
+    done = call(teacher, site, site / "bin/minesweeper", *words, "--force", "--jobs", "1")
     assert "absent" in done.stderr
     before = list(csv.reader(io.StringIO(export)))
     after = list(csv.reader(io.StringIO((teacher / "upload.csv").read_text("utf-8-sig"))))

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ import agent
 from agent.debug.lint import warnings_of
 from agent.engine.loader import compile_rules, load_rules
 from agent.game.facts import fact_text, squares_in
+from agent.web.server import create_app
+from agent.web.workbench import Workbench
 from tests.support.fields import ROOT, case
 
 FILES = Path(__file__).with_name("files")
@@ -32,6 +35,17 @@ def test_why_not_shows_the_slots_of_a_fact_about_the_square(run, rules, square, 
     line += ["--square", "{},{}".format(*square)]
     assert run(*line, "--json").records[0]["why"] == asked.to_json()["why"]
     assert "[?][?]" in run(*line).out
+
+
+@OWN_SETS
+def test_the_page_shows_the_slots_and_marks_the_squares(rules):
+    with closing(Workbench(str(rules), "indexed", 10**6, ("case", case(1)))) as workbench:
+        http = create_app(workbench).test_client()
+        url = f"/api/games/{http.post('/api/games').json['key']}"
+        firing = http.post(f"{url}/step?derivations=true").json["firing"]
+        asked = http.get(f"{url}/debug-why-not?rule=set-mines").json
+    assert "(MineSet (owner " in firing["why"] and "(MineSet (owner " in asked["why"]
+    assert firing["asserted"] == asked["drawn"][0]["unknowns"] != []
 
 
 def test_a_long_list_is_shortened_and_only_ids_count_as_squares():
