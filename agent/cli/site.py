@@ -1,10 +1,10 @@
 """Write the workbench as static files, for any web host."""
 
-import shlex
 from argparse import Namespace
 
 from agent.cli import arguments
 from agent.cli.output import DONE, show
+from agent.installing import command_line
 
 EXAMPLES = """
 minesweeper site public
@@ -29,5 +29,6 @@ def run(args: Namespace) -> int:
 
     size = write_site(args.folder, args.rules, args.pyodide, args.force)
     show(f"The site is in {args.folder} ({size / 1e6:.1f} MB). Copy that folder to any web host.")
-    show(f"To try it here, run: python -m http.server -b 127.0.0.1 -d {shlex.quote(args.folder)}")
+    host = command_line(["python", "-m", "http.server", "-b", "127.0.0.1", "-d", args.folder])
+    show(f"To try it here, run: {host}")
     return DONE

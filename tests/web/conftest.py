@@ -19,13 +19,13 @@ expect.set_options(timeout=30_000)
 
 VIEWPORT = {"width": 1280, "height": 720}
 # In these files, a test that takes `bench` runs against the server and against the site.
-BOTH_WAYS = ("test_playing.py", "test_proofs.py", "test_debug.py")
+BOTH_WAYS = ("test_playing", "test_proofs", "test_debug", "test_practice", "test_review")
 # With only one tab awake, a new tab takes over the process of an older one and starts none.
 THRIFTY = "import agent.cli, agent.web.workbench as w; w.Workbench.most_awake = 1; agent.cli.main()"
 
 
 def pytest_generate_tests(metafunc):
-    if "bench" in metafunc.fixturenames and metafunc.definition.path.name in BOTH_WAYS:
+    if "bench" in metafunc.fixturenames and metafunc.definition.path.stem in BOTH_WAYS:
         metafunc.parametrize("bench", ["serve", "site"], indirect=True)
 
 
