@@ -52,11 +52,11 @@ def test_no_advice_rests_on_a_square_in_doubt(run, write):
 def test_advice_is_drawn_over_the_picture(run, shot, tmp_path):
     (record,) = run("analyse", shot, "--svg", "advice.svg", "--json").records
     drawing = ElementTree.parse(tmp_path / "advice.svg")
-    image = drawing.find("{*}image")
+    image = drawing.find(".//{*}image")
     assert b64decode(image.get("href").partition(",")[2]) == shot.read_bytes()
     scale = float(image.get("width")) / window(ROWS, size=32).width
     safe = []
-    for text in drawing.findall("{*}g/{*}text"):
+    for text in drawing.findall(".//{*}g/{*}g/{*}text"):
         x, y = ((float(text.get(axis)) - float(image.get(axis))) / scale for axis in "xy")
         row, col = int(y - CORNER[1]) // 32, int(x - CORNER[0]) // 32
         assert ROWS[row][col] == "H"
@@ -85,17 +85,17 @@ sys.exit(main(["analyse", {str(shot)!r}]))
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
-    assert "[pictures]" in line
+    assert "the pictures extra" in line
 
 
 def test_the_benchmark_tells_a_right_reading_from_a_wrong_one(capsys, write, tmp_path):
     for name, text in (("right", TYPED), ("other", TYPED.replace("H", "F", 1))):
         write(f"{name}-1.png", saved(window(ROWS)))
         write(f"{name}-1.mine", text)
-    pictures.main(tmp_path)
+    pictures.main([str(tmp_path), "--scales"])
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert ["right", "scaled", "6", "exact"] in lines
-    assert ["other", "scaled", "6", "WRONG"] in lines
+    assert ["right", "JPEG", "80", "1", "exact"] in lines
+    assert ["other", "JPEG", "80", "1", "WRONG"] in lines
 
 
 def test_a_drawing_over_a_picture_reads_back_as_the_position(run, shot, tmp_path):

@@ -1,7 +1,8 @@
 """Reads a position from a screenshot. The submodules need NumPy, so they are imported late.
 
-`lattice` finds the grid. `tiles` measures each square, and `squares` names it with the help of
-`glyphs` and `logic`. `reader` chooses among the grids and writes the notes for the user.
+`search` tries the grids that `lattice` and `digits` find, each as far as `extent` says it goes.
+`tiles` measures the squares, and `squares` names them with the help of `network`, `blanks` and
+`logic`. `reader` writes the notes for the user, and `groups` lets the user name the squares.
 """
 
 import re

@@ -1,21 +1,19 @@
 """Finds the grid lines of a board in a picture.
 
 `seeds` finds places where edges repeat at one distance, the *pitch*, both across and down.
-`grow` extends such a place to a whole board, and `beyond` tells whether the board is cut off.
+`grow` extends a few squares to the whole block of squares that have outlines.
 The helpers work on vertical lines. For horizontal lines they get the transposed picture.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from scipy import ndimage
 
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
+from agent.formats.picture.network import Floats
 
 _SMALLEST = 7  # The smallest pitch, in pixels.
 _WINDOW, _STRIDE, _LARGEST = 96, 32, 30  # In pixels, each time that the picture is halved.
@@ -99,25 +97,47 @@ class Lattice:
     def pitch(self) -> float:
         return _pitch(self.xs)
 
+    @property
+    def aspect(self) -> float:
+        return _pitch(self.xs) / _pitch(self.ys)
+
+    @property
+    def lines(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        return tuple(self.xs.round(2).tolist()), tuple(self.ys.round(2).tolist())
+
     def holds(self, x: float, y: float, margin: float) -> bool:
         across = self.xs[0] - margin <= x <= self.xs[-1] + margin
         return bool(across and self.ys[0] - margin <= y <= self.ys[-1] + margin)
+
+    def is_in_step(self, other: "Lattice") -> bool:
+        """Return whether each line of another lattice, as far as this one goes, is near its own."""
+        for ours, theirs in (self.xs, other.xs), (self.ys, other.ys):
+            places = np.interp(theirs, ours, np.arange(len(ours)))
+            if np.abs(places - places.round()).max() > 0.22:
+                return False
+        return True
 
     def overlaps(self, other: "Lattice") -> bool:
         pairs = (self.xs, other.xs), (self.ys, other.ys)
         return all(max(a[0], b[0]) < min(a[-1], b[-1]) for a, b in pairs)
 
 
-def grow(grey: Floats, seed: Seed) -> Lattice | None:
-    """Return the largest block of outlined squares around a seed."""
+def around(grey: Floats, seed: Seed) -> Lattice:
+    """Return the few squares around a seed."""
     xs = _first_lines(grey, seed.x, seed.y, seed.reach, seed.pitch)
-    ys = _first_lines(grey.T, seed.y, seed.x, seed.reach, seed.pitch)
+    return Lattice(xs, _first_lines(grey.T, seed.y, seed.x, seed.reach, seed.pitch))
+
+
+def grow(grey: Floats, start: Lattice) -> Lattice | None:
+    """Return the largest block of outlined squares that can be reached from these squares."""
+    xs, ys = start.xs, start.ys
     seen = set()
     more = 1
     while min(len(xs), len(ys)) > _FEWEST:
         if (state := (len(xs), len(ys))) in seen and more > 4:
-            square = 0.9 < _pitch(xs) / _pitch(ys) < 1.1
-            return Lattice(xs, ys) if square else None
+            in_shape = 0.9 < _pitch(xs) / _pitch(ys) / start.aspect < 1.1
+            is_even = all(np.ptp(np.diff(each)) < 1.5 + 0.1 * _pitch(each) for each in (xs, ys))
+            return Lattice(xs, ys) if in_shape and is_even else None
         seen.add(state)
         xs, ys = _extend(xs, more, grey.shape[1]), _extend(ys, more, grey.shape[0])
         if min(len(xs), len(ys)) <= _FEWEST or min(_pitch(xs), _pitch(ys)) < _SMALLEST - 1:
@@ -130,38 +150,13 @@ def grow(grey: Floats, seed: Seed) -> Lattice | None:
     return None
 
 
-def beyond(grey: Floats, lattice: Lattice) -> dict[str, bool | None]:
-    """Return whether the lines go on past each edge, or None where the picture ends too soon."""
+def snap(grey: Floats, lattice: Lattice) -> Lattice:
+    """Return a lattice that was placed roughly, moved onto the edges in the picture."""
     xs, ys = lattice.xs, lattice.ys
-    height, width = grey.shape
-    return {
-        "top": _runs_on(grey[::-1], xs, height - ys[0]),
-        "right": _runs_on(grey.T, ys, xs[-1]),
-        "bottom": _runs_on(grey, xs, ys[-1]),
-        "left": _runs_on(grey.T[::-1], ys, width - xs[0]),
-    }
-
-
-def _runs_on(grey: Floats, xs: Floats, bottom: float) -> bool | None:
-    pitch = _pitch(xs)
-    start = round(bottom + max(0.12 * pitch, 1.5))
-    if start >= len(grey):
-        return None
-    near, far = (min(start + max(round(share * pitch), 2), len(grey)) for share in (0.15, 0.6))
-    spans = np.array([[bottom - 0.8 * pitch, bottom - 0.2 * pitch], [start, near], [start, far]])
-    inside, outside, further = _lines(grey, xs[1:-1], spans, pitch)
-    # A JPEG's blocks and a frame's joints are lines too, but faint ones, and short or everywhere.
-    noise = np.quantile(_lines(grey, xs[:-1] + pitch / 2, spans[1:2], pitch), 0.2)
-    least = np.clip(0.4 * inside, _VISIBLE, 9) + min(noise, 6)
-    if np.mean((outside > least) & ((outside > 12) | (further > 0.6 * least))) > 0.6:
-        return True
-    # Where something covers the board, a few squares may show beside it.
-    ys = bottom + pitch * np.arange(3)
-    ys = ys[ys < len(grey)]
-    if len(ys) < 2:
-        return False
-    clear = _outline(grey, xs, ys).min(axis=(0, 1)) > np.clip(0.3 * np.median(inside), 3, 9)
-    return bool(clear[0].any() and clear.sum() > 1)
+    if min(lattice.shape) >= _FEWEST:
+        for _ in range(2):
+            xs, ys = _snap_to_edges(grey, xs, ys), _snap_to_edges(grey.T, ys, xs)
+    return Lattice(xs, ys)
 
 
 def _pitch(lines: Floats) -> float:
@@ -192,7 +187,12 @@ def _extend(lines: Floats, more: int, size: int) -> Floats:
     pitch = _pitch(lines)
     steps = pitch * np.arange(1, more + 1)
     lines = np.concatenate([lines[0] - steps[::-1], lines, lines[-1] + steps])
-    slack = max(_OVERHANG * pitch, 1.2)
+    return in_view(lines, size)
+
+
+def in_view(lines: Floats, size: int) -> Floats:
+    """Return the lines of the squares that are in a picture of this size."""
+    slack = max(_OVERHANG * _pitch(lines), 1.2)
     return lines[(lines > -slack) & (lines < size + slack)]
 
 
@@ -219,12 +219,12 @@ def _snap_to_edges(grey: Floats, xs: Floats, ys: Floats) -> Floats:
     return np.asarray(straight + drift * (np.abs(drift).max() > 0.6))
 
 
-def _lines(grey: Floats, xs: Floats, spans: Floats, pitch: float, parts: int = 1) -> Floats:
-    """Return, for each span of rows and each x, the step in brightness that all its parts share."""
+def _lines(grey: Floats, xs: Floats, spans: Floats, pitch: float) -> Floats:
+    """Return, for each span of rows and each x, the step in brightness that its thirds share."""
     gap = max(round(pitch / 20), 1)
     reach = max(round(0.1 * pitch), 1)
     columns = np.round(xs).astype(int)[:, None] + np.arange(-reach - gap, reach + gap)
-    cuts = np.round(np.linspace(spans[:, 0], spans[:, 1], parts + 1, axis=1)).astype(int)
+    cuts = np.round(np.linspace(spans[:, 0], spans[:, 1], 4, axis=1)).astype(int)
     cuts = np.clip(cuts, 0, len(grey))
     strips = grey[cuts.min() : cuts.max()][:, np.clip(columns, 0, grey.shape[1] - 1)]
     sums = np.cumsum(np.pad(strips[..., gap:] - strips[..., :-gap], [(1, 0), (0, 0), (0, 0)]), 0)
@@ -236,20 +236,15 @@ def _lines(grey: Floats, xs: Floats, spans: Floats, pitch: float, parts: int = 1
 
 def _sides(grey: Floats, xs: Floats, ys: Floats) -> Floats:
     """Return the strength of the left and the right side of each square."""
-    pitch = _pitch(xs)
-    spans = np.stack([ys[:-1] + 0.14 * pitch, ys[1:] - 0.14 * pitch], axis=1)
-    lines = _lines(grey, xs, spans, pitch, parts=3)
+    inset = 0.14 * _pitch(ys)
+    lines = _lines(grey, xs, np.stack([ys[:-1] + inset, ys[1:] - inset], axis=1), _pitch(xs))
     return np.stack([lines[:, :-1], lines[:, 1:]])
-
-
-def _outline(grey: Floats, xs: Floats, ys: Floats) -> Floats:
-    """Return the strength of the four sides of each square, in opposite pairs."""
-    return np.stack([_sides(grey, xs, ys), _sides(grey.T, ys, xs).transpose(0, 2, 1)])
 
 
 def _scores(grey: Floats, xs: Floats, ys: Floats) -> Floats:
     """Score a square above 0 if it has an outline. Scaling can lose lines, so two are enough."""
-    sides = np.clip(_outline(grey, xs, ys) / _VISIBLE - 0.8, -0.8, 1)
+    outline = np.stack([_sides(grey, xs, ys), _sides(grey.T, ys, xs).transpose(0, 2, 1)])
+    sides = np.clip(outline / _VISIBLE - 0.8, -0.8, 1)
     return np.asarray(0.6 * sides.max(axis=1).min(axis=0) + 0.4 * sides.min(axis=(0, 1)))
 
 

@@ -1,80 +1,66 @@
 """Reads the squares of one lattice.
 
-Glyphs that look alike are put in a group, and each group is named. Whatever is unclear, or
-breaks the rules of the game, is left unread.
+Squares that look alike mean the same, so each group of them is named as one. Whatever is unclear,
+or breaks the rules of the game, is left unread.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from agent.formats.picture import glyphs
-from agent.formats.picture.glyphs import FLAG, HIDDEN, UNREAD
-from agent.formats.picture.lattice import Floats, Indices
-from agent.formats.picture.logic import (
-    BoardLogic,
-    HiddenTile,
-    find_hidden_tile,
-    is_new_game,
-    read_blanks,
-)
-from agent.formats.picture.tiles import Tiles, colour
+from agent.formats.picture.blanks import read_blanks
+from agent.formats.picture.logic import HIDDEN, UNREAD, BoardLogic
+from agent.formats.picture.network import BLANK, DIGITS, FLAG, MARKS, MINE, OTHER, QUERY
+from agent.formats.picture.tiles import Tiles
 
 _MOST_CONFLICTS = 3
-
-_LIKE = 0.8  # A glyph needs at least this correlation with a model.
-_MARGIN = 0.35  # A name that costs this much more than the best is ruled out.
-_LEGIBLE = 8  # A glyph that is fewer pixels high than this needs a wider margin.
-_CLASSIC_COLOURS = {
-    "1": (0, 0, 255),
-    "2": (0, 128, 0),
-    "3": (255, 0, 0),
-    "4": (0, 0, 128),
-    "5": (128, 0, 0),
-    "6": (0, 128, 128),
-    "8": (128, 128, 128),  # The black 7 has this hue too, but another shape.
-}
-_NAMES = np.array(glyphs.NAMES)
-_DIGIT, _CLOSED = np.char.isdigit(_NAMES), np.isin(_NAMES, [FLAG, glyphs.QUERY])
+_MOST_TRIED = 30  # Logic is tried on this many unread groups.
+_SURE, _POSSIBLE = 0.99, 0.005  # These are chances that the network gives.
+_MARKS, _DIGIT = np.array(MARKS), np.isin(MARKS, DIGITS)
 
 
 @dataclass(frozen=True)
 class Squares:
     """The symbol of each square. If `fits` is false, there were too many conflicts to trust any.
 
-    `lost` is true if a mine is on show.
+    `mines_shown` counts the mines of a lost game, which are read as hidden squares.
     """
 
     symbols: list[str]
     fits: bool = True
-    lost: bool = False
+    mines_shown: int = 0
 
     @property
     def numbers(self) -> int:
-        return sum(symbol in "12345678" for symbol in self.symbols)
+        return sum(symbol in DIGITS for symbol in self.symbols)
 
     @property
     def doubt(self) -> list[int]:
         return [square for square, symbol in enumerate(self.symbols) if symbol == UNREAD]
 
 
-def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
-    size = len(tiles.face)
-    groups = _group_alike(tiles)
-    _name_by_look(groups, tiles, None)
-    hidden_tile = find_hidden_tile(tiles, _symbols_of(groups, size, guess=True), logic)
-    _name_by_look(groups, tiles, hidden_tile)
-    _reject_misplaced(groups, tiles)
-    _name_by_classic_colour(groups)
-    _name_by_larger_groups(groups)
-    symbols = _symbols_of(groups, size)
-    if hidden_tile:
-        symbols = read_blanks(tiles, symbols, hidden_tile, logic)
-    elif any(symbol.isdigit() for symbol in symbols) or not is_new_game(tiles):
-        symbols = [UNREAD if symbol == HIDDEN else symbol for symbol in symbols]
-    symbols = [HIDDEN if symbol == glyphs.QUERY else symbol for symbol in symbols]
+def read_looks(tiles: Tiles, logic: BoardLogic) -> list[str]:
+    """Return what each square seems to be, before any layout of mines is tried."""
+    chances = tiles.chances
+    marks = np.full(len(chances), UNREAD)
+    for group in tiles.groups:
+        shared = chances[group].mean(axis=0)
+        best = shared.argmax()
+        # Many squares can outvote the noise in each, but a square that is alone must be clear.
+        rivals = shared[_DIGIT].sum() - shared[best] if _DIGIT[best] else 0
+        if shared[best] > (0.9 if len(group) < 3 else 0.75) and rivals < 0.02 * len(group):
+            marks[group[chances[group, best] > 0.1]] = _MARKS[best]
+    sure = chances.max(axis=1) > _SURE
+    marks[sure] = _MARKS[chances[sure].argmax(axis=1)]
+    if (numbers := np.isin(marks, DIGITS)).any():
+        # Gloss and the noise of a JPEG are much fainter than ink.
+        faint = tiles.ink < 0.28 * np.median(tiles.ink[numbers])
+        marks[faint & (chances[:, MARKS.index(BLANK)] > _POSSIBLE)] = BLANK
+    return read_blanks(tiles, marks.tolist(), logic)
 
+
+def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
+    symbols = [HIDDEN if symbol == QUERY else symbol for symbol in read_looks(tiles, logic)]
     for zero, hidden in logic.unopened(symbols).items():
         alone = all(symbols[other] != "0" for other in logic.grid.neighbours[zero])
         for square in [zero] if alone else [zero, *hidden]:
@@ -83,202 +69,54 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
         # A wrong flag can touch a 0, but a blank among many flags is probably a pale number.
         if symbols[square] == "0" and sum(symbols[other] == FLAG for other in around) > 3:
             symbols[square] = UNREAD
-    _name_by_logic(groups, symbols, logic)
-    for square in _strays(groups, tiles):
-        symbols[square] = UNREAD
-    lost = any(group.name == glyphs.MINE for group in groups)
+    if UNREAD in symbols and not logic.conflict(symbols):
+        _name_by_logic(tiles, symbols, logic)
+    shown = [square for square, symbol in enumerate(symbols) if symbol == MINE]
+    # A wrong flag is often shown as a crossed mine, so not every mine must fit the numbers.
+    is_lost = any(not logic.conflict(symbols, [square]) for square in shown[:3])
+    symbols = _with(symbols, shown, HIDDEN if is_lost else UNREAD)
     for _ in range(_MOST_CONFLICTS + 1):
         conflict = logic.conflict(symbols)
         if not conflict:
-            return Squares(symbols, True, lost)
+            return Squares(symbols, True, len(shown) * is_lost)
         for square in conflict:
             symbols[square] = UNREAD
-    return Squares(symbols, False, lost)
+    return Squares(symbols, False)
 
 
-@dataclass(eq=False)
-class _Lookalikes:
-    """A group of squares that look alike. `names` are its possible names, the likeliest first."""
-
-    squares: Indices
-    shape: Floats
-    likeness: Floats
-    ink: Floats
-    face: Floats
-    names: list[str]
-
-    @property
-    def name(self) -> str:
-        return self.names[0] if len(self.names) == 1 else UNREAD
-
-
-def _group_alike(tiles: Tiles) -> list[_Lookalikes]:
-    """Group the squares that have a glyph. Averaging a group removes scaling and JPEG noise."""
-    left = np.flatnonzero(tiles.inked)
-    found = []
-    while len(left):
-        alike = np.arange(len(left)) == 0
-        for _ in range(2):
-            shape = glyphs.unit(tiles.shape[left[alike]].mean(axis=0))
-            ink, face, box = (
-                each[left[alike]].mean(axis=0) for each in (tiles.ink, tiles.face, tiles.box)
-            )
-            alike = (
-                (tiles.shape[left] @ shape > 0.93)
-                & (_apart(tiles.ink[left], ink) < 0.2 * np.linalg.norm(ink))
-                & (_apart(tiles.face[left], face) < 10)
-                & (_apart(tiles.box[left], box) < 0.12)
-            )
-            alike[0] = True
-        shape = glyphs.unit(tiles.shape[left[alike]].mean(axis=0, keepdims=True))
-        found.append(_Lookalikes(left[alike], shape[0], glyphs.likeness(shape)[0], ink, face, []))
-        left = left[~alike]
-    return found
+def _name_by_logic(tiles: Tiles, symbols: list[str], logic: BoardLogic) -> None:
+    """Name each unread group for which the game allows only one of the marks that it resembles."""
+    no_flags = FLAG not in symbols
+    groups = [[int(each) for each in group if symbols[each] == UNREAD] for group in tiles.groups]
+    for unread in sorted(filter(None, groups), key=len, reverse=True)[:_MOST_TRIED]:
+        chances = dict(zip(MARKS, tiles.chances[unread].mean(axis=0)))
+        likely = [mark for mark in (*DIGITS, FLAG) if chances[mark] > _POSSIBLE]
+        allowed = [mark for mark in likely if _allows(symbols, unread, mark, logic)]
+        is_known = sum(chances[mark] for mark in likely) > 0.5
+        if is_known and len(allowed) == 1 and chances[allowed[0]] > 0.1:
+            symbols[:] = _with(symbols, unread, allowed[0])
+        elif chances[FLAG] + chances[MINE] + chances[OTHER] > 0.7:
+            # A strange mark that stands on mines is the flag, unless the skin has another.
+            is_flag = chances[MINE] < 0.1 and (no_flags or chances[FLAG] > 0.3)
+            is_like_mine = MINE in symbols or (chances[MINE] > 0.2 and len(unread) > 2)
+            is_mine = is_like_mine and not is_flag and not logic.conflict(symbols, unread)
+            if is_mine or _are_mines(symbols, unread, logic):
+                symbols[:] = _with(symbols, unread, FLAG if is_flag else MINE)
 
 
-def _name_by_look(
-    found: Sequence[_Lookalikes], tiles: Tiles, hidden_tile: HiddenTile | None
-) -> None:
-    """Give each group the names that its shape, its colours and its tile allow."""
-    for group in found:
-        cost = _cost(group.likeness)
-        # Only a flag has two colours, only a 1 is narrow, and a digit has an open tile.
-        two_tone = np.clip((tiles.two_tone[group.squares].mean() - 0.15) / 0.25, 0, 1)
-        lean = _openness(group, hidden_tile)
-        cost += (_NAMES != FLAG) * 2.5 * two_tone
-        cost += (_NAMES != "1") * np.clip((0.42 - tiles.aspect[group.squares].mean()) / 0.08, 0, 1)
-        cost += _CLOSED * max(lean, 0) + _DIGIT * max(-lean, 0)
-        best, *_ = order = np.argsort(cost)
-        # Flags vary the most, so a weaker match will do for a coloured mark on a hidden tile.
-        bright = _NAMES[best] == FLAG and lean <= 0 and np.linalg.norm(group.ink[1:]) > 8
-        floor = _LIKE if _NAMES[best] != FLAG else 0.65 if bright else 0.9
-        margin = _MARGIN + 0.2 * max(_LEGIBLE - tiles.height[group.squares].mean(), 0)
-        close = [str(_NAMES[each]) for each in order if cost[each] < cost[best] + margin]
-        group.names = close if group.likeness[best] >= floor else []
+def _allows(symbols: list[str], squares: list[int], mark: str, logic: BoardLogic) -> bool:
+    return not logic.conflict(_with(symbols, squares, mark), squares if mark == FLAG else ())
 
 
-def _reject_misplaced(found: Sequence[_Lookalikes], tiles: Tiles) -> None:
-    """Reject marks of an unusual size or place, such as a mouse pointer or a window's edge."""
-    for names in (set("12345678"), {FLAG}):
-        alike = [group for group in found if names.intersection(group.names[:1])]
-        if not alike:
-            continue
-        usual = np.median(tiles.box[np.concatenate([group.squares for group in alike])], axis=0)
-        model = max(alike, key=lambda group: (len(group.squares), group.likeness.max()))
-        for group in alike:
-            box = tiles.box[group.squares].mean(axis=0)
-            if FLAG in names:
-                unlike = group.shape @ model.shape < 0.7 or _apart(box, usual) > 0.2
-                odd = unlike and len(group.squares) < 4
-            else:
-                odd = _apart(box[:2], usual[:2]) > 0.11 or abs(box[2] / usual[2] - 1) > 0.25
-            if odd or np.abs(box[:2] - 0.5).max() > 0.2 or box[2] < 0.25:
-                group.names = []
+def _are_mines(symbols: list[str], squares: list[int], logic: BoardLogic) -> bool:
+    """Return whether the numbers need mines on most of these squares, and on several.
+
+    That says nothing if every hidden tile has the same mark.
+    """
+    spare = logic.spare(symbols)
+    needed = [s for s in squares if any(spare.get(n) == 0 for n in logic.grid.neighbours[s])]
+    return HIDDEN in symbols and len(needed) >= max(3, len(squares) / 2)
 
 
-def _name_by_larger_groups(found: Sequence[_Lookalikes]) -> None:
-    """A skin draws each digit one way, so the larger groups rule names out for the smaller."""
-    known: dict[str, _Lookalikes] = {}
-    for group in sorted(found, key=lambda each: (len(each.names) > 1, -len(each.squares))):
-        if len(group.names) > 1:
-            first = group.names[0]
-            names = [n for n in group.names if n not in known or _same_colours(group, known[n])]
-            if first in known and first in names and _stands_out(group, first, known):
-                names = [first]
-            group.names = names if first in names or known.keys() >= set(names) else []
-        if group.name.isdigit() and not _same_ink(group, known.setdefault(group.name, group)):
-            group.names = []
-
-
-def _name_by_classic_colour(found: Sequence[_Lookalikes]) -> None:
-    """If 1, 2 and 3 have their classic Windows colours, expect the same of the other digits."""
-    hues = [min(_CLASSIC_COLOURS, key=lambda name: _off_classic(group, name)) for group in found]
-    if {group.name for group, hue in zip(found, hues) if group.name == hue} >= {"1", "2", "3"}:
-        for group, hue in zip(found, hues):
-            if group.names[:1] == [hue]:
-                group.names = [hue]
-
-
-def _name_by_logic(found: Sequence[_Lookalikes], symbols: list[str], logic: BoardLogic) -> None:
-    """Where only one of a group's digits lets any layout fit, write it into `symbols`."""
-    if logic.conflict(symbols):
-        return
-    for group in found:
-        if len(group.names) > 1 and all(name.isdigit() for name in group.names):
-            trials = {name: _with(symbols, group, name) for name in group.names}
-            group.names = [name for name, trial in trials.items() if not logic.conflict(trial)]
-            if len(group.names) == 1:
-                symbols[:] = trials[group.name]
-
-
-def _symbols_of(found: Sequence[_Lookalikes], size: int, guess: bool = False) -> list[str]:
-    """Return the symbols, with HIDDEN for a blank. `guess` takes each group's likeliest name."""
-    symbols = [HIDDEN] * size
-    for group in found:
-        name = group.names[0] if guess and group.names else group.name
-        for square in group.squares:
-            symbols[square] = UNREAD if name == glyphs.MINE else name
-    return symbols
-
-
-def _strays(found: Sequence[_Lookalikes], tiles: Tiles) -> list[int]:
-    """Return the squares that, taken alone, look more like another digit than their group's."""
-    odd = []
-    for group in found:
-        if group.name.isdigit() and len(group.squares) > 1:
-            cost = _cost(glyphs.likeness(tiles.shape[group.squares]))
-            behind = cost[:, [glyphs.NAMES.index(group.name)]] - cost[:, _DIGIT]
-            odd += group.squares[behind.max(axis=1) > 0.15].tolist()
-    return odd
-
-
-def _openness(group: _Lookalikes, hidden_tile: HiddenTile | None) -> float:
-    """Return a score from -2, for a group on the hidden tile, to 2, for a group on another."""
-    if not hidden_tile:
-        return 0
-    if _apart(group.face[1:], hidden_tile.face[1:]) > 18:
-        return 2
-    return float(2 * np.clip((np.median(hidden_tile.far[group.squares]) - 0.55) / 0.3, -1, 1))
-
-
-def _off_classic(group: _Lookalikes, name: str) -> float:
-    """Return how far the hue is from the digit's classic one. Blur changes only its strength."""
-    return float(
-        _apart(glyphs.unit(group.ink), glyphs.unit(colour(_CLASSIC_COLOURS[name]) - group.face))
-    )
-
-
-def _cost(likeness: Floats) -> Floats:
-    return np.asarray(np.log(1.01 - likeness))
-
-
-def _apart(these: Floats, that: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(these - that, axis=-1))
-
-
-def _same_ink(one: _Lookalikes, other: _Lookalikes) -> bool:
-    return bool(
-        _apart(glyphs.unit(one.ink), glyphs.unit(other.ink)) < 0.25
-        or _apart(one.ink + one.face, other.ink + other.face) < 30
-    )
-
-
-def _same_colours(one: _Lookalikes, other: _Lookalikes) -> bool:
-    return _same_ink(one, other) and bool(_apart(one.face[1:], other.face[1:]) < 12)
-
-
-def _stands_out(group: _Lookalikes, name: str, known: dict[str, _Lookalikes]) -> bool:
-    """Return whether the group has the colours of this digit, and clearly of no other."""
-    colours = {
-        digit: np.hypot(_apart(group.ink, other.ink) / 5, _apart(group.face, other.face))
-        for digit, other in known.items()
-    }
-    own = colours.pop(name)
-    return bool(own < 5 and min(colours.values(), default=0) > 2 * own + 3)
-
-
-def _with(symbols: Sequence[str], group: _Lookalikes, name: str) -> list[str]:
-    changed = list(symbols)
-    for square in group.squares:
-        changed[square] = name
-    return changed
+def _with(symbols: list[str], squares: list[int], symbol: str) -> list[str]:
+    return [symbol if square in squares else old for square, old in enumerate(symbols)]
