@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent.engine.worker import FiringError
 from agent.errors import Impossible, MinesweeperError
-from agent.web import boards, debug, odds, playing, practice, replays, review
+from agent.web import boards, debug, odds, picture, playing, practice, replays, review
 from agent.web.params import File, Json, Request, current_request
 from agent.web.tab import Tab
 
@@ -35,6 +35,7 @@ VIEWS: dict[str, Callable[[Tab], Json | File]] = {
     **boards.VIEWS,
     **debug.VIEWS,
     **odds.VIEWS,
+    **picture.VIEWS,
     **review.VIEWS,
     **practice.VIEWS,
 }

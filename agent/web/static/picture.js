@@ -1,19 +1,20 @@
 // Shows the picture that a board was read from. The odds and the squares that could not be read are drawn over it.
 
 import { highlight, riskLook } from "./board.js";
-import { $, button, count, element, on } from "./dom.js";
-import { editBoard } from "./editor.js";
+import { $, button, count, element, isEditing, isGameOnShow, on, showError, svg } from "./dom.js";
+import * as editor from "./editor.js";
 import * as game from "./game.js";
+import { nameSquares, pixelAt, placeOf } from "./picture-grid.js";
 
 /** @import { Events } from "./dom.js" */
 /** @import { Backdrop, Odds, Square } from "./replies.js" */
 
+const ASK = "Name the squares";
+const NO_BOARD = "no Minesweeper board was found"; // This is in the refusal of a picture that could be opened.
 const MARGIN = 0.6; // The width of the picture that is shown around the board, in squares.
 
-/** @type {Map<string, Picture>} The picture of each of the tab's boards that has one. */
-const byBoard = new Map();
-/** @type {Picture | null} */
-let draftPicture = null;
+/** @type {Map<string, Picture>} The pictures, by the id of a board or by the source of a draft. */
+const pictures = new Map();
 /** @type {Picture | null} */
 let shown = null;
 /** @type {Events["draft"]} */
@@ -22,30 +23,18 @@ let draft = null;
 let odds = null;
 let boardBeforeEditing = "";
 
-/**
- * @template {keyof SVGElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function svg(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-  node.append(...children);
-  return node;
-}
-
 class Picture {
   isHidden = false;
   caption = element("span");
 
   /**
    * @param {Blob} blob
+   * @param {string} name
    * @param {Backdrop} backdrop
    */
-  constructor(blob, { width, height, xs, ys }) {
-    this.xs = xs;
-    this.ys = ys;
+  constructor(blob, name, backdrop) {
+    const { width, height, xs, ys } = backdrop;
+    this.backdrop = backdrop;
     this.rows = ys.length - 1;
     this.cols = xs.length - 1;
     const [boardWidth, boardHeight] = [xs[this.cols] - xs[0], ys[this.rows] - ys[0]];
@@ -59,7 +48,8 @@ class Picture {
     this.view.onpointermove = (event) => this.hover(this.squareAt(event));
     this.view.onpointerleave = () => this.hover(null);
     const hide = button("Hide", () => this.toggle());
-    this.figure = element("figure", "picture", this.view, element("figcaption", "muted", this.caption, hide));
+    const ask = button(ASK, () => askUser(blob, name, this));
+    this.figure = element("figure", "picture", this.view, element("figcaption", "muted", this.caption, ask, hide));
   }
 
   toggle() {
@@ -68,9 +58,9 @@ class Picture {
   }
 
   /** @param {PointerEvent} event */
-  squareAt({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.view.getScreenCTM()?.inverse());
-    const [row, col] = [this.ys.findIndex((line) => line > y) - 1, this.xs.findIndex((line) => line > x) - 1];
+  squareAt(event) {
+    const [{ x, y }, { xs, ys }] = [pixelAt(this.view, event), this.backdrop];
+    const [row, col] = [ys.findIndex((line) => line > y) - 1, xs.findIndex((line) => line > x) - 1];
     return row < 0 || col < 0 ? null : row * this.cols + col;
   }
 
@@ -90,9 +80,7 @@ class Picture {
    * @param {"risk" | "wrong" | "doubt" | "best" | "pointed"} kind
    */
   mark(square, kind, { colour = "none", text = "" } = {}) {
-    const [row, col] = [Math.floor(square / this.cols), square % this.cols];
-    const [x, y] = [this.xs[col], this.ys[row]];
-    const [width, height] = [this.xs[col + 1] - x, this.ys[row + 1] - y];
+    const { x, y, width, height } = placeOf(this.backdrop, square);
     const label = svg("text", { x: x + width / 2, y: y + height / 2 }, text);
     const box = svg("rect", { x, y, width, height, fill: colour });
     return svg("g", { class: `over-${kind}`, "data-square": square }, box, label);
@@ -109,24 +97,41 @@ class Picture {
     for (const square of odds?.wrong ?? []) this.marks.append(this.mark(square, "wrong", { text: "✕" }));
     for (const square of unread) this.marks.append(this.mark(square, "doubt"));
     if (odds?.best != null) this.marks.append(this.mark(odds.best, "best"));
-    const remedy = draft ? "Fill in each ? on the board." : "Press Edit position to fill in each ?.";
-    const warning = `${count(unread.length, "square")} could not be read. ${remedy}`;
-    this.caption.textContent = unread.length ? warning : "Your picture";
+    this.caption.textContent = unread.length ? `${count(unread.length, "square")} could not be read.` : "Your picture";
   }
 }
 
 /** Return the picture of the draft or of the game, if there is one and it still has the board's size. */
 function currentPicture() {
-  const picture = draft ? draftPicture : byBoard.get(game.state.sheet);
+  const picture = pictures.get(draft ? (draft.source ?? "") : game.state?.sheet);
+  if (!picture) return null;
   const { rows, cols } = draft ?? game.state;
-  return picture?.rows === rows && picture.cols === cols ? picture : null;
+  return picture.rows === rows && picture.cols === cols ? picture : null;
 }
 
 function draw() {
-  const picture = currentPicture()?.isHidden ? null : currentPicture();
+  const isWanted = (isGameOnShow() || isEditing()) && !currentPicture()?.isHidden;
+  const picture = isWanted ? currentPicture() : null;
   if (picture !== shown) $("beside").replaceChildren(...(picture ? [picture.figure] : []));
   shown = picture;
   shown?.draw(draft ? draft.symbols : game.state.board);
+}
+
+/**
+ * Let the user place the grid and name the squares, and open the result in the editor.
+ * `known` is the picture on show. If its board keeps its size, it keeps its total and its cut edges too.
+ * @type {(blob: Blob, name: string, known?: Picture) => Promise<void>}
+ */
+async function askUser(blob, name, known) {
+  const answer = await nameSquares(blob).catch(showError);
+  if (!answer) return;
+  const picture = new Picture(blob, name, answer.backdrop);
+  const isSame = known?.rows === picture.rows && known.cols === picture.cols;
+  const { mines, cut } = isSame ? (draft ? editor.currentDraft() : game.state) : answer;
+  const source = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  pictures.set(source, picture);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  editor.open({ kind: "position", name, comment: "", lines: answer.lines, mines, cut, start: null, source });
 }
 
 game.extraButtons.push(() => {
@@ -134,23 +139,34 @@ game.extraButtons.push(() => {
   return picture && ["Picture", () => picture.toggle()];
 });
 
-on("opened", async ({ blob, backdrop, isDraft }) => {
-  const picture = backdrop ? new Picture(blob, backdrop) : null;
-  if (isDraft) draftPicture = picture;
-  else if (picture) byBoard.set(game.state.sheet, picture);
+on("opened", async ({ blob, name, backdrop, isDraft, source }) => {
+  if (!backdrop) return;
+  const picture = new Picture(blob, name, backdrop);
+  pictures.set(source, picture);
   draw();
-  if (!picture || isDraft) return;
-  await (game.state.board.includes("?") ? editBoard("position") : game.switchOdds(true));
+  // The Open dialog waits for this listener, so the question must not be waited for here.
+  if ((draft?.symbols ?? game.state.board).includes("?")) setTimeout(() => askUser(blob, name, picture));
+  else if (!isDraft) await game.switchOdds(true);
 });
 
-// The editor starts with the picture of the game. If the user then uses the draft, the new board keeps the picture.
+on("refused", ({ blob, name, note }) => {
+  if (note.textContent?.includes(NO_BOARD))
+    note.append(
+      " ",
+      button(ASK, () => askUser(blob, name)),
+    );
+});
+
+// If the user uses a draft that has a picture, the new board keeps the picture.
 on("draft", (next) => {
-  if (next && !draft) [draftPicture, boardBeforeEditing] = [currentPicture(), game.state.sheet];
-  if (!next && draftPicture && game.state.sheet !== boardBeforeEditing) byBoard.set(game.state.sheet, draftPicture);
+  const picture = draft && currentPicture();
+  if (!draft) boardBeforeEditing = game.state?.sheet;
+  if (!next && picture && game.state.sheet !== boardBeforeEditing) pictures.set(game.state.sheet, picture);
   draft = next;
   draw();
 });
 
+on("screen", draw);
 on("state", draw);
 on("point", (square) => shown?.pointAt(square));
 on("odds", (next) => {

@@ -16,6 +16,8 @@ export interface Views {
   draft: Partial<Upload> & { draft: Draft; conflict?: Conflict };
   score: { cases: CaseResult[]; compared: boolean };
   review: Review;
+  /** The squares of a picture that look alike. A symbol is "?" if the group could not be read. */
+  groups: { backdrop: Backdrop; groups: { squares: Square[]; symbol: string }[]; mines: number | null; cut: Edge[] };
   "review-proof": { proofs: Proof[] };
   "practice-topics": { topics: Topic[] };
   "practice-puzzle": Puzzle;
