@@ -6,6 +6,7 @@ cd "$(dirname "$0")/../.."
 
 home=$PWD/.venv-windows
 export WINEPREFIX=$home/wine WINEDEBUG=-all
+unset PYTHONDONTWRITEBYTECODE  # Otherwise each worker compiles its imports again.
 # Use Microsoft's own C library, which comes with Python. Leave out .NET, HTML and the debugger.
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winedbg.exe=d'
 
