@@ -60,6 +60,7 @@ def test_results_do_not_depend_on_the_workers(run):
     assert "Won " in run("bench", "--preset", "beginner", "--games", 5, "--rules", CLP).out
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_an_interrupted_run_keeps_its_games_and_resumes(run, tmp_path):
     out = tmp_path / "games.jsonl"
     process = start("agent", *SMALL, "--games", 100_000, "--jobs", 2, "--out", out)
