@@ -201,8 +201,7 @@ function firingScene(firing, title) {
   if (!proofs.length || firing.moves.some((move) => move.wrong || !move.certain)) {
     return { ...scene, marks: firingMarks(firing) };
   }
-  const marks = firing.moves.map(moveMark);
-  return changed.length ? { ...scene, proofs, move: { changed, marks } } : { ...scene, proofs };
+  return { ...scene, proofs, move: { changed, marks: firing.moves.map(moveMark) } };
 }
 
 /** @type {(scene: Scene | null) => Mark[]} Return the marks of a turn, for the board as it is after the turn. */
@@ -265,10 +264,10 @@ function hintScene(hint, doubt) {
   const scene = { ...firingScene(hint, `Hint: ${hint.rule}`), square: hint.moves[0]?.square };
   if (!doubt) return scene;
   if (!doubt.wrong.length) {
-    const marks = [...marksAfter(scene), ...doubtMarks(doubt)];
+    const marks = [...(scene.marks ?? []), ...doubtMarks(doubt)];
     return { ...scene, note: doubt.text, marks, buttons: [liftButton(doubt.flags)] };
   }
-  const marks = [...marksAfter(scene).filter(([kind]) => kind !== "reveal"), ...doubtMarks(doubt)];
+  const marks = [...(scene.marks ?? []).filter(([kind]) => kind !== "reveal"), ...doubtMarks(doubt)];
   return { ...scene, title: doubtTitle(doubt), tone: "ask", marks, buttons: [liftButton(doubt.wrong)] };
 }
 

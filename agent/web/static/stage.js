@@ -206,7 +206,7 @@ function drawWalk() {
   $("walk-on").textContent = at < 1 ? "Show the steps" : at < steps ? "Next" : "Whole proof";
   $("walk-back").hidden = at < 1;
   $("walk-at").textContent = at < 1 ? "" : `${at} of ${steps}`;
-  $("walk-result").hidden = !pages.length || !(shown.move || view.odds) || at > 0;
+  $("walk-result").hidden = !pages.length || !(shown.move?.changed.length || view.odds) || at > 0;
   $("walk-result").textContent = `Show the ${at === RESULT ? "proof" : view.odds ? "odds" : "result"}`;
 }
 
