@@ -8,6 +8,7 @@ from agent.game.game import Game
 from agent.game.minefield import Minefield, Puzzle
 from agent.game.position import Square, square_id
 from agent.play.lessons import Lesson, PlayerView
+from agent.play.puzzles import dealt_for
 from agent.proofs.certain import CertainSquares
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
@@ -28,7 +29,7 @@ class Exercise:
 
     If no square is certainly safe, a guess is right unless its verdict is "worse". `position` is
     the board to show. As in a game, a minefield's flags are trusted if all are right. Other flags
-    are lifted unless the numbers prove them.
+    are lifted unless the numbers prove them. The solution to a pattern's puzzle uses that pattern.
     """
 
     def __init__(self, board: Puzzle, budget: int = DEFAULT_BUDGET) -> None:
@@ -48,7 +49,7 @@ class Exercise:
             )
         if sum(shown < 0 for shown in position.status) == position.total:
             raise BadInput("every safe square is revealed already, so there is nothing to practise")
-        self.position = view.position
+        self.position, self._topic = view.position, dealt_for(position)
         self.question = (
             "Make a certain move: reveal a safe square, or flag a mine."
             if view.safe
@@ -62,8 +63,7 @@ class Exercise:
             raise BadInput(f"{place} is revealed or flagged already. Choose a hidden square")
         if square in view.safe or square in view.mines:
             right, lesson = flag == (square in view.mines), view.simplest([square])
-            state = "a mine" if square in view.mines else "safe"
-            return Answer(right, f"{_lead(right)} {place} is {state}{_by(lesson)}.", lesson)
+            return Answer(right, f"{_lead(right)} {self._fact(square, lesson)}", lesson)
         if view.safe or flag:
             solution = self.solution(square)
             return solution._replace(text=f"{_lead(False)} {place} is not certain. {solution.text}")
@@ -76,14 +76,24 @@ class Exercise:
         view = self._view
         if not view.safe:
             return Answer(False, view.judge.why_best())
-        lesson = view.safe_move(near)
-        place = self.position.grid.pair(lesson.square if lesson else min(view.safe))
-        return Answer(False, f"{place} is safe{_by(lesson)}.", lesson)
+        lesson = self._lesson_on_topic() or view.safe_move(near)
+        return Answer(
+            False, self._fact(lesson.square if lesson else min(view.safe), lesson), lesson
+        )
+
+    def _lesson_on_topic(self) -> Lesson | None:
+        """Return the shortest lesson that uses the pattern being practised. It may prove a mine."""
+        view = self._view
+        squares = [*sorted(view.safe), *sorted(view.mines - view.flags)]
+        lessons = (view.simplest([square]) for square in squares if self._topic)
+        on_topic = (lesson for lesson in lessons if lesson and lesson.pattern == self._topic)
+        return min(on_topic, key=lambda lesson: len(lesson.reasons), default=None)
+
+    def _fact(self, square: int, lesson: Lesson | None) -> str:
+        state = "a mine" if square in self._view.mines else "safe"
+        how = f", by {lesson.name}" if lesson else ""
+        return f"{self.position.grid.pair(square)} is {state}{how}."
 
 
 def _lead(right: bool) -> str:
     return "Right." if right else "Wrong."
-
-
-def _by(lesson: Lesson | None) -> str:
-    return f", by {lesson.name}" if lesson else ""

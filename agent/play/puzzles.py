@@ -58,6 +58,12 @@ def puzzle(name: str, seed: int) -> Minefield:
     raise BadInput(f"no puzzle for {name} was found in {_TRIES:,} tries. Try another pattern")
 
 
+def dealt_for(position: Position) -> str | None:
+    """Return the name that `puzzle` wrote in a position's comment, if there is one."""
+    found = re.search(r"^seed \d+, puzzle: (.+)", "\n".join(position.comments), re.MULTILINE)
+    return found[1] if found else None
+
+
 def puzzles(
     name: str, random: Random, sizes: Sequence[Size] = _SIZES, tries: int = _TRIES
 ) -> Iterator[Minefield]:

@@ -32,6 +32,15 @@ def test_only_a_certain_move_is_right_and_the_page_is_sent_no_mine(client, seed)
     assert client.get("state") == before
 
 
+@pytest.mark.parametrize("name", ["1-3-1 corner", "2-2-2 corner"])
+def test_the_answer_shows_the_pattern_that_is_practised(client, name):
+    draft = client.get("practice-puzzle", name=name, seed=0)["draft"]
+    for near in (0, len("".join(draft["lines"])) - 1):
+        answer = client.act("practice-answer", draft, near=near)
+        assert answer["text"].endswith(f"by the pattern {name}.")
+        assert name in [proof["title"] for proof in answer["proofs"]]
+
+
 def test_puzzle_follows_puzzle_with_a_tally_and_the_game_waits(bench):
     page = bench.page
     bench.send("drop", "game.rawvf", lost().rawvf())
