@@ -60,7 +60,7 @@ class Bench:
     def deal(self, preset=None, guessing=False, **fields):
         self.press("New game")
         if preset:
-            self.press(preset)
+            self.page.get_by_role("button", name=preset).click()
         dialog = self.page.get_by_role("dialog")
         dialog.get_by_label("Solvable without a guess").set_checked(not guessing)
         for label, value in fields.items():

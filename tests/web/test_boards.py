@@ -25,6 +25,7 @@ def test_a_new_game_has_any_size_and_the_next_one_is_like_it(bench):
     bench.click(min(field.mine_ids))
     bench.press("Start a new game")
     assert (bench.text("#card-title"), bench.text("#size")) == ("Your move", "12 × 20, 40 mines")
+    assert page.input_value("#new-dialog [name=cols]") == "20"
 
     # A huge deal shows its progress in the dialog, and is stopped there.
     board = bench.board()
@@ -41,12 +42,12 @@ def test_a_file_opens_by_dialog_drop_or_paste_and_saves(bench, write):
     page, dialog = bench.page, bench.page.get_by_role("dialog")
 
     def offered(name):
-        options = page.locator(f"#{name}-dialog [name=format] option")
+        options = page.locator(f"#{name}-dialog :is(option, [type=radio])")
         return options.evaluate_all("all => all.map((option) => option.value)")
 
     def saved(format):
         bench.press("Save")
-        dialog.get_by_label("Format").select_option(format)
+        dialog.locator(f"[value={format}]").check()
         return bench.download("Save file")
 
     assert (offered("open"), offered("save")) == (["", *readable()], list(writable()))
@@ -85,7 +86,7 @@ def test_a_file_opens_by_dialog_drop_or_paste_and_saves(bench, write):
     bench.case("beginner-1")
     link = saved("link").path().read_text()
     assert "cannot hold" in bench.text("#alert")
-    bench.send("paste", None, link)
+    bench.send("drop", None, link)
     assert load(saved("mine").path()).mine_ids == case("beginner-1").mine_ids
 
     # What was assumed is told, and a remedy is a field of the dialog.

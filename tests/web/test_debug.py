@@ -43,6 +43,7 @@ def test_why_not_breakpoints_the_trace_and_the_profile(bench):
     bench.press("Step")
     assert title.inner_text() == "Wrong flag: (0, 1)"
     bench.press("Lift the flag")
+    assert page.locator("#card:focus-within").count() == 1
 
     bench.press("Time the rules on this game")
     assert "subset-safe" in bench.text(".profile")
@@ -52,8 +53,13 @@ def test_why_not_breakpoints_the_trace_and_the_profile(bench):
     bench.press("Run until (0, 0) is about to change")
     assert "is about to change (0, 0)" in bench.text("#card") and bench.board()[0] == "H"
     assert "FIRE 1 subset-safe" in bench.text(".trace")
+    before = bench.text(".trace")
     bench.press("Step")
-    assert bench.board()[0] == "F"
+    after = bench.text(".trace")
+    assert bench.board()[0] == "F" and after != before
+    for button, trace in [("Undo", before), ("Redo", after)]:
+        bench.press(button)
+        assert bench.text(".trace") == trace
 
     bench.case("1-subset")
     choose("all-safe")

@@ -1,8 +1,10 @@
 """Every screen on a laptop and on a phone: what is in view, the size of controls, and axe-core."""
 
-from tests.support.fields import ROOT
+from tests.pictures.drawing import window
+from tests.support.fields import ROOT, case
 from tests.web.bench import Bench
 from tests.web.conftest import lacking
+from tests.web.test_picture import send
 from tests.web.test_review import lost
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
@@ -29,11 +31,21 @@ def visit_every_screen(bench):
             bench.press("Menu")
         bench.press(name)
 
+    yield "welcome"
+    for name in ("New game", "Save", "Keys"):
+        from_menu(name)
+        yield name
+        bench.keys("Escape")
     bench.send("drop", "game.rawvf", lost().rawvf())
     yield "review"
     bench.press("Odds")
     bench.press("Odds", "tab")
     yield "odds"
+    bench.send("paste", None, "4x4x4\n1HHH\nHHHH\nHHHH\nHHHH")
+    bench.click(5)
+    bench.press("Facts", "tab")
+    yield "two guesses, and the facts"
+    bench.press("Undo")
     from_menu("Edit position")
     yield "editor"
     from_menu("Open")
@@ -54,11 +66,16 @@ def visit_every_screen(bench):
     yield "practice"
 
 
-def test_on_a_laptop_an_expert_board_fits_and_axe_finds_no_serious_fault(bench):
+def test_on_a_laptop_an_expert_board_fits_with_its_picture(bench):
     page = bench.page
-    bench.case("expert-1")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    send(bench, window(case("expert-1").position.to_rows()))
+    assert page.locator(".picture > svg").bounding_box()["height"] > 200
     assert [page.eval_on_selector(each, OVERFLOW) for each in ("html", "#board")] == [[0, 0]] * 2
 
+
+def test_axe_finds_no_serious_fault_in_either_theme(bench):
+    page = bench.page
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     bench.press("Dark")
     bench.reload()
@@ -78,6 +95,7 @@ def test_on_a_phone_the_proof_and_the_controls_share_the_first_screen(browser, a
     with browser.new_context(viewport=size, has_touch=True, reduced_motion="reduce") as context:
         bench = Bench(page := context.new_page())
         bench.go(address)
+        stage = page.locator("#stage").bounding_box()
         page.select_option("#cases", "expert-1.mine", force=True)
         for end in (0, 10_000):
             bench.rest()
@@ -87,7 +105,13 @@ def test_on_a_phone_the_proof_and_the_controls_share_the_first_screen(browser, a
             wanted = "#board :is(.safe, .mine), #card-text, #engine, #step, [role=tab]:visible"
             assert all(each.evaluate(UNCOVERED) for each in page.locator(wanted).all())
         assert page.locator("#step").bounding_box()["y"] > 640
-        controls = "button, select, summary, label, input:not([type=checkbox])"
+        assert page.locator("#stage").bounding_box() == stage
+
+        # The board gives way to a long caption.
+        page.select_option("#cases", "4-overlap.mine", force=True)
+        bench.press("Step")
+        assert all(page.eval_on_selector(each, UNCOVERED) for each in ("#card-text", "#walk-on"))
+        controls = "button, select, summary, label, input:not([type=checkbox], [type=radio])"
         for screen in visit_every_screen(bench):
             assert page.eval_on_selector_all(controls, TOO_SMALL) == [], screen
             assert page.eval_on_selector("html", OVERFLOW)[0] == 0, screen

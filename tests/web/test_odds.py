@@ -1,5 +1,7 @@
 """Advice from the numbers: the odds, their reasons, and a player's flags."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -80,6 +82,41 @@ def test_part_of_a_board_is_explained_in_its_own_squares(client):
     )
     assert told["title"] == "(0, 2) is safe" and 2 in told["proofs"][-1]["squares"]
     assert {number for proof in told["proofs"] for number in proof["numbers"]} <= {6, 7, 8}
+
+
+def test_the_odds_do_not_wait_for_the_guess_and_a_late_answer_is_dropped(bench):
+    page, held = bench.page, []
+
+    def answer_after(button):
+        page.click(button)
+        held.pop().continue_()
+        bench.rest()
+
+    def wait_for_request():
+        while not held:
+            page.wait_for_timeout(10)
+
+    bench.send("paste", None, "4x4x4\n" + "HHHH\n" * 4)
+    page.route(re.compile(r"/odds\?(?!.*quick)"), lambda route: held.append(route))
+    page.click("#odds")
+    expect(page.locator("#s0")).to_have_text("25")
+    assert "Looking for the best guess" in bench.text("#card")
+    wait_for_request()
+    answer_after("#size")
+    assert bench.text("#card-title") == "Best move: (0, 1)"
+
+    page.click("#s0")
+    wait_for_request()
+    answer_after("#odds")
+    assert bench.text("#card-title") == "A position"
+
+    bench.press("Edit position")
+    bench.send("paste", None, "4x2x2\nHHHH\n1411")
+    page.route("**/odds?*", lambda route: held.append(route))
+    page.click("#edit-analyse")
+    wait_for_request()
+    answer_after("#edit-cancel")
+    assert bench.board() == "H" * 16 and bench.text("#card-title") == "A position"
 
 
 def test_advice_puts_a_wrong_flag_first_and_compares_two_guesses(bench):

@@ -71,7 +71,7 @@ def test_a_proof_is_drawn_step_by_step_and_a_group_lights_its_squares(bench):
     bench.press("Show the steps")
     assert bench.text("#card-text") == "A puts exactly 1 mine in a."
     assert (marked("number A"), marked("box a"), marked("box b")) == ([3], [6, 7], [])
-    bench.keys("]", "]")
+    bench.keys("Enter", "]")  # The button keeps the focus.
     assert (marked("number C"), marked("box b"), marked("safe")) == ([0], [1, 5], [4])
     assert bench.text("#s4") == "" and bench.text("#card-chip") == "chain"
     bench.press("Whole proof")

@@ -158,7 +158,14 @@ def test_one_tab_is_stuck_another_plays_on_and_stop_recovers_the_first(open_tab,
     stuck.press("Stop")
     assert stuck.board() == "H1HH1111"
 
-    path.write_text(PYTHON.format(f"print({markup!r}); self.reveal_square(0)"))
+    other.press("Debug", "tab")
+    path.write_text(PYTHON.format("pass"))
+    expect(other.page.locator("#alert")).to_contain_text("The rules were loaded again")
+    other.press("Time the rules on this game")
+    assert "first" in other.text(".profile")
+    renamed = PYTHON.replace("first", "second")
+    path.write_text(renamed.format(f"print({markup!r}); self.reveal_square(0)"))
+    expect(other.page.locator(".profile")).to_contain_text("second")
     expect(stuck.page.locator("#alert")).to_contain_text("The rules were loaded again")
     stuck.press("Step")
     stuck.press("Firings", "tab")

@@ -147,7 +147,7 @@ export function combineMarks(marks) {
 /** @type {Record<string, [down: number, across: number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const SMALLEST_PIXELS = hasTouch ? 32 : 18;
-const LARGEST_PIXELS = 80;
+const LARGEST_PIXELS = 68;
 const AXIS_PIXELS = 20; // The room that the numbers of the rows and the columns take.
 
 const grid = $("board");
@@ -285,7 +285,7 @@ export function scrollTo(squares) {
 function distance(boxes, frame, near, far) {
   const [from, to] = [Math.min(...boxes.map((box) => box[near])), Math.max(...boxes.map((box) => box[far]))];
   const [start, end] = [frame[near] + AXIS_PIXELS, frame[far]];
-  const margin = Math.max(0, Math.min(boxes[0].width, (end - start - (to - from)) / 2));
+  const margin = Math.max(0, Math.min(2 * boxes[0].width, (end - start - (to - from)) / 2));
   if (from >= start + margin && to <= end - margin) return 0;
   if (to - from > end - start && boxes.length > 1) return distance(boxes.slice(0, 1), frame, near, far);
   return (from + to - start - end) / 2;

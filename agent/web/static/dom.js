@@ -88,12 +88,16 @@ export function button(label, onclick, className = "") {
   return Object.assign(element("button", className, label), { type: "button", onclick });
 }
 
+/** @type {(match: string, digits: string) => string} */
+const powerOfTen = (_, digits) => `\u00a0×\u00a010${digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)])}`;
+
 /**
- * Return the nodes of a text, such that no "(row, col)" is broken across two lines.
+ * Return the nodes of a text, such that no "(row, col)" is broken across two lines, and a power of ten is raised.
  * @param {string} text
  */
 export function prose(text) {
-  return text.split(/(\(\d+, \d+\))/).map((part, at) => (at % 2 ? element("span", "place", part) : part));
+  const parts = text.replace(/ x 10\^(\d+)/g, powerOfTen).split(/(\(\d+, \d+\))/);
+  return parts.map((part, at) => (at % 2 ? element("span", "place", part) : part));
 }
 
 /** @param {string} id */

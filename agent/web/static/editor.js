@@ -35,7 +35,7 @@ const BRUSH_NAMES = {
   r: ["Revealed", "1"],
   x: ["Explain"],
 };
-const HELP = "Pick what to place under the board, and then choose squares.";
+const HELP = "Choose a symbol from the row of buttons, and then choose the squares to put it on.";
 const KEY_HELP = {
   position: "You can also type a digit, F, H or S on a square. A right click makes a square hidden.",
   minefield: "You can also type M, H, R or F on a square. The numbers follow from the mines.",
@@ -143,6 +143,7 @@ function currentScene(mismatched) {
 }
 
 function draw() {
+  if (!isEditing()) return; // An answer may come after the editor has closed.
   const { kind, rows, cols } = draft;
   const symbols = currentSymbols();
   const mines = kind === "position" ? draft.mines : [...symbols].filter(isMine).length;
@@ -301,7 +302,7 @@ async function analyse() {
     draw();
     board.scrollTo(found.wrong[0] ?? found.best);
     return true;
-  }, currentDraft()).catch(showRefusal);
+  }, currentDraft()).catch((error) => askedAbout === draft && showRefusal(error));
 }
 
 async function useBoard() {

@@ -12,6 +12,7 @@ import * as screens from "./screens.js";
 /** @typedef {{ blob: Blob, name: string, options: Record<string, string> }} GivenFile */
 
 const PASTED = "Pasted text";
+const SIZE_FIELDS = ["rows", "cols", "mines"];
 const LEAST_SQUARES = 64; // A smaller board that was not dealt here is a puzzle, and no size for a new game.
 
 const cases = find("#cases", HTMLSelectElement);
@@ -44,6 +45,7 @@ function showDialog(name, error = "") {
   const message = find(".error", HTMLElement, formOf(name));
   message.replaceChildren(error);
   message.hidden = !error;
+  game.stopEngine(); // The position must not change behind the dialog.
   if (!dialogOf(name).open) dialogOf(name).showModal();
 }
 
@@ -192,15 +194,8 @@ on("new-game", () => {
   return game.act("new", { ...(wasDealt ? last : { ...valuesOf("new"), needs: null, ...size }), seed: null });
 });
 
-document.addEventListener("dragover", (event) => event.preventDefault());
-document.addEventListener("drop", (event) => {
-  const file = event.dataTransfer?.files[0];
-  if (!file) return;
-  event.preventDefault();
-  openDropped(file);
-});
-document.addEventListener("paste", (event) => {
-  const data = event.clipboardData;
+/** @type {(event: Event, data: DataTransfer | null) => void} */
+function receive(event, data) {
   const file = data?.files[0];
   const isInField =
     event.target instanceof Element && event.target.closest("input:not([type=checkbox], [type=file]), textarea");
@@ -208,30 +203,51 @@ document.addEventListener("paste", (event) => {
   if (!data || (isInField && (!file || data.types.includes("text/plain")))) return;
   event.preventDefault();
   openDropped(file ?? new Blob([data.getData("text")]));
-});
+}
+
+document.addEventListener("dragover", (event) => event.preventDefault());
+document.addEventListener("drop", (event) => receive(event, event.dataTransfer));
+document.addEventListener("paste", (event) => receive(event, event.clipboardData));
 
 cases.onchange = () => {
   game.act("case", { name: cases.value });
   cases.value = "";
 };
 
+/** @param {Choices["writes"][number]} format */
+function formatChoice({ name, summary }) {
+  const box = Object.assign(element("input"), { type: "radio", name: "format", value: name, checked: name === "mine" });
+  return element("label", "check", box, element("b", "", name), element("span", "muted", summary));
+}
+
+/** @param {number[]} size The rows, the columns and the mines. */
+function fillInSize(size) {
+  for (const [at, field] of SIZE_FIELDS.entries()) inputOf("new", field).value = String(size[at]);
+  markPreset();
+}
+
+function markPreset() {
+  const size = String(SIZE_FIELDS.map((field) => inputOf("new", field).value));
+  for (const preset of $("presets").querySelectorAll("button")) preset.ariaPressed = String(preset.value === size);
+}
+
+formOf("new").oninput = markPreset;
+
 /** @param {Choices} given */
 export function offerChoices(given) {
   choices = given;
   $("screenshots").hidden = api.inSite;
-  /** @param {Choices["reads"]} formats */
-  const optionsFor = (formats) => formats.map(({ name, summary }) => new Option(`${name}: ${summary}`, name));
   cases.append(...choices.cases.map((name) => new Option(name.replace(".mine", ""), name)));
   selectOf("new", "needs").append(...choices.needs.map((name) => new Option(name)));
-  selectOf("open", "format").append(...optionsFor(choices.reads));
-  selectOf("save", "format").append(...optionsFor(choices.writes));
-  selectOf("save", "format").value = "mine";
-  for (const [name, [rows, cols, mines]] of choices.presets) {
-    const fillIn = () => {
-      for (const [field, value] of Object.entries({ rows, cols, mines })) inputOf("new", field).valueAsNumber = value;
-    };
-    const preset = Object.assign(button(capitalised(name), fillIn), { ariaLabel: capitalised(name) });
-    preset.append(element("small", "", `${rows} × ${cols}`));
-    $("presets").append(preset);
+  selectOf("open", "format").append(
+    ...choices.reads.map(({ name, summary }) => new Option(`${name}: ${summary}`, name)),
+  );
+  $("save-formats").append(...choices.writes.map(formatChoice));
+  const { rows = 9, cols = 9, mines = 10 } = dom.recall("deal") ?? {};
+  for (const [name, size] of choices.presets) {
+    const preset = button(capitalised(name), () => fillInSize(size));
+    preset.append(element("small", "", `${size[0]} × ${size[1]}`));
+    $("presets").append(Object.assign(preset, { value: String(size) }));
   }
+  fillInSize([rows, cols, mines]);
 }

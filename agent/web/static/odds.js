@@ -79,12 +79,13 @@ export function oddsScene(odds) {
 }
 
 /**
- * Return a table that has two guesses side by side.
+ * Return a table that has two guesses side by side. A figure that only one of them has is left out.
  * @param {string[][]} rows
  */
 function comparison([[, ...places], ...rows]) {
   const head = element("tr", "", element("td"), ...places.map((place) => element("th", "", ...prose(place))));
-  const lines = rows.map(([label, ...cells]) =>
+  const shared = rows.filter((row) => row.every(Boolean));
+  const lines = shared.map(([label, ...cells]) =>
     element("tr", "", element("th", "", label), ...cells.map((cell) => element("td", "", cell))),
   );
   return element("table", "compare", head, ...lines);
@@ -94,6 +95,7 @@ function comparison([[, ...places], ...rows]) {
 export async function explainSquare(odds, square, extra = {}) {
   try {
     const { title, why, proofs, verdict = "", rival, table } = await odds.explain(square);
+    if (!stage.hasOdds()) return; // The user has gone on to another position.
     /** @type {Mark[]} */
     const marks = [
       ["asked", [square]],
@@ -125,7 +127,7 @@ export function listReasons(odds, parent) {
   list.replaceChildren();
   if (container.parentNode !== parent) parent.append(container);
   if (!odds) return;
-  list.append(element("p", "muted", odds.summary));
+  list.append(element("p", "muted", ...prose(odds.summary)));
   for (const [heading, reasons] of sections(odds)) {
     if (reasons.length) list.append(element("h3", "", heading));
     for (const { squares, why } of reasons) {

@@ -234,7 +234,7 @@ export const firingsPanel = { ...movesPanel, id: "history", title: "Firings", us
 /** @type {(id: "facts" | "agenda", title: string, noun: string, example: string, uses: Use[]) => Panel} */
 function linesPanel(id, title, noun, example, uses) {
   const filter = Object.assign(element("input"), { type: "search", ariaLabel: "Filter" });
-  filter.placeholder = `Filter, such as ${example}`;
+  filter.placeholder = `Filter: ${example}`;
   filter.oninput = () => load({ page: 0 }).catch(showError);
   const pages = new PagedList([filter, button("Download", () => download().catch(showError))], load);
   /** @type {Map<Square, HTMLElement[]>} */

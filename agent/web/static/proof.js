@@ -86,8 +86,8 @@ function pageOf(proof, letters = Object.keys(proof.letters)) {
 /** @type {(letter: string) => Look} This gives a screen reader, and the legend, what the shapes show. */
 function lookOf(letter) {
   return letter === letter.toUpperCase()
-    ? { classes: "lettered", text: "A:1", label: `number ${letter}`, legend: "A still needs 1" }
-    : { classes: "boxed", text: "a: 1", label: `box ${letter}`, legend: "box a holds 1 mine" };
+    ? { classes: "lettered", text: "A:n", label: `number ${letter}`, legend: "needs n more mines" }
+    : { classes: "boxed", text: "a: n", label: `box ${letter}`, legend: "holds n mines" };
 }
 
 /** @param {Proof} proof */

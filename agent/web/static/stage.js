@@ -93,6 +93,7 @@ export function dismiss() {
 }
 
 export const isShowingProof = () => at !== RESULT;
+export const hasOdds = () => Boolean(view.odds);
 export const squareInQuestion = () => shown.square ?? null;
 
 /**
@@ -229,6 +230,11 @@ function turnTo(index) {
 $("walk-back").onclick = () => at > 0 && turnTo(at - 1);
 $("walk-on").onclick = () => pages.length && turnTo((at + 1) % pages.length);
 $("walk-result").onclick = () => turnTo(at === RESULT ? 0 : RESULT);
+
+// On a phone, the board gives up some of its height to a long card; see layout.css.
+new ResizeObserver(() => {
+  $("stage").style.setProperty("--words", `${$("words").offsetHeight}px`);
+}).observe($("words"));
 
 // Pointing at a "(row, col)" in the text highlights its square.
 $("card").onmouseover = ({ target }) => {
