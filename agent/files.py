@@ -8,8 +8,6 @@ from importlib.util import decode_source
 from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from agent.bundled import locate
 from agent.errors import BadInput, Remedy
 
@@ -52,6 +50,8 @@ def read_bytes(name: str) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Return the text in a file, with "\\n" for every line end. Raise BadInput if it is binary."""
+    from charset_normalizer import from_bytes  # It is slow to import, and a new game needs none.
+
     # The library judges text by how much it looks like prose, and a board does not. So no
     # decoding is rejected for its looks, and the usual encodings go before the library's choice.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)

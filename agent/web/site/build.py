@@ -25,7 +25,8 @@ _PYODIDE_DATA = ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
 _PYODIDE_BYTES = 12_260_000  # the size of the data files, for the progress bar
 _LIBRARIES = ("charset_normalizer", "experta", "frozendict", "pygments", "schema")
 _NOT_NEEDED = re.compile(
-    r"__pycache__|\.(so|pyd)$|^agent/(cli|web/static)/"
+    r"__pycache__|\.(so|pyd)$|^agent/(bench|classroom|cli|course|web/static)/"
+    r"|^agent/(check|formats/picture)/(?!(__init__|result)\.py)"
     r"|^pygments/(formatters/|styles/|lexers/(?!(__init__|_mapping|python)\.py))"
 )
 

@@ -1,14 +1,25 @@
 // The site's Web Worker. It loads Python with Pyodide, and passes the page's requests to agent/web/site/runtime.py.
 
 /** @import { Call, Settings } from "./site.js" */
+/** @typedef {{ writeFile: (path: string, text: string) => void }} Files Python's file system. */
+
+// Python runs this before Pyodide's own imports. Most of the loading time goes into compiling modules.
+const SITE_CUSTOMIZE = `
+import gc, zipimport
+gc.disable()  # The imports are quicker without it.
+
+# zipimport compiles each module twice: once to find its file name, and once to run it.
+def compile_once(*source, compile=zipimport._compile_source, waiting={}):
+    return waiting.pop(source, None) or waiting.setdefault(source, compile(*source))
+zipimport._compile_source = compile_once`;
 
 const START = `
 import gc, sys
 sys.path.remove("")  # A rule file must not hide a module of the same name.
 sys.path.append("/program")
 sys.dont_write_bytecode = True
-gc.disable()  # The imports are quicker without it.
 from agent.web.site.runtime import Site
+gc.freeze()
 gc.enable()
 Site()`;
 
@@ -48,8 +59,14 @@ async function load({ pyodide: folder, scripts, bytes }) {
   const addressOf = (path) => new URL(path, new URL("..", import.meta.url)).href;
   countDownloads(bytes);
   const archive = fetch(addressOf("python.zip")).then((response) => response.arrayBuffer());
-  const [loader, module] = await Promise.all(scripts.map((script) => import(addressOf(script))));
-  const pyodide = await loader.loadPyodide({ indexURL: addressOf(folder), createPyodideModule: module.default });
+  const [loader, module] = scripts.map((script) => import(addressOf(script)));
+  const pyodide = await (await loader).loadPyodide({
+    indexURL: addressOf(folder),
+    // The second script is large, so the other downloads do not wait for it.
+    createPyodideModule: async (/** @type {unknown} */ settings) => (await module).default(settings),
+    fsInit: (/** @type {Files} */ files, /** @type {{ sitePackages: string }} */ { sitePackages }) =>
+      files.writeFile(`${sitePackages}/sitecustomize.py`, SITE_CUSTOMIZE),
+  });
   pyodide.unpackArchive(await archive, "zip", { extractDir: "/program" });
   const site = pyodide.runPython(START);
   const toBytes = pyodide.runPython("lambda buffer: buffer.to_bytes()");
