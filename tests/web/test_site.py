@@ -26,14 +26,16 @@ class Mine(Agent):
 def test_the_command_writes_a_site_and_overwrites_only_with_force(run, write, tmp_path):
     other = write("public/CNAME", "mine")
     rules = write("own.py", "# coding: cp1251\r\n# дым\r\n".encode("cp1251"))
-    assert run("site", "public", "--rules", rules).status == 0
+    ran = run("site", "public", "--rules", rules)
+    assert ran.status == 0 and "error in its rules" in ran.err and "no rules found" in ran.err
     settings = json.loads((tmp_path / "public/site.json").read_text())
     text = "# coding: utf-8\n# дым\n"
     assert settings["rules"] == {"name": "own.py", "text": text, "inUse": True}
     pinned = json.loads((ROOT / "package.json").read_text())["devDependencies"]["pyodide"]
     assert settings["pyodide"] == f"https://cdn.jsdelivr.net/pyodide/v{pinned}/full/"
     names = zipfile.ZipFile(tmp_path / "public/python.zip").namelist()
-    assert "testcases/1-subset.mine" in names and not any(n.endswith(".pyc") for n in names)
+    assert "testcases/1-subset.mine" in names
+    assert not any(n.endswith((".pyc", ".npz")) for n in names)
     assert any(name.startswith("experta-") and "LICENSE" in name for name in names)
 
     again = run("site", "public")
@@ -47,6 +49,8 @@ def test_the_command_writes_a_site_and_overwrites_only_with_force(run, write, tm
         (["--rules", CLP], "minesweeper serve --rules"),
         (["--rules", "missing.py"], "missing.py: no such file"),
         (["--pyodide", "."], "npm install pyodide@"),
+        (["--pyodide", ""], "npm install pyodide@"),
+        (["--rules", ""], "end in .py"),
     ],
 )
 def test_a_bad_input_is_one_line_and_nothing_is_written(run, tmp_path, flags, said):
@@ -66,9 +70,9 @@ def open_editor(bench):
     return bench.page.get_by_label("Your rules, in Python")
 
 
-def test_a_rule_is_typed_fires_loops_is_stopped_and_all_is_there_after_a_reload(visitor, site):
-    bench, page = visitor, visitor.page
-    bench.go(site)
+def test_a_rule_is_typed_fires_loops_is_stopped_and_all_is_there_after_a_reload(site_bench):
+    """Stop ends the real worker, so all that follows it is in a Python that has started anew."""
+    bench, page = site_bench, site_bench.page
     bench.case("1-subset")
     editor = open_editor(bench)
     assert "class MyRules" in editor.input_value()
@@ -117,6 +121,7 @@ def test_errors_and_why_not_are_shown_at_their_lines(site_bench):
     use(RULES.format(1, "def ("))
     assert faults() == ([8], "syntax error: invalid syntax")
     assert "The built-in rules are still in use" in bench.text(".code-notes")
+    assert "These rules have an error" in bench.text(".code")
     use(RULES.format(1, "1 / 0  # <b>"))
     expect(page.locator(".code-copy .comment")).to_have_text("# <b>")
     assert faults() == ([], "")
@@ -134,6 +139,10 @@ def test_errors_and_why_not_are_shown_at_their_lines(site_bench):
     expect(editor).to_have_value("x = 1\n")
     bench.press("Put it back")
     assert editor.input_value() == RULES.format(7, "pass")
+    bench.press("Open")
+    file = {"name": "chosen.py", "mimeType": "text/x-python", "buffer": b"x = 2"}
+    page.get_by_label("A file").set_input_files(file)
+    expect(editor).to_have_value("x = 2")
     bench.press("Use the built-in rules")
     bench.press("Step")
     assert bench.text("#card-title") == "1. subset-safe"
@@ -159,11 +168,11 @@ def test_pyodide_comes_from_another_host_and_its_absence_is_told(
     copy = shutil.copytree(PYODIDE, tmp_path / "mirror")
     wasm = (copy / "pyodide.asm.wasm").rename(tmp_path / "pyodide.asm.wasm")
     rules = write("own.py", RULES.format(1, "print('given')"))
-    with hosting(copy) as mirror, hosting(tmp_path / "public") as address:
+    with hosting(copy) as mirror, hosting(tmp_path) as address:
         monkeypatch.setattr(build, "PYODIDE_ADDRESS", mirror)
         build.write_site(str(tmp_path / "public"), str(rules), None, force=False)
         bench = visitor
-        bench.page.goto(address)
+        bench.page.goto(f"{address}public/")
         expect(bench.page.locator("#alert")).to_contain_text("wasm could not be downloaded")
         wasm.rename(copy / wasm.name)
         bench.page.reload()
@@ -204,12 +213,16 @@ def test_a_link_opens_the_position_and_explains_the_square(bench):
     bench.reload()
     assert bench.text("#name") == "1-subset.mine"
     part = "https://example.org/site/#size=2x3&cut=left&board=H%3FF/1~2"
-    bench.send("paste", None, part)
+    bench.press("Open")
+    bench.page.get_by_label("or a link to one").fill(part.replace("=", "%3D").replace("&", "&amp;"))
+    bench.press("Open board")
     assert link_of(bench).partition("#")[2] == part.partition("#")[2]
 
     for damaged, cause in [
         (link.rpartition("/")[0], "copied the whole link"),
         ("#size=1x2&square=1,0&board=1H", "(1, 0) is not on its board"),
+        ("#size=1x2&square=0,0&board=1H", "(0, 0) is not hidden"),
+        ("#board=1H&size=1x2&mnes=1", 'unknown part, "mnes"'),
         ("#size=1x2&mines=-1&board=1H", '"mines" is damaged'),
         ("#size=1x2&board=3H", "(0, 0)"),
     ]:

@@ -40,10 +40,10 @@ _NOTICE = """<p id="no-host">If this page stays empty, check that it comes from 
 
 def write_site(folder: str, rules: str | None, pyodide: str | None, force: bool) -> int:
     """Write the site, and return its size in bytes. Nothing is written if an input is bad."""
-    files = dict(_pyodide_files(pyodide)) if pyodide else {}
-    name, text = _rule_file(rules or str(_SKELETON))
+    files = dict(_pyodide_files(pyodide)) if pyodide is not None else {}
+    name, text = _rule_file(str(_SKELETON) if rules is None else rules)
     files["python.zip"] = _python_zip()
-    address, suffix = ("pyodide/", ".js") if pyodide else (PYODIDE_ADDRESS, ".mjs")
+    address, suffix = (PYODIDE_ADDRESS, ".mjs") if pyodide is None else ("pyodide/", ".js")
     settings = {
         "pyodide": address,
         "scripts": [address + script + suffix for script in _PYODIDE_SCRIPTS],

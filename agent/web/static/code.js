@@ -3,10 +3,11 @@
 
 import * as api from "./api.js";
 import { CodeArea } from "./code.area.js";
-import { announce, button, download, element, on, recall, remember, showError, withFullStop } from "./dom.js";
+import { $, announce, button, download, element, on, recall, remember, showError, withFullStop } from "./dom.js";
 import * as game from "./game.js";
 import * as panels from "./panels.js";
 import { ruleVersion } from "./server.js";
+import { takeOver } from "./share.js";
 import { getSettings, highlight, rulesInUse, storageKey } from "./site.js";
 
 /** @import { LineNote } from "./code.area.js" */
@@ -100,6 +101,14 @@ async function openFile(file) {
   replaceText(text);
 }
 
+/** @type {(event: Event, holder: { files: FileList | null } | null) => void} */
+function takeRuleFile(event, holder) {
+  const file = holder?.files?.[0];
+  if (!file || !/\.(py|clp)$/i.test(file.name)) return;
+  takeOver(event);
+  openFile(file).catch(showError);
+}
+
 /**
  * Return a finding for a message. It has a note if it starts with a line of the user's file.
  * @type {(text: string, source: string | null, advice?: string) => Finding}
@@ -121,8 +130,8 @@ async function whyNot() {
   const chosen = ruleChoice.value;
   ruleChoice.replaceChildren(new Option("Choose a rule", ""), ...own.map((rule) => new Option(rule)));
   ruleChoice.value = own.includes(chosen) ? chosen : "";
-  ruleLabel.hidden = !own.length;
-  if (!ruleChoice.value) return null;
+  ruleLabel.hidden = !own.length || Boolean(game.state.ruleError); // The answer would be about the earlier text.
+  if (ruleLabel.hidden || !ruleChoice.value) return null;
   const answer = await api.get("debug-why-not", { rule: chosen }).catch(() => {
     ruleChoice.value = ""; // The error is shown as `failure`. Asking again would repeat it, or hang again.
   });
@@ -155,9 +164,10 @@ function showFindings() {
 function showStatus() {
   const inUse = rulesInUse();
   builtInButton.hidden = inUse === null;
-  if (inUse === null) status.textContent = "The built-in rules are in use.";
-  else if (inUse !== area.text) status.textContent = "Your latest changes are not in use yet.";
-  else status.textContent = game.state.ruleError ? "These rules have an error." : "These rules are in use.";
+  if (game.state.ruleError && (sent ?? inUse) === area.text) status.textContent = "These rules have an error.";
+  else if (inUse === null) status.textContent = "The built-in rules are in use.";
+  else if (inUse !== area.text) status.textContent = "Your changes are not in use yet.";
+  else status.textContent = "These rules are in use.";
 }
 
 async function draw() {
@@ -210,6 +220,7 @@ async function watchFile() {
 function setUpEditor() {
   area.input.addEventListener("input", () => {
     remember(DRAFT, area.text, localStorage);
+    if (!(DRAFT in localStorage)) announce("The browser has no room to keep this text. Press Download to keep it.");
     showStatus();
   });
   area.input.addEventListener("keydown", (event) => {
@@ -225,15 +236,13 @@ function setUpEditor() {
     for (const file of picker.files ?? []) openFile(file).catch(showError);
     picker.value = "";
   };
-  // This hears a drop first, so that a rule file is not read as a board.
-  const takeRuleFile = (/** @type {DragEvent} */ event) => {
-    const file = event.dataTransfer?.files[0];
-    if (!file || !/\.(py|clp)$/i.test(file.name)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    openFile(file).catch(showError);
-  };
-  addEventListener("drop", takeRuleFile, { capture: true });
+  // These listeners come first, so that a rule file is not read as a board.
+  const first = { capture: true };
+  addEventListener("drop", (event) => takeRuleFile(event, event.dataTransfer), first);
+  addEventListener("paste", (event) => takeRuleFile(event, event.clipboardData), first);
+  $("open-dialog").addEventListener("change", (event) => {
+    if (event.target instanceof HTMLInputElement) takeRuleFile(event, event.target);
+  });
   api.listenForRefusals(({ message, rule }) => {
     const finding = findingOf(message, rulesInUse());
     if (!rule && !finding.notes.length) return;

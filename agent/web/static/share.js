@@ -3,7 +3,7 @@
 // #size=2x4&mines=2&square=0,1&board=HHHH/1111
 
 import * as api from "./api.js";
-import { $, announce, button, element, isEditing, messageOf, showError } from "./dom.js";
+import { $, announce, button, element, find, isEditing, messageOf, showError } from "./dom.js";
 import * as editor from "./editor.js";
 import * as game from "./game.js";
 import * as screens from "./screens.js";
@@ -11,7 +11,9 @@ import * as stage from "./stage.js";
 
 /** @import { Draft, Edge, Square } from "./replies.js" */
 
-const LINK = /^\S*#(size=\S*)$/;
+const LINK = /^\S*#((?:size|mines|cut|square|board)(?:=|%3D)\S*)$/i;
+const PARTS = ["size", "mines", "cut", "square", "board"];
+const CLOSED = /[HF?]/; // Only such a square can be in question.
 const NAME = "Shared position";
 
 const field = Object.assign(element("input"), { readOnly: true, onfocus: () => field.select() });
@@ -43,7 +45,8 @@ function linkTo({ lines, mines, cut }, square) {
 
 /** @type {(fragment: string) => { draft: Draft, square: Square | null }} */
 function readLink(fragment) {
-  const parts = new URLSearchParams(fragment);
+  // Some mail and chat programs escape the signs in a link.
+  const parts = new URLSearchParams(fragment.replace(/%3D/gi, "=").replace(/&amp;|%26/g, "&"));
   /** @type {(name: string, form: RegExp) => string} */
   const part = (name, form) => {
     const value = parts.get(name) ?? "";
@@ -57,6 +60,8 @@ function readLink(fragment) {
   if (lines.length !== rows || lines.some((line) => line.length !== cols)) {
     throw new Error("a part of its board is missing. Check that you copied the whole link");
   }
+  const unknown = [...parts.keys()].find((name) => !PARTS.includes(name));
+  if (unknown !== undefined) throw new Error(`it has an unknown part, "${unknown}"`);
   const mines = part("mines", /^\d{0,9}$/);
   const cut = /** @type {Edge[]} */ (
     part("cut", /^[a-z,]*$/)
@@ -67,6 +72,7 @@ function readLink(fragment) {
     .split(",")
     .map(Number);
   if (row >= rows || col >= cols) throw new Error(`its square (${row}, ${col}) is not on its board`);
+  if (col !== undefined && !CLOSED.test(lines[row][col])) throw new Error(`its square (${row}, ${col}) is not hidden`);
   return {
     draft: { kind: "position", name: NAME, comment: "", lines, mines: mines ? Number(mines) : null, cut, start: null },
     square: col === undefined ? null : row * cols + col,
@@ -74,11 +80,12 @@ function readLink(fragment) {
 }
 
 async function share() {
-  const square = stage.squareInQuestion();
+  const asked = stage.squareInQuestion();
   const draft = isEditing() ? editor.currentDraft() : (await api.get("draft")).draft;
   if (draft.kind !== "position") {
     return announce("A link cannot hold hidden mines. Press Use this board and share its position, or press Save.");
   }
+  const square = asked !== null && CLOSED.test(draft.lines.join("")[asked]) ? asked : null;
   field.value = linkTo(draft, square);
   about.textContent = [
     `The link holds this position${square === null ? "" : " and the square in question"}, but not the hidden mines.`,
@@ -116,20 +123,36 @@ export async function openLink() {
 }
 
 /**
- * Open a link that is pasted on the page or into the Open dialog, before it can be read as a board.
- * @param {ClipboardEvent} event
+ * If the text is a link, open it before the event's other listeners can read it as a board.
+ * @type {(event: Event, text?: string) => void}
  */
+function takeLink(event, text = "") {
+  const fragment = text.trim().match(LINK)?.[1];
+  if (!fragment) return;
+  takeOver(event);
+  open(fragment);
+}
+
+/** @param {ClipboardEvent} event */
 function takePastedLink(event) {
-  const fragment = event.clipboardData?.getData("text").trim().match(LINK)?.[1];
   const isOtherText = event.target instanceof Element && event.target.matches("textarea:not(#open-dialog *)");
-  if (!fragment || isOtherText) return;
+  if (!isOtherText) takeLink(event, event.clipboardData?.getData("text"));
+}
+
+/**
+ * Keep an event from the page's usual handlers, and close any dialog, which would hide the result.
+ * @param {Event} event
+ */
+export function takeOver(event) {
   event.preventDefault();
   event.stopPropagation();
   for (const each of document.querySelectorAll("dialog")) each.close();
-  open(fragment);
 }
 
 $("share").hidden = false;
 $("share").onclick = () => share().catch(showError);
 addEventListener("hashchange", () => game.state && openLink());
 addEventListener("paste", takePastedLink, { capture: true });
+// A phone's keyboard can enter a copied link without a paste event.
+const typed = find("#open-dialog textarea", HTMLTextAreaElement);
+$("open-dialog").addEventListener("submit", (event) => takeLink(event, typed.value), { capture: true });
