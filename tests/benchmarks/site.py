@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from agent.web.site.build import write_site
@@ -16,8 +17,10 @@ from tests.web.bench import Bench
 from tests.web.sites import ONLY_LOOPBACK, PYODIDE, hosting
 
 VISITS, STEPS = 3, 200
+# The time from the request for the page until it has a board and is ready for a move.
 TIME_BOARD = """async () => {
-  while (!document.querySelector("[role=gridcell]")) await new Promise((r) => setTimeout(r, 20));
+  const ready = "body[aria-busy=false] [role=gridcell]";
+  while (!document.querySelector(ready)) await new Promise((r) => setTimeout(r, 20));
   return performance.now();
 }"""
 # The time from pressing Step until the page has drawn the firing and its list, and is idle.
@@ -37,6 +40,11 @@ TIME_STEPS = """async (steps) => {
 }"""
 
 
+def processor_time():
+    """The seconds that the browser's running processes have used, on all cores."""
+    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+
+
 def main():
     with TemporaryDirectory() as folder, hosting(folder) as address, sync_playwright() as tools:
         size = write_site(folder, None, str(PYODIDE), force=False)
@@ -47,8 +55,10 @@ def main():
         browser = tools.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK])
         for _ in range(VISITS):
             page = browser.new_page()  # Each page has an empty cache.
+            before = processor_time()
             page.goto(address)
-            print(f"First board: {page.evaluate(TIME_BOARD) / 1000:.1f} s")
+            seconds, used = page.evaluate(TIME_BOARD) / 1000, processor_time() - before
+            print(f"First board: {seconds:.1f} s, with {used:.1f} s of processor time")
         Bench(page).rest()
         Bench(page).case("expert-1")
         times = sorted(page.evaluate(TIME_STEPS, STEPS))

@@ -52,6 +52,6 @@ class _Handler(SimpleHTTPRequestHandler):
 def hosting(folder):
     """Serves a folder on loopback, and gives its address."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()

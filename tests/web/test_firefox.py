@@ -6,19 +6,27 @@ import socket
 import pytest
 
 from agent import load
+from tests.web.conftest import lacking
 
 marionette = pytest.importorskip("marionette_driver.marionette")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 KEYS = str.maketrans("\t\n", "\ue004\ue007")  # Tab and Enter, as WebDriver sends them
+PREFS = {
+    "network.dns.disabled": True,  # The browser can reach no other host.
+    # The rest only save time: no spare process, no animation and no second compiler.
+    "dom.ipc.processPrelaunch.enabled": False,
+    "layout.frame_rate": 10,
+    "javascript.options.wasm_optimizingjit": False,
+}
 
 
 @pytest.fixture
 def firefox(tmp_path):
     if not FIREFOX:
-        pytest.skip("no Firefox: install firefox-esr")
+        lacking("no Firefox: install firefox-esr")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    prefs = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
+    prefs = {**PREFS, "browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
     options = {"prefs": prefs, "headless": True, "workspace": str(tmp_path), "port": port}
     firefox = marionette.Marionette(bin=FIREFOX, gecko_log=str(tmp_path / "log"), **options)
     firefox.start_session()
