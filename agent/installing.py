@@ -25,7 +25,9 @@ def install_command(extra: str, again: bool = False) -> str:
     """
     home = Path(sys.prefix)
     if (home / "pipx_metadata.json").exists() and home.parent.name == "venvs":
-        start, force = ["pipx", "inject", home.name], "--force"
+        # `pipx inject --force` would leave the libraries' own dependencies as they are.
+        start = ["pipx", "runpip", home.name, "install"] if again else ["pipx", "inject", home.name]
+        force = "--force-reinstall"
     elif find_spec("pip"):
         start, force = [sys.executable, "-m", "pip", "install"], "--force-reinstall"
     else:  # uv makes its environments without pip.

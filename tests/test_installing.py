@@ -45,7 +45,7 @@ def test_pipx_and_uv_get_their_own_commands(advice, write, monkeypatch):
     assert "which is not installed. To install it, run: uv pip install --python " in advice()
     monkeypatch.setattr(sys, "prefix", write("venvs/mines/pipx_metadata.json", "{}").parent)
     assert "run: pipx inject mines " in advice()
-    assert "run: pipx inject mines --force " in advice("1 / 0")
+    assert "run: pipx runpip mines install --force-reinstall " in advice("1 / 0")
 
 
 def test_a_checkout_that_was_never_installed_is_named(monkeypatch):
