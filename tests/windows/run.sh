@@ -43,4 +43,4 @@ if [ pyproject.toml -nt "$packages/checkout.pth" ]; then
   echo ../../../.. >"$packages/checkout.pth"
 fi
 
-windows "$home/venv/Scripts/python.exe" -m pytest -ra -p tests.windows.no_browser --timeout 300 "$@"
+windows "$home/venv/Scripts/python.exe" -m pytest -ra -p tests.windows.wine --timeout 300 "$@"
