@@ -107,7 +107,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_games(run, tmp_path):
     from distributed import Client, LocalCluster
 
     out = tmp_path / "cluster.jsonl"
-    with LocalCluster(0, host="127.0.0.1", dashboard_address=None, processes=True) as cluster:
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
         address = cluster.scheduler_address
         options = "--no-nanny", "--nthreads=2", "--no-dashboard", "--host=127.0.0.1"
         workers = [start("distributed.cli.dask_worker", address, *options) for _ in range(2)]
