@@ -55,6 +55,8 @@ def play_on_cluster(
     with _connected(distributed, address) as client:
         if not client.nthreads():
             start = f"minesweeper-dask worker {address}"
+            if "127.0.0.1" in address or "localhost" in address:
+                start += " --host 127.0.0.1"  # Otherwise it takes code from the whole network.
             print(f"Waiting for a worker. To start one, run: {start}", file=sys.stderr)
         futures = (client.submit(_play, CODE, trial, batch, pure=False) for batch in batches)
         try:
