@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -62,6 +64,12 @@ def test_a_bad_input_is_one_line_and_nothing_is_written(run, tmp_path, flags, sa
 @pytest.mark.parametrize("text", [RULES, "", "\n\n'''open\n\tx", "def f(:\n\n# é😀\x0c"])
 def test_the_coloured_lines_are_the_lines_of_the_text(text):
     assert ["".join(part for _, part in line) for line in highlighted(text)] == text.split("\n")
+
+
+def test_the_browser_need_not_compile_large_libraries_for_the_first_board():
+    code = "import sys, agent.web.site.runtime as r; r.boards.choices(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "experta" in loaded and not {"charset_normalizer", "pygments"} & set(loaded)
 
 
 def open_editor(bench):

@@ -81,8 +81,8 @@ def _pyodide_files(folder: str) -> Iterator[tuple[str, bytes]]:
     for name in (*(f"{script}.mjs" for script in _PYODIDE_SCRIPTS), *_PYODIDE_DATA):
         if not Path(folder, name).is_file():
             raise BadInput(
-                f"{folder} is not a Pyodide folder, because it has no {name}. Run `npm install "
-                f"pyodide@{PYODIDE_VERSION}`, and then use --pyodide node_modules/pyodide"
+                f"{Path(folder)} is not a Pyodide folder, because it has no {name}. Run `npm "
+                f"install pyodide@{PYODIDE_VERSION}`, and then use --pyodide node_modules/pyodide"
             )
         yield f"pyodide/{name.replace('.mjs', '.js')}", Path(folder, name).read_bytes()
 

@@ -119,6 +119,7 @@ class Site:
         """Open the tab that was kept, or a new one. `file` is the name of the rule file."""
         self._file, self._rules = file, rules
         tell_page(opening=True)
+        tell_page(doing=f"Loading {file}")
         rulebook = Rulebook(self._saved(rules), "indexed", DEFAULT_BUDGET, False, _InlineWork)
         tab = _unpacked(kept, rulebook) if kept else None
         self._tab = tab or Tab.dealt(rulebook)

@@ -105,7 +105,10 @@ function end(cause) {
   worker.terminate();
   worker.onmessage = null;
   [started, job] = [undefined, { ...NO_JOB }];
-  if (phase === "loading rules") keep({ ...kept, rules: null }); // Otherwise they would hang at every start.
+  if (phase === "loading rules") {
+    keep({ ...kept, rules: null }); // Otherwise they would hang at every start.
+    announce("The rules did not finish loading, so the built-in rules are in use. Mend them under Rules, in Code.");
+  }
   const text = rule ? `Rule ${rule} did not finish. ${cause}.` : `${cause}.`;
   for (const { resolve } of calls.splice(0)) resolve(Response.json({ text, rule, printed }, { status: 400 }));
 }
