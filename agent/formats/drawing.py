@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from html import unescape
-from itertools import compress, islice, pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from typing import NamedTuple
 
 from agent.errors import BadInput, Note
@@ -18,6 +18,9 @@ from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 
 _HEADER = re.compile(r"^ *\d{1,6}(?: +\d{1,6})*(?: \.\.\.)? *\n *\d{1,6} [ \[>]", re.MULTILINE)
 _LABELLED = re.compile(r"(\d{1,6})( [ \[>].*)")
+_ROW_OR_BORDER = re.compile(r"\d{1,6}[ |].*|[-+| ]+|\.\.\.")
+# The line under a proof is its key. A count of mines may have no key, and then it is the caption.
+_UNDER_PROOF = re.compile(r"A is the \d at \(|a: \w|\S+ mines? (?:is|are) left\b.*, so ")
 _CELL = re.compile(r"\[[^\s\]]\]|>?\d\d?%|>?[^\s\d\[\]]|[1-8](?!\d)")
 _TITLE = re.compile(r"(\d{1,6}) x (\d{1,6}), (?:(\d[\d,]{0,8}) mines?\b|no total)(.*)")
 _STATUS = {".": 0, "F": FLAGGED_MINE, "~": BLANK, **{str(n): n for n in range(1, 9)}}
@@ -35,14 +38,25 @@ class Drawing(NamedTuple):
 
 
 def _drawings(file: TextFile) -> Iterator[Drawing | None]:
-    """Yield each labelled table of the file, or None for one that this program did not draw."""
-    end = 0
+    """Yield each labelled table of the file, or None for one that this program did not draw.
+
+    The drawing of a proof is left out. It shows only the squares near the proof, under its letters.
+    """
+
+    def below(header: TextLine, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        texts = (file.raw[number].strip() for number in range(header.number, len(file.raw)))
+        return filter(None, takewhile(bool, map(pattern.fullmatch, texts)))
+
+    end = past_borders = 0
     for header in file.matching(_HEADER):
         if header.number > end:  # inside a drawing, a row of numbers looks like a header
-            texts = map(str.strip, islice(file.raw, header.number, None))
-            lines = list(takewhile(bool, map(_LABELLED.fullmatch, texts)))
+            if header.number > past_borders:
+                past_borders = header.number + len(list(below(header, _ROW_OR_BORDER)))
+            if any(map(_UNDER_PROOF.match, file.raw[past_borders : past_borders + 1])):
+                continue
+            lines = list(below(header, _LABELLED))
             end = header.number + len(lines)
-            yield _drawing(header, [line for line in lines if line])
+            yield _drawing(header, lines)
 
 
 def _drawing(header: TextLine, lines: list[re.Match[str]]) -> Drawing | None:

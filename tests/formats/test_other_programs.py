@@ -8,7 +8,7 @@ from agent.formats.reading import parse, read
 from agent.formats.registry import ReadOptions
 from agent.formats.writing import encode, warnings
 from agent.views.terminal import draw, draw_odds
-from tests.support.fields import case, case_path, field, small_field
+from tests.support.fields import ROOT, case, case_path, field, small_field
 
 BOARDS = Path(__file__).parent / "boards"
 ID = "9x9:4,4,mb071b49fbd1cb6a0d5868"
@@ -175,7 +175,13 @@ def test_what_the_commands_print_is_read_back(run, write):
     assert load("a.svg") == position
     steps = load_all(write("steps.txt", run("solve", case_path(5), "--explain").out), mines=2)
     end = load(write("end.json", run("solve", case_path(5), "--json").out))
-    assert (steps[0], steps[-1]) == (position, end) and len(steps) > 2
+    assert steps[-1] == end and len(steps) == 3  # The first firing is drawn as a proof.
+    assert steps[0].to_rows() == ["111", "2HH", "F21"]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("testcases/*.mine")), ids=lambda path: path.stem)
+def test_a_drawn_proof_is_not_read_as_a_second_board(path, run, write):
+    assert load(write("odds.txt", run("analyse", path).out)) == Session(load(path)).position
 
 
 @pytest.mark.parametrize(
