@@ -2,6 +2,8 @@
 # `make lint` also needs Node.js and npm. Without them, `make test` skips the tests of the site.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, which would each compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 NODE_PACKAGES := node_modules/.package-lock.json
 IF_NPM := $(if $(shell command -v npm),$(NODE_PACKAGES))
 
