@@ -3,9 +3,8 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
-from tests.support.fields import CLP
+from tests.support.fields import CLP, STUDENTS
 
 JESS_HELPERS = """
 (deffunction flagAllSurroundingUnknowns ($?ids) (foreach ?id ?ids (flag-square ?id)))
@@ -61,7 +60,7 @@ def jess_before(rule):
 
 
 def rule_file(name):
-    return Path(__file__).with_name("files").joinpath(f"{name}.txt").read_text()
+    return (STUDENTS / name).read_text()
 
 
 def zipped(files):

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 import agent
-from tests.support.fields import ROOT, case
+from tests.support.fields import STUDENTS, case
 
 
 def test_a_board_is_drawn_without_its_mines():
@@ -13,7 +13,7 @@ def test_a_board_is_drawn_without_its_mines():
 
 
 def test_a_game_shows_each_proof_after_the_facts_that_led_to_it():
-    result = agent.solve(case(1), rules=ROOT / "tests/debug/files/own-sets.py")
+    result = agent.solve(case(1), rules=STUDENTS / "own-sets.py")
     html = result._repr_html_()
     assert html.index("(MineSet (owner") < html.index("subset:") < html.index("Solved.")
     assert html.count("<svg") == len(result.moves) + 1

@@ -17,12 +17,12 @@ from nbclient import NotebookClient
 
 from agent.course.wheel import zipped
 from tests.check.students import JESS_HELPERS
-from tests.support.fields import CLP, ROOT
+from tests.support.fields import CLP, ROOT, STUDENTS
 
 LAST_RESORT = "(defrule last (declare (salience -1000)) (Remaining) => (try-all-combinations))"
 SOLUTIONS = {
     "clp": JESS_HELPERS + CLP.read_text().partition("; ---- Chains")[0] + LAST_RESORT,
-    "py": (ROOT / "tests/course/files/three-rules.py").read_text(),
+    "py": (STUDENTS / "three-rules.py").read_text(),
 }
 # Every Python that a test starts runs this first, so that `check` plays fewer fields of its own.
 SHORTER_CHECK = """

@@ -14,10 +14,10 @@ from agent.engine.loader import compile_rules, load_rules
 from agent.game.facts import fact_text, squares_in
 from agent.web.server import create_app
 from agent.web.workbench import Workbench
-from tests.support.fields import ROOT, case
+from tests.support.fields import ROOT, STUDENTS, case
 
 FILES = Path(__file__).with_name("files")
-OWN_SETS = pytest.mark.parametrize("rules", [FILES / "own-sets.py", FILES / "own-sets.clp"])
+OWN_SETS = pytest.mark.parametrize("rules", [STUDENTS / "own-sets.py", STUDENTS / "own-sets.clp"])
 
 
 @OWN_SETS

@@ -8,6 +8,7 @@ from agent.formats.reading import parse
 from tests.support.brute import around
 
 ROOT = Path(__file__).parents[2]
+STUDENTS = ROOT / "tests" / "support" / "files"  # rule files as students write them
 CLP = ROOT / "rules" / "minesweeper.clp"
 
 
