@@ -111,7 +111,11 @@ def _grouped(reasons: Iterable[tuple[Square, Reason]]) -> list[tuple[Reason, lis
 
 
 def _words(reason: Reason) -> str:
-    return f"{reason.why} This {resting_on(reason.assumes)}." if reason.assumes else reason.why
+    return f"{reason.why} {_caution(reason)}".rstrip()
+
+
+def _caution(reason: Reason) -> str:
+    return f"This {resting_on(reason.assumes)}." if reason.assumes else ""
 
 
 def _explained(question: Question, square: int) -> Json:
@@ -121,7 +125,8 @@ def _explained(question: Question, square: int) -> Json:
     if reasons := [reason for reason, _ in _grouped(analysis.explain(*place).items())]:
         return {
             "title": f"{place} is {'a mine' if reasons[-1].mine else 'safe'}",
-            "why": " ".join([*(each.why for each in reasons[:-1]), _words(reasons[-1])]),
+            "why": " ".join(each.why for each in reasons),
+            "caution": _caution(reasons[-1]),
             "proofs": [proof_state(reason.proof, grid) for reason in reasons],
         }
     if square in analysis.flags.proven:

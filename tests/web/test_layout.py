@@ -69,7 +69,9 @@ def visit_every_screen(bench):
 def test_on_a_laptop_an_expert_board_fits_with_its_picture(bench):
     page = bench.page
     page.set_viewport_size({"width": 1280, "height": 800})
+    bench.press("Open")
     send(bench, window(case("expert-1").position.to_rows()))
+    assert page.get_by_role("dialog").count() == 0
     assert page.locator(".picture > svg").bounding_box()["height"] > 200
     assert [page.eval_on_selector(each, OVERFLOW) for each in ("html", "#board")] == [[0, 0]] * 2
 

@@ -141,6 +141,14 @@ def test_advice_puts_a_wrong_flag_first_and_compares_two_guesses(bench):
     bench.click(5)
     assert page.locator(".compare tr:first-child th").all_inner_texts() == ["(1, 1)", best]
 
+    # A drawn proof names the flags that it trusts.
+    bench.send("paste", None, "3x1x1\nF1H")
+    bench.press("Odds", "tab")
+    page.check("#trust")
+    bench.press("Draw the proof")
+    assert title.inner_text() == "(0, 2) is safe" and "flag at (0, 0)" in bench.text("#card")
+    page.uncheck("#trust")
+
     # A hint at a stall stays, though the engine is on.
     bench.press("Odds")
     bench.send("paste", None, "2x2x1\nm1\nH1")

@@ -105,6 +105,10 @@ def test_the_engine_runs_and_its_facts_agenda_and_rules_are_live(bench):
     page.wait_for_timeout(200)
     assert bench.board() == paused and "H" in paused
     bench.run("Slow")
+    bench.press("Save")  # The position stays as it is behind a dialog.
+    assert page.get_attribute("#engine", "aria-checked") == "false"
+    bench.keys("Escape")
+    bench.run("Slow")
     bench.case("6-combinations")
     expect(page.get_by_role("switch")).not_to_be_checked()
 

@@ -323,7 +323,8 @@ function currentScene() {
   const report = oddsComeFirst && odds ? null : (extra ?? reportScene());
   if (odds && !report && (oddsComeFirst || !state.firing)) {
     const lift = odds.warning && state.playable ? [liftButton(odds.wrong)] : [];
-    return { ...oddsScene(odds), buttons: [...lift, ["Show all reasons", () => emit("open-panel", "odds")]] };
+    const { buttons = [], ...scene } = oddsScene(odds);
+    return { ...scene, buttons: [...lift, ...buttons, ["All reasons", () => emit("open-panel", "odds")]] };
   }
   const scene = report ?? lastTurnScene() ?? startScene();
   if (!odds || state.doubt) return scene;
@@ -351,6 +352,7 @@ export function draw() {
   scene.buttons = [...(scene.buttons ?? []), ...extraButtons.map((make) => make()).filter((made) => made !== null)];
   stage.setView({ name, rows, cols, mines, cut, outcome, symbols: symbols(), odds, scene, handlers });
   for (const id of ["engine", "step", "combinations", "hint"]) $button(id).disabled = !playable || Boolean(outcome);
+  $button("odds").disabled = Boolean(outcome);
   $button("flagging").disabled = !playable;
   $button("undo").disabled = !state.canUndo;
   $button("redo").disabled = !state.canRedo;

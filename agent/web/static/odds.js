@@ -71,11 +71,14 @@ export const headline = ({ best }) => (best === null ? "Odds" : `Best move: ${bo
 
 /**
  * Return the scene for the best move. If a flag is wrong, the scene shows that instead.
- * @type {(odds: Odds) => Scene}
+ * @type {(odds: ShownOdds) => Scene}
  */
 export function oddsScene(odds) {
-  if (!odds.warning) return { title: headline(odds), text: odds.why, note: odds.summary };
-  return { title: `Wrong flag: ${board.place(odds.wrong[0])}`, tone: "ask", text: odds.warning, note: odds.summary };
+  const { best, warning, summary: note } = odds;
+  if (warning) return { title: `Wrong flag: ${board.place(odds.wrong[0])}`, tone: "ask", text: warning, note };
+  const scene = { title: headline(odds), text: odds.why, note };
+  if (best === null || odds.risks[best] !== 0) return scene;
+  return { ...scene, buttons: [["Draw the proof", () => explainSquare(odds, best)]] };
 }
 
 /**
@@ -94,7 +97,7 @@ function comparison([[, ...places], ...rows]) {
 /** @type {(odds: ShownOdds, square: Square, extra?: Scene) => Promise<void>} */
 export async function explainSquare(odds, square, extra = {}) {
   try {
-    const { title, why, proofs, verdict = "", rival, table } = await odds.explain(square);
+    const { title, why, caution, proofs, verdict = "", rival, table } = await odds.explain(square);
     if (!stage.hasOdds()) return; // The user has gone on to another position.
     /** @type {Mark[]} */
     const marks = [
@@ -102,7 +105,7 @@ export async function explainSquare(odds, square, extra = {}) {
       ["best", rival == null || rival === square ? [] : [rival]],
     ];
     const body = table ? [comparison(table)] : [];
-    stage.show({ title, tone: TONES[verdict], text: why, body, proofs, marks, square, ...extra });
+    stage.show({ title, tone: TONES[verdict], lead: caution, text: why, body, proofs, marks, square, ...extra });
     if (!stage.isShowingProof()) board.scrollTo([square, rival ?? square]);
   } catch (error) {
     showError(error);

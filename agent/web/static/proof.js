@@ -1,7 +1,7 @@
 // Draws proofs: boxes and letters over the board, and captions whose letters light their squares.
 
 import * as board from "./board.js";
-import { element, prose, svg } from "./dom.js";
+import { count, element, prose, svg } from "./dom.js";
 
 /** @import { Look, Mark } from "./board.js" */
 /** @import { Proof } from "./replies.js" */
@@ -9,6 +9,7 @@ import { element, prose, svg } from "./dom.js";
 
 const UNITS_IN_A_SQUARE = 32;
 const MOST_LISTED = 4; // More proofs than this would not fit on the card together.
+const MOST_LETTERS = 120; // In that list, a longer reason gives way to its conclusion.
 const MOST_SENTENCES = 2; // A longer caption is split into steps.
 
 const SAFE = { classes: "proved", label: "safe" };
@@ -44,10 +45,17 @@ function overview(proofs) {
     return { ...page, text: [...page.text, element("span", "proof-note", note)] };
   }
   const lines = proofs.map((proof, at) => {
-    const words = proof === main ? page.text : prose(proof.why);
+    const words = proof === main ? page.text : prose(briefly(proof));
     return element("span", proof === main ? "proof-line" : "proof-line proof-note", `Step ${at + 1}: `, ...words);
   });
   return { ...page, text: lines };
+}
+
+/** @param {Proof} proof */
+function briefly({ why, squares, mine }) {
+  if (why.length <= MOST_LETTERS || !squares.length) return why;
+  if (squares.length === 1) return `${board.place(squares[0])} is ${mine ? "a mine" : "safe"}.`;
+  return `${count(squares.length, "more square")} are ${mine ? "mines" : "safe"}.`;
 }
 
 /**

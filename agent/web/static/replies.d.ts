@@ -179,6 +179,8 @@ export interface Odds {
 }
 
 export interface Explanation {
+  /** Names the unproven flags that the proofs depend on. */
+  caution?: string;
   title: string;
   why: string;
   proofs: Proof[];
