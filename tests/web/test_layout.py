@@ -8,6 +8,7 @@ from tests.web.test_picture import send
 from tests.web.test_review import lost
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
+LONG_CHAIN = ROOT / "tests/proofs/boards/long-chain.mine"
 SERIOUS = """async (options) => (await axe.run(options)).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
   .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`))"""
@@ -110,9 +111,12 @@ def test_on_a_phone_the_proof_and_the_controls_share_the_first_screen(browser, a
         assert page.locator("#stage").bounding_box() == stage
 
         # The board gives way to a long caption.
-        page.select_option("#cases", "4-overlap.mine", force=True)
-        bench.press("Step")
+        bench.send("paste", None, LONG_CHAIN.read_text(encoding="utf-8"))
+        bench.press("Odds")
+        bench.click(13 * 30 + 4)
+        assert "Step 3: (13, 4) is safe." in bench.text("#card-text")
         assert all(page.eval_on_selector(each, UNCOVERED) for each in ("#card-text", "#walk-on"))
+        bench.press("Odds")
         controls = "button, select, summary, label, input:not([type=checkbox], [type=radio])"
         for screen in visit_every_screen(bench):
             assert page.eval_on_selector_all(controls, TOO_SMALL) == [], screen
