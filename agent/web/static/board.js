@@ -316,6 +316,10 @@ function handleClick(event, handler) {
 grid.onclick = (event) => handleClick(event, handlers.primary);
 grid.oncontextmenu = (event) => handleClick(event, handlers.secondary);
 grid.onauxclick = (event) => handleClick(event, event.button === 1 ? handlers.chord : undefined);
+// On Linux a middle click also pastes the text that was last selected, and the page would open it as a board.
+grid.onmouseup = (event) => {
+  if (event.button === 1) event.preventDefault();
+};
 grid.onmouseover = (event) => emit("point", squareOf(event));
 grid.onmouseleave = () => emit("point", null);
 
