@@ -218,6 +218,7 @@ def test_a_link_opens_the_position_and_explains_the_square(bench):
     assert (bench.text("#name"), bench.text("#card-title")) == ("Shared position", "(0, 4) is safe")
 
     bench.case("1-subset")
+    bench.click(4, "middle")  # On Linux this must not paste the link, which was selected last.
     bench.reload()
     assert bench.text("#name") == "1-subset.mine"
     part = "https://example.org/site/#size=2x3&cut=left&board=H%3FF/1~2"
