@@ -237,3 +237,5 @@ def test_a_link_opens_the_position_and_explains_the_square(bench):
     ]:
         bench.send("paste", None, damaged)
         assert cause in bench.text("#alert") and len(bench.labels()) == 6
+    bench.send("drop", None, link)
+    assert bench.labels() == labels

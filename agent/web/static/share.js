@@ -133,10 +133,10 @@ function takeLink(event, text = "") {
   open(fragment);
 }
 
-/** @param {ClipboardEvent} event */
-function takePastedLink(event) {
+/** @type {(event: Event, data: DataTransfer | null) => void} */
+function takeSentLink(event, data) {
   const isOtherText = event.target instanceof Element && event.target.matches("textarea:not(#open-dialog *)");
-  if (!isOtherText) takeLink(event, event.clipboardData?.getData("text"));
+  if (!isOtherText) takeLink(event, data?.getData("text"));
 }
 
 /**
@@ -152,7 +152,8 @@ export function takeOver(event) {
 $("share").hidden = false;
 $("share").onclick = () => share().catch(showError);
 addEventListener("hashchange", () => game.state && openLink());
-addEventListener("paste", takePastedLink, { capture: true });
+addEventListener("paste", (event) => takeSentLink(event, event.clipboardData), { capture: true });
+addEventListener("drop", (event) => takeSentLink(event, event.dataTransfer), { capture: true });
 // A phone's keyboard can enter a copied link without a paste event.
 const typed = find("#open-dialog textarea", HTMLTextAreaElement);
 $("open-dialog").addEventListener("submit", (event) => takeLink(event, typed.value), { capture: true });
