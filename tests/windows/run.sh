@@ -32,15 +32,17 @@ if [ ! -e "$home/venv/pyvenv.cfg" ]; then
 fi
 
 packages=$home/venv/Lib/site-packages
-if [ pyproject.toml -nt "$packages/checkout.pth" ]; then
+stamp=$packages/checkout.pth
+if [ pyproject.toml -nt "$stamp" ] || [ tests/windows/run.sh -nt "$stamp" ]; then
   rm -rf "$packages"
   # pip can install only wheels for another system, and frozendict 1.2 has none.
   .venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir "$home/wheels" frozendict==1.2
   .venv/bin/python -m pip install --quiet --no-compile --target "$packages" \
     --platform win_amd64 --python-version 3.11 --only-binary :all: --find-links "$home/wheels" \
-    '.[clips,dask,pictures,replays]' colorama hatchling hypothesis playwright pytest pytest-timeout
+    '.[clips,dask,pictures,replays]' colorama hatchling hypothesis ipykernel nbclient pip \
+    playwright pytest pytest-timeout
   rm -r "$packages"/{agent,rules,testcases}
-  echo ../../../.. >"$packages/checkout.pth"
+  echo ../../../.. >"$stamp"
 fi
 
 windows "$home/venv/Scripts/python.exe" -m pytest -ra -p tests.windows.wine --timeout 300 "$@"
