@@ -28,7 +28,7 @@ from agent.game.minefield import PRESETS, Size
 from agent.game.position import Square, check_size
 from rules.odds.counting import DEFAULT_BUDGET
 
-_FILE_NAMES = ("PATH", "FILE", "IN")  # what the help calls an argument that names a file
+_FILE_NAMES = ("PATH", "FILE", "IN", "RULES")  # what the help calls an argument that names a file
 
 
 class Parser(ArgumentParser):
