@@ -14,7 +14,7 @@ from agent.formats.picture.logic import HIDDEN, UNREAD, BoardLogic
 from agent.formats.picture.network import BLANK, DIGITS, FLAG, Floats
 from agent.formats.picture.tiles import Indices, Tiles
 
-_SAMPLES = 200
+_BATCH = 200
 _DISTINCT = 4  # Hidden and open tiles must differ by this much, out of 255.
 _SAME = 12  # If no hidden tile is in view, a 0 differs from a number's tile by less than this.
 _HIGHLIGHT = 9  # Up to this many hidden squares may have a colour of their own, as for a hint.
@@ -27,7 +27,7 @@ def read_blanks(tiles: Tiles, marks: Sequence[str], logic: BoardLogic) -> list[s
     if not len(numbers) or not blank.any():
         symbols[blank] = HIDDEN if _is_new_game(tiles, np.flatnonzero(blank)) else UNREAD
         return [str(symbol) for symbol in symbols]
-    from_open = _distance(tiles, numbers)
+    from_open = tiles.distance(tiles.all, numbers)
     likely = _likely_hidden(marks, from_open, logic)
     gap = float(np.median(from_open[likely])) if likely else 0
     patches = _patches(tiles, np.flatnonzero(blank), max(0.4 * gap, _DISTINCT), logic)
@@ -35,16 +35,28 @@ def read_blanks(tiles: Tiles, marks: Sequence[str], logic: BoardLogic) -> list[s
     needed = [patch for patch in patches if _is_needed(patch, spare, logic)]
     hidden = [each for each in needed if np.median(from_open[each]) > max(0.2 * gap, _DISTINCT)]
     if not hidden and gap > _DISTINCT:
-        hidden = [np.array(likely)[from_open[likely] >= gap]]
+        hidden = [np.array(likely)[from_open[likely] >= 0.8 * gap]]
     if hidden:
         _name_by_tile(tiles, symbols, patches, np.concatenate(hidden), from_open, gap, logic)
     else:
         symbols[blank] = np.where(from_open < _SAME, "0", UNREAD)[blank]
+    _spread_hidden(tiles, symbols, blank, logic)
     for patch in patches:
         if len(unread := patch[symbols[patch] == UNREAD]) <= _HIGHLIGHT:
             beside = set(symbols[_around(unread, logic)]) & {HIDDEN, "0"}
             symbols[unread] = beside.pop() if len(beside) == 1 else UNREAD
-    return [str(symbol) for symbol in symbols]
+    return _right_way_round([str(symbol) for symbol in symbols], logic)
+
+
+def _right_way_round(symbols: list[str], logic: BoardLogic) -> list[str]:
+    """Swap hidden squares and 0s if only then some layout of mines fits the numbers.
+
+    Where each digit tints its tile, a hidden tile may be more like a number's than a 0 is.
+    """
+    swapped = [{HIDDEN: "0", "0": HIDDEN}.get(symbol, symbol) for symbol in symbols]
+    has_room = HIDDEN in symbols and min(logic.spare(swapped).values(), default=-1) >= 0
+    is_better = has_room and logic.conflict(symbols) and not logic.conflict(swapped)
+    return swapped if is_better else symbols
 
 
 def _name_by_tile(
@@ -58,7 +70,7 @@ def _name_by_tile(
 ) -> None:
     """Name each patch by the tiles that it is nearer to. They usually differ by `gap`."""
     numbers = np.flatnonzero(np.char.isdigit(symbols))
-    from_hidden = _distance(tiles, hidden)
+    from_hidden = tiles.distance(tiles.all, hidden)
     # A skin gives all its numbers one kind of tile, and all its flags another.
     for kind, apart in (numbers, from_hidden), (np.flatnonzero(symbols == FLAG), from_open):
         if len(kind) > 2:
@@ -68,7 +80,7 @@ def _name_by_tile(
         # No blank looks like the tile of a number, so this skin may have a tile for 0 alone.
         largest = max(free, key=len)
         if len(largest) > 2 and _is_ringed(largest, symbols, logic):
-            from_open = np.minimum(from_open, _distance(tiles, largest))
+            from_open = np.minimum(from_open, tiles.distance(tiles.all, largest))
     lean = from_hidden / (from_hidden + from_open + 1e-6)  # 0 is hidden and 1 is open.
     for patch in patches:
         middle, is_near = np.median(lean[patch]), np.median(from_open[patch]) < gap
@@ -76,15 +88,24 @@ def _name_by_tile(
         symbols[patch] = HIDDEN if is_like_hidden else "0" if middle > 0.6 and is_near else UNREAD
 
 
-def _distance(tiles: Tiles, samples: Indices) -> Floats:
-    """Return how much each square's tile differs from the most similar of these."""
-    return np.asarray(tiles.unlike(tiles.all, samples[:: len(samples) // _SAMPLES + 1]).min(axis=1))
+def _spread_hidden(
+    tiles: Tiles, symbols: NDArray[np.str_], blank: NDArray[np.bool_], logic: BoardLogic
+) -> None:
+    """Name the unread blanks that touch a hidden square and have nearly its colour."""
+    hidden = np.flatnonzero(symbols == HIDDEN).tolist() if UNREAD in symbols[blank] else []
+    for square in hidden:
+        for other in logic.grid.neighbours[square]:
+            is_unread = blank[other] and symbols[other] == UNREAD
+            if is_unread and np.linalg.norm(tiles.face[other] - tiles.face[square]) < _SAME:
+                symbols[other] = HIDDEN
+                hidden.append(other)
 
 
 def _likely_hidden(marks: Sequence[str], from_open: Floats, logic: BoardLogic) -> list[int]:
     """Return, for each mine that a number lacks, its blank neighbour that looks least open.
 
-    If no number lacks a mine, return the flags and the blanks beside them that look as closed.
+    If no number lacks a mine, return the flags and the blanks beside them that look as closed,
+    or else the blanks that are far from the colour of any number's tile.
     """
     likely = []
     for number, spare in logic.spare(marks).items():
@@ -95,13 +116,14 @@ def _likely_hidden(marks: Sequence[str], from_open: Floats, logic: BoardLogic) -
     flags = np.flatnonzero(~np.isin(marks, [BLANK, *DIGITS]))  # They may be of any shape.
     beside = [each for each in _around(flags, logic) if marks[each] == BLANK]
     closed = [each for each in beside if from_open[each] > _SAME]
-    return closed or [int(flag) for flag in flags if from_open[flag] > _SAME]
+    unlike = np.flatnonzero((np.array(marks) == BLANK) & (from_open > 5 * _SAME)).tolist()
+    return closed or [int(flag) for flag in flags if from_open[flag] > _SAME] or unlike
 
 
 def _patches(tiles: Tiles, blank: Indices, within: float, logic: BoardLogic) -> list[Indices]:
     alike: dict[int, list[int]] = {}
     reach = logic.grid.cols + 1
-    for some in np.array_split(blank, len(blank) // _SAMPLES + 1):
+    for some in np.array_split(blank, len(blank) // _BATCH + 1):
         near = blank[(blank >= some[0] - reach) & (blank <= some[-1] + reach)]
         for square, row in zip(some.tolist(), tiles.unlike(some, near) < within):
             similar = set(near[row].tolist())

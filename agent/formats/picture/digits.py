@@ -19,8 +19,8 @@ _SLACK = 0.15  # A digit may be this share of a square away from its place.
 _REACH = 3  # Digits of one board are joined by steps of at most this many squares.
 
 
-def digit_lattices(image: Image.Image) -> Iterator[Lattice]:
-    """Yield the smallest lattice around each set of digits that are of one size and in step."""
+def digit_lattices(image: Image.Image) -> Iterator[tuple[Lattice, int]]:
+    """Yield the smallest lattice around each set of like digits in step, and their number."""
     centres, heights = _digits(image)
     while len(heights) >= _FEWEST:
         similar = np.abs(np.log(heights / heights[:, None])) < 0.16
@@ -29,7 +29,7 @@ def digit_lattices(image: Image.Image) -> Iterator[Lattice]:
         for points, places in _in_step(centres[chosen], pitch) if pitch.all() else ():
             xs, ys = map(_lines, points.T, places.T, pitch, image.size)
             if min(len(xs), len(ys)) > 1:
-                yield Lattice(xs, ys)
+                yield Lattice(xs, ys), len(points)
         centres, heights = centres[~chosen], heights[~chosen]
 
 
@@ -43,7 +43,7 @@ def _digits(image: Image.Image) -> tuple[Floats, Floats]:
     for contrast in _CONTRASTS:
         for rows, cols in ndimage.find_objects(ndimage.label(steps > contrast)[0]):
             width, height = cols.stop - cols.start, rows.stop - rows.start
-            if height >= _SHORTEST and 0.15 < width / height < 1.2:
+            if height >= _SHORTEST and 0.15 < width / height < 1.55:
                 x, y = cols.start + width / 2, rows.start + height / 2
                 shapes[round(x / 4), round(y / 4)] = x, y, height - 2
     found = np.array(sorted(shapes.values(), key=lambda shape: -shape[2])[:_MOST_SHAPES])

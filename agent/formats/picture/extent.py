@@ -16,7 +16,7 @@ from agent.formats.picture import network
 from agent.formats.picture.lattice import Lattice
 from agent.formats.picture.logic import HIDDEN, UNREAD, BoardLogic
 from agent.formats.picture.network import BLANK, DIGITS, FLAG, MARKS, MINE, SIDE, Floats
-from agent.formats.picture.squares import read_looks
+from agent.formats.picture.squares import matt, read_looks
 from agent.formats.picture.tiles import Tiles, cut, squared
 from agent.game.position import EDGES
 from rules.kit.geometry import Grid
@@ -27,6 +27,7 @@ _Item = TypeVar("_Item", bound=np.generic)
 
 _NEAR, _FAR = slice(4, 8), slice(23, 27)
 _COLOUR = 9  # Bands of one kind differ in colour by less than this, out of 255.
+_INK = 40  # A mark differs in brightness from its tile by at least this much.
 _FLAT = 1.5  # A band that varies by less than this has no lines.
 _SMOOTH = ndimage.gaussian_filter1d(np.eye(SIDE, dtype=np.float32), 1, axis=0)
 _MOST_ROUNDS = 12
@@ -48,9 +49,11 @@ def find_extent(image: Image.Image, lattice: Lattice) -> Extent:
     """Add the strips that belong to the board, and drop the outer rows that are covered."""
     dropped: dict[str, bool] = {}
     for rounds_left in reversed(range(_MOST_ROUNDS)):
-        tiles = Tiles(cut(image, lattice.xs, lattice.ys))
-        symbols = _symbols(tiles)
-        edges = [_Edge(name, image, lattice, tiles.pixels, symbols) for name in EDGES]
+        pixels = cut(image, lattice.xs, lattice.ys)
+        logic = BoardLogic(Grid(*lattice.shape), EDGES)
+        tiles = matt(Tiles(pixels), logic)
+        symbols = _symbols(tiles, logic)
+        edges = [_Edge(name, image, lattice, pixels, symbols) for name in EDGES]
         if not rounds_left or np.mean(symbols == UNREAD) > 0.5:
             break
         if more := {e.name: n for e in edges if e.name not in dropped and (n := e.more_rows())}:
@@ -64,9 +67,9 @@ def find_extent(image: Image.Image, lattice: Lattice) -> Extent:
     return Extent(lattice, tiles, runs_on, unclear)
 
 
-def _symbols(tiles: Tiles) -> Symbols:
+def _symbols(tiles: Tiles, logic: BoardLogic) -> Symbols:
     """Return the symbols by row and column. A strange mark that comes often counts as a flag."""
-    symbols = np.array(read_looks(tiles, BoardLogic(Grid(*tiles.shape), EDGES)))
+    symbols = np.array(read_looks(tiles, logic))
     strange = (symbols == UNREAD) & (tiles.chances[:, MARKS.index(BLANK)] < 0.5)
     if np.isin(symbols, DIGITS).sum() > strange.sum():
         for group in (group for group in tiles.groups if len(group) > 2):
@@ -201,6 +204,12 @@ class _Edge:
         (strip,) = _turned(self.strip(0), self.name)
         return _compare(strip, self.inside, self.symbols, slice(depth // 2, depth))
 
+    def _marks_beyond(self) -> int:
+        """Return how many squares of a strip that is partly in view show a part of a mark."""
+        (strip,) = _turned(self.strip(0), self.name)
+        seen = strip[:, _NEAR.start : round(self.room * SIDE), 4:-4, 0]
+        return int((np.ptp(seen, axis=2).max(axis=1, initial=0) > _INK).sum())
+
     def runs_on(self) -> bool | None:
         if self.room * self.pitch < 2 or self.room < 0.05:
             return None
@@ -214,10 +223,12 @@ class _Edge:
             return True
         if self.room < 1:
             if like.alike.mean() < 0.6:
-                return False
-            if like.distinct.any() or self._lacking():
+                # A frame is the same all along, but a row that is cut has tiles of both kinds.
+                return len(set(like.closed[like.alike])) > 1
+            if like.distinct[1:-1].any() or self._lacking() or self._marks_beyond() > 1:
                 return True
-            return False if _clashes(row, self.symbols[-1]).any() else None
+            # If a digit could be out of view, what looks like a row of 0s proves nothing.
+            return False if self.room > 0.5 and _clashes(row, self.symbols[-1]).any() else None
         # Where something covers the board, a few squares may show beside it.
         (strip,) = _turned(self.strip(0), self.name)
         return bool(_compare(strip, self.inside, self.symbols, _NEAR, _FAR).distinct.sum() > 1)

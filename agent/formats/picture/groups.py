@@ -11,7 +11,7 @@ from agent.formats.picture.image import decode
 from agent.formats.picture.lattice import Lattice, snap
 from agent.formats.picture.logic import UNREAD, BoardLogic
 from agent.formats.picture.search import MOST_SQUARES, FoundBoard, boards_among, likeliest, search
-from agent.formats.picture.squares import read_squares
+from agent.formats.picture.squares import matt, read_squares
 from agent.formats.picture.tiles import Tiles, cut
 from agent.game.position import Backdrop
 from rules.kit.geometry import Grid
@@ -63,5 +63,6 @@ def _read_placed(image: Image.Image, placed: PlacedGrid) -> FoundBoard:
         raise BadInput("the squares are too small. Make the grid larger, or give it fewer squares")
     lattice = Lattice(np.linspace(left, right, cols + 1), np.linspace(top, bottom, rows + 1))
     lattice = snap(np.asarray(image.convert("L"), np.float32), lattice)
-    tiles, logic = Tiles(cut(image, lattice.xs, lattice.ys)), BoardLogic(Grid(rows, cols), ())
+    logic = BoardLogic(Grid(rows, cols), ())
+    tiles = matt(Tiles(cut(image, lattice.xs, lattice.ys)), logic)
     return FoundBoard(lattice, tiles, logic, read_squares(tiles, logic))

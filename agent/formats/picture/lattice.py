@@ -1,6 +1,6 @@
 """Finds the grid lines of a board in a picture.
 
-`seeds` finds places where edges repeat at one distance, the *pitch*, both across and down.
+`seeds` finds places where edges repeat both across and down. The distance is the *pitch*.
 `grow` extends a few squares to the whole block of squares that have outlines.
 The helpers work on vertical lines. For horizontal lines they get the transposed picture.
 """
@@ -20,20 +20,23 @@ _WINDOW, _STRIDE, _LARGEST = 96, 32, 30  # In pixels, each time that the picture
 _RUN = 4  # An edge counts only if it is this long.
 _FAINT = 0.15  # This keeps the blocks of a JPEG from scoring as a perfect grid.
 _WORTH_A_TRY = 0.2
+_MOST_OBLONG = 1.6  # The long side of a tile is at most this many times the short side.
 
 _FEWEST = 3  # A board has at least this many rows and columns.
 _VISIBLE = 1.2  # The smallest step in brightness, out of 255, that counts as a line.
+_DRIFT = 0.1  # Two lattices of one board may move apart by this share of a square.
 _OVERHANG = 0.1  # This share of a square may lie outside the picture.
 
 
 class Seed(NamedTuple):
-    """A window in which edges repeat every `pitch` pixels. It extends `reach` from (x, y)."""
+    """A window that extends `reach` from (x, y). Edges repeat at `pitch` across, and at `down`."""
 
     score: float
     x: float
     y: float
     reach: float
     pitch: float
+    down: float
 
 
 def seeds(grey: Floats) -> list[Seed]:
@@ -52,20 +55,30 @@ def _seeds(grey: Floats, scale: int) -> Iterator[Seed]:
     height, width = grey.shape
     padding = [(0, max(_WINDOW - size, -size % _STRIDE)) for size in grey.shape]
     grey = np.pad(grey, padding, mode="edge")
-    both = np.minimum(_autocorrelation(grey), _autocorrelation(grey.T).transpose(1, 0, 2))
-    before, here, after = (both[..., _SMALLEST + step : _LARGEST + step] for step in (-1, 0, 1))
-    peaks = np.where((here >= before) & (here > after), here, 0)
-    best = peaks.max(axis=2)
+    echoes = _autocorrelation(grey), _autocorrelation(grey.T).transpose(1, 0, 2)
+    scores, pitches = _first_peaks(np.stack([*echoes, np.minimum(*echoes)]))
+    # Tiles are taken to be square, unless each axis does far better with a pitch of its own.
+    oblong = 0.6 * scores[:2].min(axis=0) * (pitches[:2].max(0) < _MOST_OBLONG * pitches[:2].min(0))
+    best = np.maximum(scores[2], oblong)
     for row, col in np.argwhere(best > _WORTH_A_TRY):
-        # Twice the pitch scores as well as the pitch, so take the first good peak.
-        lag = int(np.argmax(peaks[row, col] >= 0.7 * best[row, col]))
-        low, top, high = (float(each[row, col, lag]) for each in (before, here, after))
-        pitch = _SMALLEST + lag + (high - low) / (2 * (2 * top - low - high))
+        axes = [0, 1] if oblong[row, col] > scores[2, row, col] else [2, 2]
+        across, down = (scale * pitches[axes, row, col]).tolist()
         x, y = (
             (start + min(start + _WINDOW, size)) / 2
             for start, size in ((col * _STRIDE, width), (row * _STRIDE, height))
         )
-        yield Seed(top, x * scale, y * scale, _WINDOW / 2 * scale, pitch * scale)
+        yield Seed(float(best[row, col]), x * scale, y * scale, _WINDOW / 2 * scale, across, down)
+
+
+def _first_peaks(echoes: Floats) -> tuple[Floats, Floats]:
+    """Return the height and the place of each first good peak. Twice the pitch scores as well."""
+    before, here, after = (echoes[..., _SMALLEST + step : _LARGEST + step] for step in (-1, 0, 1))
+    peaks = np.where((here >= before) & (here > after), here, 0)
+    lag = np.argmax(peaks >= 0.7 * peaks.max(axis=-1, keepdims=True), axis=-1)
+    low, top, high = (
+        np.take_along_axis(each, lag[..., None], -1)[..., 0] for each in (before, peaks, after)
+    )
+    return top, _SMALLEST + lag + (high - low) / (2 * (2 * top - low - high)).clip(1e-6)
 
 
 def _autocorrelation(grey: Floats) -> Floats:
@@ -110,10 +123,15 @@ class Lattice:
         return bool(across and self.ys[0] - margin <= y <= self.ys[-1] + margin)
 
     def is_in_step(self, other: "Lattice") -> bool:
-        """Return whether each line of another lattice, as far as this one goes, is near its own."""
+        """Return whether the lines of another lattice stay near its own, as far as it goes."""
         for ours, theirs in (self.xs, other.xs), (self.ys, other.ys):
             places = np.interp(theirs, ours, np.arange(len(ours)))
             if np.abs(places - places.round()).max() > 0.22:
+                return False
+            # Lines that gain steadily on the others have the wrong pitch.
+            inside = places[(ours[0] < theirs) & (theirs < ours[-1])]
+            steps = np.arange(len(inside))
+            if len(inside) > 2 and abs(np.polyfit(steps, inside, 1)[0] - 1) * len(steps) > _DRIFT:
                 return False
         return True
 
@@ -125,7 +143,7 @@ class Lattice:
 def around(grey: Floats, seed: Seed) -> Lattice:
     """Return the few squares around a seed."""
     xs = _first_lines(grey, seed.x, seed.y, seed.reach, seed.pitch)
-    return Lattice(xs, _first_lines(grey.T, seed.y, seed.x, seed.reach, seed.pitch))
+    return Lattice(xs, _first_lines(grey.T, seed.y, seed.x, seed.reach, seed.down))
 
 
 def grow(grey: Floats, start: Lattice) -> Lattice | None:

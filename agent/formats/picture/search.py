@@ -60,6 +60,12 @@ class FoundBoard:
         return is_game and squares.fits and len(squares.doubt) <= max(squares.numbers, 2)
 
     @property
+    def is_clear(self) -> bool:
+        """Whether the board is whole and has no doubt, so that no other lattice can do better."""
+        is_whole = not (self.logic.cut or self.flush or self.unclear)
+        return self.readable and is_whole and self.squares.numbers > 2 and not self.squares.doubt
+
+    @property
     def merit(self) -> tuple[int, int]:
         """Of two readings of one board, the one with the greater merit is the better."""
         return self.squares.numbers, len(self.squares.symbols) - 3 * len(self.squares.doubt)
@@ -71,10 +77,17 @@ def search(image: Image.Image, cut: frozenset[str] | None) -> list[FoundBoard]:
     tried: list[FoundBoard] = []
     for lattice in _outlined(grey, tried):
         tried.append(_read_board(image, lattice, cut))
-    for digits in digit_lattices(image):
+    if any(board.is_clear for board in tried):
+        return tried
+    for digits, many in digit_lattices(image):
         if min(digits.shape) > 2:  # Lines can mislead, but many digits in step cannot.
-            tried = [each for each in tried if not _cuts_across(each.lattice, digits)]
-        if not _is_read(digits, tried) and (outlined := grow(grey, digits)):
+            tried = [
+                each
+                for each in tried
+                if each.squares.numbers > 2 * many or not _cuts_across(each.lattice, digits)
+            ]
+        outlined = None if _is_read(digits, tried) else grow(grey, digits)
+        if outlined and not _cuts_across(outlined, digits):
             tried.append(_read_board(image, outlined, cut))
         if not _is_read(digits, tried):
             tried.append(_read_board(image, digits, cut))
@@ -87,7 +100,8 @@ def boards_among(tried: Sequence[FoundBoard]) -> list[FoundBoard]:
     If a grid with far more numbers cannot be read, the user meant that one, so return none.
     """
     boards: list[FoundBoard] = []
-    for each in sorted(tried, key=lambda board: board.merit, reverse=True):
+    # Of two that are as good, the later comes first. It is the one that the digits gave.
+    for each in sorted(tried, key=lambda board: board.merit)[::-1]:
         if each.readable and not any(each.lattice.overlaps(other.lattice) for other in boards):
             boards.append(each)
     best = boards[0].squares if boards else None
@@ -111,10 +125,12 @@ def _cuts_across(lattice: Lattice, digits: Lattice) -> bool:
 
 
 def _is_read(digits: Lattice, tried: Sequence[FoundBoard]) -> bool:
-    """Return whether these digits are all on a board that could be read."""
+    """Return whether these digits are all on a board that could hardly be read better."""
     corners = [(digits.xs[end], digits.ys[end]) for end in (0, -1)]
     return any(
-        board.readable and all(board.lattice.holds(x, y, digits.pitch / 2) for x, y in corners)
+        board.readable
+        and not (min(digits.shape) > 2 and (board.squares.doubt or board.logic.cut))
+        and all(board.lattice.holds(x, y, digits.pitch / 2) for x, y in corners)
         for board in tried
     )
 
@@ -148,7 +164,7 @@ def _repeats(seed: Seed, tried: Seed, grown: Lattice | None) -> bool:
 
 
 def _same_pitch(one: Seed, other: Seed) -> bool:
-    return abs(one.pitch / other.pitch - 1) < 0.1
+    return max(abs(one.pitch / other.pitch - 1), abs(one.down / other.down - 1)) < 0.1
 
 
 def _read_board(image: Image.Image, start: Lattice, given: frozenset[str] | None) -> FoundBoard:

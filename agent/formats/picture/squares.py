@@ -16,6 +16,8 @@ from agent.formats.picture.tiles import Tiles
 _MOST_CONFLICTS = 3
 _MOST_TRIED = 30  # Logic is tried on this many unread groups.
 _SURE, _POSSIBLE = 0.99, 0.005  # These are chances that the network gives.
+_GLOSS, _FEWEST_GLOSSY = 8, 5  # A skin is glossy if this many hidden tiles have this much ink.
+_OTHER_TILE = 25  # Two tiles that differ by this much, out of 255, are of different kinds.
 _MARKS, _DIGIT = np.array(MARKS), np.isin(MARKS, DIGITS)
 
 
@@ -39,8 +41,32 @@ class Squares:
         return [square for square, symbol in enumerate(self.symbols) if symbol == UNREAD]
 
 
+def matt(tiles: Tiles, logic: BoardLogic) -> Tiles:
+    """Return the tiles without the gloss or the pattern of a hidden tile, which is not ink."""
+    blank = tiles.chances[:, MARKS.index(BLANK)] > 0.2
+    if np.count_nonzero(tiles.ink[blank] > _GLOSS) < _FEWEST_GLOSSY:
+        return tiles
+    best = _MARKS[tiles.chances.argmax(axis=1)]
+    marks = np.where(blank, BLANK, np.where(tiles.chances.max(axis=1) > 0.9, best, UNREAD))
+    hidden = np.flatnonzero(np.array(read_blanks(tiles, marks.tolist(), logic)) == HIDDEN)
+    is_glossy = len(hidden) >= _FEWEST_GLOSSY and np.quantile(tiles.ink[hidden], 0.2) > _GLOSS
+    return tiles.without_gloss(hidden) if is_glossy else tiles
+
+
 def read_looks(tiles: Tiles, logic: BoardLogic) -> list[str]:
-    """Return what each square seems to be, before any layout of mines is tried."""
+    """Return what each square seems to be, by its mark and its tile."""
+    marks = _marks(tiles)
+    symbols = read_blanks(tiles, marks, logic)
+    if not (strays := _strays(tiles, marks)):
+        return symbols
+    other = read_blanks(tiles, _with(marks, strays, UNREAD), logic)
+    is_unsure = tiles.chances[strays].max(axis=1).mean() < _SURE
+    return (
+        other if is_unsure or (logic.conflict(symbols) and not logic.conflict(other)) else symbols
+    )
+
+
+def _marks(tiles: Tiles) -> list[str]:
     chances = tiles.chances
     marks = np.full(len(chances), UNREAD)
     for group in tiles.groups:
@@ -48,6 +74,8 @@ def read_looks(tiles: Tiles, logic: BoardLogic) -> list[str]:
         best = shared.argmax()
         # Many squares can outvote the noise in each, but a square that is alone must be clear.
         rivals = shared[_DIGIT].sum() - shared[best] if _DIGIT[best] else 0
+        if MARKS[best] == QUERY:
+            rivals = shared[MARKS.index(FLAG)]
         if shared[best] > (0.9 if len(group) < 3 else 0.75) and rivals < 0.02 * len(group):
             marks[group[chances[group, best] > 0.1]] = _MARKS[best]
     sure = chances.max(axis=1) > _SURE
@@ -55,8 +83,11 @@ def read_looks(tiles: Tiles, logic: BoardLogic) -> list[str]:
     if (numbers := np.isin(marks, DIGITS)).any():
         # Gloss and the noise of a JPEG are much fainter than ink.
         faint = tiles.ink < 0.28 * np.median(tiles.ink[numbers])
+        if (marks == BLANK).any():  # A pale flag is faint too, but stands out from the noise.
+            noise = np.quantile(tiles.ink[marks == BLANK], 0.9)
+            faint &= (chances[:, MARKS.index(FLAG)] < 0.1) | (tiles.ink < 1.5 * noise + 1)
         marks[faint & (chances[:, MARKS.index(BLANK)] > _POSSIBLE)] = BLANK
-    return read_blanks(tiles, marks.tolist(), logic)
+    return [str(mark) for mark in marks]
 
 
 def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
@@ -84,24 +115,58 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
     return Squares(symbols, False)
 
 
+def _strays(tiles: Tiles, symbols: list[str]) -> list[int]:
+    """Return the squares that seem to show a digit, but are not on the tile of that digit.
+
+    A slim flag can look just like a 1. The true 1 has the tile that is most like other numbers'.
+    """
+    marks, strays = np.array(symbols), list[int]()
+    is_open = np.char.isdigit(marks)
+    for digit in set(DIGITS) & set(symbols):
+        same, others = np.flatnonzero(marks == digit), np.flatnonzero(is_open & (marks != digit))
+        if len(others):
+            apart = tiles.distance(same, others)
+            strays += same[apart > apart.min() + _OTHER_TILE].tolist()
+    return strays
+
+
+def _chances(tiles: Tiles, symbols: list[str], group: list[int]) -> dict[str, float]:
+    """Return the chance of each mark for a group. A skin draws each mark on one kind of tile."""
+    chances, marks = tiles.chances[group].mean(axis=0), np.array(symbols)
+    for index, mark in enumerate(MARKS):
+        if mark in (*DIGITS, FLAG) and len(known := np.flatnonzero(marks == mark)) > 1:
+            chances[index] *= tiles.distance(np.array(group), known).min() < _OTHER_TILE
+    return dict(zip(MARKS, chances / max(chances.sum(), _POSSIBLE)))
+
+
 def _name_by_logic(tiles: Tiles, symbols: list[str], logic: BoardLogic) -> None:
     """Name each unread group for which the game allows only one of the marks that it resembles."""
     no_flags = FLAG not in symbols
     groups = [[int(each) for each in group if symbols[each] == UNREAD] for group in tiles.groups]
     for unread in sorted(filter(None, groups), key=len, reverse=True)[:_MOST_TRIED]:
-        chances = dict(zip(MARKS, tiles.chances[unread].mean(axis=0)))
+        chances = _chances(tiles, symbols, unread)
         likely = [mark for mark in (*DIGITS, FLAG) if chances[mark] > _POSSIBLE]
         allowed = [mark for mark in likely if _allows(symbols, unread, mark, logic)]
         is_known = sum(chances[mark] for mark in likely) > 0.5
-        if is_known and len(allowed) == 1 and chances[allowed[0]] > 0.1:
+        least = _POSSIBLE if FLAG not in allowed and _is_open_tile(tiles, symbols, unread) else 0.1
+        if is_known and len(allowed) == 1 and chances[allowed[0]] > least:
             symbols[:] = _with(symbols, unread, allowed[0])
-        elif chances[FLAG] + chances[MINE] + chances[OTHER] > 0.7:
+        elif sum(chances[mark] for mark in (FLAG, MINE, QUERY, OTHER)) > 0.7:
             # A strange mark that stands on mines is the flag, unless the skin has another.
             is_flag = chances[MINE] < 0.1 and (no_flags or chances[FLAG] > 0.3)
             is_like_mine = MINE in symbols or (chances[MINE] > 0.2 and len(unread) > 2)
             is_mine = is_like_mine and not is_flag and not logic.conflict(symbols, unread)
             if is_mine or _are_mines(symbols, unread, logic):
                 symbols[:] = _with(symbols, unread, FLAG if is_flag else MINE)
+
+
+def _is_open_tile(tiles: Tiles, symbols: list[str], squares: list[int]) -> bool:
+    """Return whether these squares have a tile much more like a number's than a closed one's."""
+    numbers, closed = (np.flatnonzero(np.isin(symbols, each)) for each in (DIGITS, [HIDDEN, FLAG]))
+    if not len(numbers) or not len(closed):
+        return False
+    near, far = (tiles.distance(np.array(squares), each).mean() for each in (numbers, closed))
+    return bool(2 * near < far)
 
 
 def _allows(symbols: list[str], squares: list[int], mark: str, logic: BoardLogic) -> bool:

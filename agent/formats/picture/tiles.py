@@ -20,6 +20,7 @@ _CHANNELS = np.array([[0.299, 0.587, 0.114], [-0.1, -0.2, 0.3], [0.3, -0.25, -0.
 _INSET = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1])
 _DEPTH = np.minimum.outer(_INSET, _INSET)  # How far each pixel is from the nearest side.
 _DEPTHS, _SHIFTS = np.array([0.7, 2, 3.3]), np.linspace(-1.4, 1.4, 7)
+_SAMPLES = 200  # Of the squares of one kind, this many are enough to compare with.
 _MOST_GROUPS = 300  # After this many, each square is left alone.
 _NOISE = 3  # Squares that show the same may differ by this much, out of 255.
 
@@ -65,6 +66,19 @@ class Tiles:
             shifted = [squared(rim[these], still) for rim in rims]
             apart += np.min(shifted, axis=0) / len(_DEPTHS) / 2
         return np.asarray(np.sqrt(apart))
+
+    def distance(self, these: Indices, samples: Indices) -> Floats:
+        """Return how much each of these tiles differs from the most similar of the samples."""
+        return np.asarray(self.unlike(these, samples[:: len(samples) // _SAMPLES + 1]).min(axis=1))
+
+    def without_gloss(self, hidden: Indices) -> "Tiles":
+        """Return the tiles less the pattern that these hidden ones share, where they have it."""
+        some = hidden[:: len(hidden) // _SAMPLES + 1]
+        gloss = np.median(self.squares[some] - self.face[some, None, None], axis=0)
+        matt = self.squares - gloss * ((_DEPTH[..., None] - 2) / 3).clip(0, 1).astype(np.float32)
+        has_it = Tiles(matt[None]).ink < self.ink
+        squares = np.where(has_it[:, None, None, None], matt, self.squares)
+        return Tiles(squares.reshape(self.pixels.shape))
 
     @cached_property
     def groups(self) -> list[Indices]:
