@@ -25,6 +25,7 @@ def test_a_command_for_one_file_needs_one_match(run):
     assert run("facts", "a.*") == run("facts", "a.mine")
     ran = run("convert", "*.mine", "out.mine")
     assert ran.status == 2 and "*.mine matches 2 files" in ran.err
+    assert "*.mine matches 2 files" in run("check", "*.mine").err
 
 
 def test_a_pattern_without_a_match_says_so_and_the_rest_is_done(run):
