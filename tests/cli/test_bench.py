@@ -185,7 +185,7 @@ def test_a_worker_with_other_code_is_refused(run, monkeypatch):
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(1, processes=True, **options) as cluster:
+    with LocalCluster(n_workers=1, processes=True, **options) as cluster:
         monkeypatch.setattr("agent.bench.cluster.CODE", "edited")
         ran = run(*SMALL, "--games", 5, "--scheduler", cluster.scheduler_address)
     assert ran.status == 2 and "differs" in ran.err and ran.out == ""
