@@ -5,6 +5,7 @@ squares look like squares inside. They are compared by *bands*, which run along 
 the rim of a square and its mark. Every array is first turned so that the edge is at the bottom.
 """
 
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -154,12 +155,16 @@ class _Edge:
         xs, ys = (wide.xs[outer], wide.ys) if self.across else (wide.xs, wide.ys[outer])
         return cut(self.image, xs, ys)
 
+    @cached_property
+    def first(self) -> Floats:
+        return self.strip(0)
+
     def more_rows(self) -> int:
         """Return how many strips belong to the board."""
         inside, symbols = self.inside, self.symbols
         count = sure = 0
         while self.room - count > 1 - max(0.1, 1.2 / self.pitch):
-            pixels = self.strip(count)
+            pixels = self.strip(count) if count else self.first
             chances = network.chances(pixels.reshape(-1, SIDE, SIDE, 3))
             marks = np.where(chances.max(axis=1) > 0.9, np.array(MARKS)[chances.argmax(1)], UNREAD)
             (strip,) = _turned(pixels, self.name)
@@ -201,14 +206,19 @@ class _Edge:
 
     def _beyond(self) -> _Likeness:
         depth = min(round(self.room * SIDE), _NEAR.stop)
-        (strip,) = _turned(self.strip(0), self.name)
+        (strip,) = _turned(self.first, self.name)
         return _compare(strip, self.inside, self.symbols, slice(depth // 2, depth))
 
     def _marks_beyond(self) -> int:
         """Return how many squares of a strip that is partly in view show a part of a mark."""
-        (strip,) = _turned(self.strip(0), self.name)
+        (strip,) = _turned(self.first, self.name)
         seen = strip[:, _NEAR.start : round(self.room * SIDE), 4:-4, 0]
         return int((np.ptp(seen, axis=2).max(axis=1, initial=0) > _INK).sum())
+
+    def _is_background(self) -> bool:
+        """Return whether a plain strip is the background, though it has the colour of a tile."""
+        (strip,) = _turned(self.first, self.name)
+        return self._open_ends() == 2 and bool(_joined(self.inside[-1], strip).mean() < 0.7)
 
     def runs_on(self) -> bool | None:
         if self.room * self.pitch < 2 or self.room < 0.05:
@@ -220,7 +230,7 @@ class _Edge:
         if like.alike.mean() > 0.6 and self.room < 0.15:
             return None
         if like.alike.mean() > 0.6 and like.distinct.mean() > 0.3:
-            return True
+            return self.room < 1 or bool(like.lined.any()) or not self._is_background()
         if self.room < 1:
             if like.alike.mean() < 0.6:
                 # A frame is the same all along, but a row that is cut has tiles of both kinds.
@@ -230,7 +240,7 @@ class _Edge:
             # If a digit could be out of view, what looks like a row of 0s proves nothing.
             return False if self.room > 0.5 and _clashes(row, self.symbols[-1]).any() else None
         # Where something covers the board, a few squares may show beside it.
-        (strip,) = _turned(self.strip(0), self.name)
+        (strip,) = _turned(self.first, self.name)
         return bool(_compare(strip, self.inside, self.symbols, _NEAR, _FAR).distinct.sum() > 1)
 
     def may_hide_zeros(self) -> bool:

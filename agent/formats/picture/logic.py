@@ -27,17 +27,18 @@ class BoardLogic:
                 for other in wide.neighbours[wide.id(*grid.pair(square))]
                 if not grid.holds(*wide.pair(other))
             )
-            for square in range(grid.rows * grid.cols)
+            if cut and len(around) < 8
+            else ()
+            for square, around in enumerate(grid.neighbours)
         ]
 
     def spare(self, symbols: Sequence[str]) -> dict[int, int]:
         """Return, for each number, how many more closed squares it touches than it has mines."""
+        closed = {square for square, symbol in enumerate(symbols) if not symbol.isdigit()}
         return {
-            square: sum(not symbols[other].isdigit() for other in around)
-            + len(self.unseen[square])
-            - int(symbols[square])
-            for square, around in enumerate(self.grid.neighbours)
-            if symbols[square].isdigit()
+            square: len(closed.intersection(around)) + len(self.unseen[square]) - int(symbol)
+            for square, (symbol, around) in enumerate(zip(symbols, self.grid.neighbours))
+            if square not in closed
         }
 
     def conflict(self, symbols: Sequence[str], mines: Collection[int] = ()) -> list[int]:

@@ -154,7 +154,7 @@ def _name_by_logic(tiles: Tiles, symbols: list[str], logic: BoardLogic) -> None:
         elif sum(chances[mark] for mark in (FLAG, MINE, QUERY, OTHER)) > 0.7:
             # A strange mark that stands on mines is the flag, unless the skin has another.
             is_flag = chances[MINE] < 0.1 and (no_flags or chances[FLAG] > 0.3)
-            is_like_mine = MINE in symbols or (chances[MINE] > 0.2 and len(unread) > 2)
+            is_like_mine = MINE in symbols or chances[MINE] > (0.2 if len(unread) > 2 else 0.6)
             is_mine = is_like_mine and not is_flag and not logic.conflict(symbols, unread)
             if is_mine or _are_mines(symbols, unread, logic):
                 symbols[:] = _with(symbols, unread, FLAG if is_flag else MINE)
