@@ -30,7 +30,7 @@ COMMANDS = {
     "--help": [],
 }
 FULL = "minesweeper: the command could not finish: No space left on device\n"
-needs_shell = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs sh and /dev/full")
+needs_shell = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")
 
 
 @pytest.fixture
@@ -40,9 +40,11 @@ def python(tmp_path):
     def python(*arguments, redirection=""):
         environment = {**os.environ, "PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"}
         environment.pop("PYTHONUNBUFFERED", None)
-        line = f"exec {shlex.join([sys.executable, *arguments])} {redirection}"
+        line = [sys.executable, *arguments]
+        if redirection:
+            line = ["sh", "-c", f"exec {shlex.join(line)} {redirection}"]
         settings = {"cwd": tmp_path, "env": environment, "input": "", "timeout": 60}
-        done = subprocess.run(line, shell=True, capture_output=True, text=True, **settings)
+        done = subprocess.run(line, capture_output=True, text=True, **settings)
         return done.returncode, done.stdout, done.stderr
 
     return python
@@ -123,7 +125,6 @@ sys.meta_path.insert(0, Finder())
 """
 
 
-@needs_shell
 @pytest.mark.parametrize("module", ["experta", "agent.cli"])
 @pytest.mark.parametrize("way", [["-m", "agent"], ["bin/minesweeper"]])
 def test_ctrl_c_during_start_up_gives_one_line(python, write, way, module):
@@ -132,7 +133,6 @@ def test_ctrl_c_during_start_up_gives_one_line(python, write, way, module):
     assert python(*way, "solve") == (130, "", "minesweeper: interrupted\n")
 
 
-@needs_shell
 @pytest.mark.parametrize("way", [["-m", "minesweeper"], ["minesweeper.py"]])
 def test_a_program_that_imports_agent_keeps_its_own_ctrl_c(python, write, way):
     write("minesweeper.py", "import agent, experta, signal\nprint(signal.getsignal(2))")

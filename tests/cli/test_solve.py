@@ -103,6 +103,7 @@ def test_bad_usage_is_status_2(run, arguments):
     assert ran.status == 2 and ran.err
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows forbids this name")
 def test_a_files_name_stays_text(run, write):
     write("d/[red]\x1b[2J.mine", FIFTY_FIFTY)
     assert "[red]\\x1b[2J.mine" in run("solve", "d").out
