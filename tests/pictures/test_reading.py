@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from agent import load
 from agent.errors import BadInput
+from agent.formats.picture.groups import PlacedGrid, find_groups
 from agent.formats.picture.reader import read_picture
 from tests.pictures.drawing import CORNER, SKINS, board, desktop, game, saved, window
 from tests.pictures.skins import STYLES, Skin, screenshot
@@ -118,7 +119,7 @@ def test_a_poor_picture_is_never_wrong_in_silence(seed):
         assert misread(position, rows) == []
 
 
-@pytest.mark.parametrize(("skin", "spare"), zip([*SKINS, *SKINS], cycle([0, 7, 15])))
+@pytest.mark.parametrize(("skin", "spare"), [*zip([*SKINS, *SKINS], cycle([0, 7, 15]))])
 def test_a_board_that_runs_off_the_picture_has_cut_edges(skin, spare):
     image = window(EVERY_DIGIT, skin)
     box = (CORNER[0] + 3 * 24 - spare, 0, image.width, CORNER[1] + 12 * 24 + spare)
@@ -150,6 +151,7 @@ def test_a_tight_crop_is_whole_only_at_a_usual_size_or_on_the_users_word():
         (SMALL, None, 10, "took it to have 10 mines"),
         (game(1, 8, 8, 10), None, 10, "took it to have 10 mines"),
         (game(1, 30, 16, 99), None, 99, "took it to have 99 mines"),
+        (game(1, 8, 10, 10), None, 10, "took it to have 10 mines"),
         (game(1, 14, 18, 40), None, 40, "took it to have 40 mines"),
         (game(1, 20, 24, 99), None, 99, "took it to have 99 mines"),
         (SMALL, 12, 12, ""),
@@ -228,11 +230,57 @@ def test_rows_of_zeros_that_look_like_the_background_are_mentioned():
     assert "any rows of 0s at the top were left out" in notes
 
 
+def framed(skin, rows, size=30):
+    return ImageOps.expand(skin.board(rows, size), 40, skin.page)
+
+
+@pytest.mark.parametrize("aspect", [0.75, 1.35])
+def test_oblong_tiles_are_found_by_their_lines_when_no_digits_are_side_by_side(aspect):
+    skin = Skin(2, style="ruled")
+    skin.aspect = aspect
+    rows = changed(changed(["H" * 9] * 9, 2, 2, "1"), 6, 5, "2")
+    assert_exact(read(framed(skin, rows))[0], rows)
+
+
+def test_a_pale_flag_on_a_glossy_tile_is_not_a_hidden_square():
+    skin = Skin(2, style="glossy")
+    skin.shine = 90
+    skin.marks["F"].putalpha(skin.marks["F"].getchannel("A").point(lambda alpha: alpha // 2))
+    assert misread(read(framed(skin, WIDE))[0], WIDE) == []
+
+
+def test_a_flag_that_looks_like_a_1_is_told_by_its_tile():
+    skin = Skin(1, style="ruled")
+    skin.flagged, skin.marks["F"] = (250, 200, 0), skin.written("1", (90, 0, 0))
+    assert misread(read(framed(skin, WIDE))[0], WIDE) == []
+
+
+def test_hidden_tiles_may_have_the_tint_of_a_number():
+    skin = replace(SKINS["tinted"], hidden=SKINS["tinted"].tints[1], shown="#fff", line="#777")
+    assert misread(read(window(WIDE, skin))[0], WIDE) == []
+
+
+def test_a_bar_in_the_colour_of_a_hidden_tile_is_not_a_row():
+    skin, rows = Skin(3, style="chequered"), ["H" * 8] * 3 + ["1111HHHH", *["0001HHHH"] * 3]
+    image = framed(skin, rows)
+    ImageDraw.Draw(image).rectangle((0, 0, image.width, 39), skin.hidden)
+    assert_exact(read(image)[0], rows)
+
+
+def test_the_hidden_squares_of_a_seamless_skin_are_one_group():
+    skin = Skin(4, style="seamless")
+    skin.gap, skin.radius, skin.aspect = 7, 20, 1
+    rows = ["HHHHHH10", "HHHHHH10", "HHHH2110", "HHHH1000", "HHHH1000"]
+    found = find_groups(saved(framed(skin, rows)), PlacedGrid([42, 38, 279, 191], 5, 8))
+    hidden = [square for square, symbol in enumerate("".join(rows)) if symbol == "H"]
+    assert hidden in [group["squares"] for group in found["groups"]]
+
+
 def test_flags_of_a_shape_that_is_not_known_are_found_where_the_numbers_need_mines():
     skin = Skin(1, style="ruled")
     skin.marks["F"] = skin.written("X", (200, 0, 0))
     rows = game(3, 12, 12, 24, flags=1)
-    assert_exact(read(ImageOps.expand(skin.board(rows, 30), 40, skin.page))[0], rows)
+    assert_exact(read(framed(skin, rows))[0], rows)
 
 
 @pytest.mark.parametrize("skin", ["classic", "tinted"])
@@ -271,7 +319,7 @@ NO_BOARD = {
     "letters": lambda: ruled(6, lambda r, c: "AKMXW"[(r + 2 * c) % 5]),
 }
 CAUSES = {
-    "one pixel": "no grid of squares",
+    "one pixel": "no lines or digits that make a grid",
     "squared paper": "a grid of 16 x 16, but no square has a number",
     "a table": "no layout of mines fits its numbers",
     "letters": "most of its marks are not digits",

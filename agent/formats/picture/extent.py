@@ -69,12 +69,12 @@ def find_extent(image: Image.Image, lattice: Lattice) -> Extent:
 
 
 def _symbols(tiles: Tiles, logic: BoardLogic) -> Symbols:
-    """Return the symbols by row and column. A strange mark that comes often counts as a flag."""
+    """Return the symbols by row and column. A strange mark that comes often counts as a mine."""
     symbols = np.array(read_looks(tiles, logic))
     strange = (symbols == UNREAD) & (tiles.chances[:, MARKS.index(BLANK)] < 0.5)
     if np.isin(symbols, DIGITS).sum() > strange.sum():
         for group in (group for group in tiles.groups if len(group) > 2):
-            symbols[group[strange[group]]] = FLAG
+            symbols[group[strange[group]]] = MINE
     return symbols.reshape(tiles.shape)
 
 
@@ -173,6 +173,9 @@ class _Edge:
                 same = _compare(strip, strip[joined], symbols[-1, joined], _NEAR).alike
                 like = _Likeness(like.alike | same, like.closed | same, like.lined)
             marked, blank = np.isin(marks, [*DIGITS, FLAG, MINE]), marks == BLANK
+            is_plain = not count and not like.lined.any() and (symbols[-1] == HIDDEN).all()
+            if is_plain and not self._changes_along() and self._is_background():
+                return 0
             # Until a hidden square has been seen, only the game's logic can point to one.
             is_new = HIDDEN not in symbols and not like.alike[blank].all()
             if is_new and np.mean(marked | blank) > 0.7 and (self._lacking() or FLAG in marks):
@@ -215,6 +218,14 @@ class _Edge:
         seen = strip[:, _NEAR.start : round(self.room * SIDE), 4:-4, 0]
         return int((np.ptp(seen, axis=2).max(axis=1, initial=0) > _INK).sum())
 
+    def _changes_along(self) -> bool:
+        """Return whether the strip changes colour from square to square. A frame does not."""
+        (strip,) = _turned(self.first, self.name)
+        depth = min(round(self.room * SIDE), _NEAR.stop)
+        colours = np.median(strip[:, depth // 2 : depth, 4:-4], axis=(1, 2))
+        steps = np.linalg.norm(np.diff(colours, axis=0), axis=1)
+        return bool(len(steps) and (steps.max() > 2 * _COLOUR or np.median(steps) > _COLOUR / 3))
+
     def _is_background(self) -> bool:
         """Return whether a plain strip is the background, though it has the colour of a tile."""
         (strip,) = _turned(self.first, self.name)
@@ -232,9 +243,10 @@ class _Edge:
         if like.alike.mean() > 0.6 and like.distinct.mean() > 0.3:
             return self.room < 1 or bool(like.lined.any()) or not self._is_background()
         if self.room < 1:
+            if self._changes_along():
+                return True
             if like.alike.mean() < 0.6:
-                # A frame is the same all along, but a row that is cut has tiles of both kinds.
-                return len(set(like.closed[like.alike])) > 1
+                return len(set(like.closed[like.alike])) > 1  # It has tiles of both kinds.
             if like.distinct[1:-1].any() or self._lacking() or self._marks_beyond() > 1:
                 return True
             # If a digit could be out of view, what looks like a row of 0s proves nothing.
@@ -255,7 +267,7 @@ class _Edge:
         last = self.symbols[-1]
         like = _compare(self.inside[-1], self.inside[:-1], self.symbols[:-1], _NEAR, _FAR)
         odd = (last == UNREAD) | (np.isin(last, [FLAG, MINE]) & ~like.alike)
-        return bool(odd.sum() > 1 and odd.mean() > 0.4)
+        return bool(odd.sum() > 1 and odd.mean() > 0.4 and (last[odd] != FLAG).any())
 
     def is_clipped(self) -> bool:
         """Return whether something plain, such as a toolbar, hides the outer part of the row."""

@@ -12,11 +12,12 @@ from agent.formats.picture.lattice import Lattice, snap
 from agent.formats.picture.logic import UNREAD, BoardLogic
 from agent.formats.picture.search import MOST_SQUARES, FoundBoard, boards_among, likeliest, search
 from agent.formats.picture.squares import matt, read_squares
-from agent.formats.picture.tiles import Tiles, cut
+from agent.formats.picture.tiles import Indices, Tiles, cut
 from agent.game.position import Backdrop
 from rules.kit.geometry import Grid
 
 _SMALLEST = 3  # The width of a square, in pixels.
+_PLAIN, _SAME = 6, 12  # A plain square has less ink than the first. The second is a step in colour.
 
 
 class PlacedGrid(NamedTuple):
@@ -36,12 +37,31 @@ def find_groups(data: bytes, placed: PlacedGrid | None = None) -> dict[str, obje
         symbols[:] = UNREAD
     groups = [
         {"squares": group[symbols[group] == symbol].tolist(), "symbol": symbol}
-        for group in sorted(board.tiles.groups, key=len, reverse=True)
+        for group in sorted(_merged(board), key=len, reverse=True)
         for symbol in np.unique(symbols[group]).tolist()
     ]
     backdrop = Backdrop(data, "", *image.size, *board.lattice.lines).to_json()
     about = {"mines": board.usual_total, "cut": sorted(board.logic.cut)}
     return {"backdrop": backdrop, "groups": groups, **about}
+
+
+def _merged(board: FoundBoard) -> list[Indices]:
+    """Return the groups, and join those whose plain squares touch and have nearly one colour.
+
+    Such squares may differ at the rim, or by a gradient. They are of one kind, since no 0 touches
+    a hidden square.
+    """
+    tiles = board.tiles
+    labels = np.zeros_like(tiles.all)
+    for label, group in enumerate(tiles.groups):
+        labels[group] = label
+    is_plain = tiles.ink < _PLAIN
+    for square in np.flatnonzero(is_plain):
+        for other in board.logic.grid.neighbours[square]:
+            is_apart = is_plain[other] and labels[other] != labels[square]
+            if is_apart and np.linalg.norm(tiles.face[other] - tiles.face[square]) < _SAME:
+                labels[labels == labels[other]] = labels[square]
+    return [np.flatnonzero(labels == label) for label in np.unique(labels)]
 
 
 def _best_guess(image: Image.Image) -> FoundBoard:

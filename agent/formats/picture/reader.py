@@ -82,10 +82,10 @@ def _cause(image: Image.Image, grid: FoundBoard | None) -> str:
     if grid is None:
         if _sharpness(np.asarray(image.convert("L"), np.float32)[None]) < _BLURRED / 3:
             return "It is blurred. Use a sharper picture"
-        return f"It has no grid of squares, and no digits in rows and columns. {by_hand}"
+        return f"It shows no lines or digits that make a grid, or they are too small. {by_hand}"
     marks = np.array(MARKS)[grid.tiles.chances.argmax(axis=1)]
     digits, marked = np.isin(marks, DIGITS), marks != BLANK
-    seen = "It has a grid of {} x {}".format(*grid.lattice.shape)
+    seen = "It seems to have a grid of {} x {}".format(*grid.lattice.shape)
     if grid.lattice.pitch < _SMALL:
         return f"{seen}, but its squares are too small to read. Use a larger picture"
     if _sharpness(grid.tiles.squares[marked, 4:-4, 4:-4, 0]) < _BLURRED:

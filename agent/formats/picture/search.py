@@ -66,9 +66,10 @@ class FoundBoard:
         return self.readable and is_whole and self.squares.numbers > 2 and not self.squares.doubt
 
     @property
-    def merit(self) -> tuple[int, int]:
+    def merit(self) -> tuple[float, int]:
         """Of two readings of one board, the one with the greater merit is the better."""
-        return self.squares.numbers, len(self.squares.symbols) - 3 * len(self.squares.doubt)
+        doubt = len(self.squares.doubt)
+        return self.squares.numbers - doubt / 5, len(self.squares.symbols) - 3 * doubt
 
 
 def search(image: Image.Image, cut: frozenset[str] | None) -> list[FoundBoard]:
@@ -115,7 +116,13 @@ def _dwarfs(one: Squares, other: Squares) -> bool:
 def likeliest(tried: Sequence[FoundBoard]) -> FoundBoard | None:
     """Return the grid that is most like a board, even if it cannot be read."""
     grids = [each for each in tried if min(each.lattice.shape) > 2]
-    return max(grids, key=lambda each: (each.squares.numbers, len(each.tiles.all)), default=None)
+    return max(grids, key=_likeness, default=None)
+
+
+def _likeness(grid: FoundBoard) -> tuple[int, float]:
+    """If there are hardly any numbers, the right grid is large and has few kinds of square."""
+    numbers, area = grid.squares.numbers, np.ptp(grid.lattice.xs) * np.ptp(grid.lattice.ys)
+    return numbers * (numbers > 3), area * len(grid.tiles.all) ** 0.25 / len(grid.tiles.groups)
 
 
 def _cuts_across(lattice: Lattice, digits: Lattice) -> bool:

@@ -86,6 +86,8 @@ def _marks(tiles: Tiles) -> list[str]:
         if (marks == BLANK).any():  # A pale flag is faint too, but stands out from the noise.
             noise = np.quantile(tiles.ink[marks == BLANK], 0.9)
             faint &= (chances[:, MARKS.index(FLAG)] < 0.1) | (tiles.ink < 1.5 * noise + 1)
+            inked = ~faint & (tiles.ink > 3 * np.median(tiles.ink[marks == BLANK]) + _GLOSS)
+            marks[inked & (marks == BLANK) & ~sure] = UNREAD
         marks[faint & (chances[:, MARKS.index(BLANK)] > _POSSIBLE)] = BLANK
     return [str(mark) for mark in marks]
 
@@ -96,9 +98,13 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
         alone = all(symbols[other] != "0" for other in logic.grid.neighbours[zero])
         for square in [zero] if alone else [zero, *hidden]:
             symbols[square] = UNREAD
-    for square, around in enumerate(logic.grid.neighbours):
-        # A wrong flag can touch a 0, but a blank among many flags is probably a pale number.
-        if symbols[square] == "0" and sum(symbols[other] == FLAG for other in around) > 3:
+    marks = np.array(symbols)
+    strange = (marks == UNREAD) & (tiles.chances[:, MARKS.index(OTHER)] > 0.5)
+    for square in np.flatnonzero(marks == "0"):
+        # A wrong flag can touch a 0, but a blank among many flags is probably a pale number. One
+        # among strange marks may be a part of a window that covers the board.
+        around = list(logic.grid.neighbours[square])
+        if (marks[around] == FLAG).sum() > 3 or strange[around].sum() > 1:
             symbols[square] = UNREAD
     if UNREAD in symbols and not logic.conflict(symbols):
         _name_by_logic(tiles, symbols, logic)
@@ -131,12 +137,18 @@ def _strays(tiles: Tiles, symbols: list[str]) -> list[int]:
 
 
 def _chances(tiles: Tiles, symbols: list[str], group: list[int]) -> dict[str, float]:
-    """Return the chance of each mark for a group. A skin draws each mark on one kind of tile."""
-    chances, marks = tiles.chances[group].mean(axis=0), np.array(symbols)
-    for index, mark in enumerate(MARKS):
-        if mark in (*DIGITS, FLAG) and len(known := np.flatnonzero(marks == mark)) > 1:
-            chances[index] *= tiles.distance(np.array(group), known).min() < _OTHER_TILE
-    return dict(zip(MARKS, chances / max(chances.sum(), _POSSIBLE)))
+    """Return the chance of each mark for a group.
+
+    What might be a flag is no digit if it is on a strange tile, and that digit is seen elsewhere.
+    """
+    chances = dict(zip(MARKS, tiles.chances[group].mean(axis=0)))
+    numbers = np.flatnonzero(np.isin(symbols, DIGITS))
+    seen = [digit for digit in DIGITS if symbols.count(digit) > 1]
+    is_flag_like = seen and chances[FLAG] > _POSSIBLE
+    if is_flag_like and tiles.distance(np.array(group), numbers).min() > _OTHER_TILE:
+        chances[FLAG] += sum(chances[digit] for digit in seen)
+        chances.update(dict.fromkeys(seen, 0))
+    return chances
 
 
 def _name_by_logic(tiles: Tiles, symbols: list[str], logic: BoardLogic) -> None:

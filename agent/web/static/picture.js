@@ -19,7 +19,7 @@ const pictures = new Map();
 let shown = null;
 /** @type {Events["draft"]} */
 let draft = null;
-/** @type {Odds | null} */
+/** @type {(Odds & { usual?: number }) | null} */
 let odds = null;
 let boardBeforeEditing = "";
 
@@ -40,11 +40,18 @@ class Picture {
     const [boardWidth, boardHeight] = [xs[this.cols] - xs[0], ys[this.rows] - ys[0]];
     const squareSize = boardWidth / this.cols;
     const margin = MARGIN * squareSize;
-    const viewBox = `${xs[0] - margin} ${ys[0] - margin} ${boardWidth + 2 * margin} ${boardHeight + 2 * margin}`;
+    const box = {
+      x: xs[0] - margin,
+      y: ys[0] - margin,
+      width: boardWidth + 2 * margin,
+      height: boardHeight + 2 * margin,
+    };
+    const viewBox = Object.values(box).join(" ");
     this.marks = svg("g", { "font-size": 0.45 * squareSize, "stroke-width": squareSize / 11 });
     this.pointer = svg("g", { "stroke-width": squareSize / 9 });
     const image = svg("image", { href: URL.createObjectURL(blob), width, height });
-    this.view = svg("svg", { viewBox, role: "img", "aria-label": "Your picture" }, image, this.marks, this.pointer);
+    const cropped = svg("svg", { ...box, viewBox }, image); // The outer one would fill its spare room with the desktop.
+    this.view = svg("svg", { viewBox, role: "img", "aria-label": "Your picture" }, cropped, this.marks, this.pointer);
     this.view.onpointermove = (event) => this.hover(this.squareAt(event));
     this.view.onpointerleave = () => this.hover(null);
     const hide = button("Hide", () => this.toggle());
@@ -92,7 +99,8 @@ class Picture {
     this.marks.replaceChildren();
     for (const [key, risk] of Object.entries(odds?.risks ?? {})) {
       const square = Number(key);
-      if (symbols[square] === "H") this.marks.append(this.mark(square, "risk", riskLook(risk))); // Flags stay visible.
+      const look = risk === odds?.usual ? { text: riskLook(risk).text, colour: "#fff8" } : riskLook(risk);
+      if (symbols[square] === "H") this.marks.append(this.mark(square, "risk", look)); // Flags stay visible.
     }
     for (const square of odds?.wrong ?? []) this.marks.append(this.mark(square, "wrong", { text: "✕" }));
     for (const square of unread) this.marks.append(this.mark(square, "doubt"));
