@@ -127,7 +127,7 @@ def _without_environments(entries: list[Entry]) -> list[Entry]:
 
 def _walk(folder: Path, parts: tuple[str, ...], leave_out: set[str]) -> Iterator[Entry]:
     try:
-        paths = sorted(folder.iterdir())
+        paths = sorted(folder.iterdir(), key=str)  # Paths sort in another order on Windows.
     except OSError as error:
         if not parts:
             raise BadInput.at(str(folder), None, str(error.strerror).lower()) from None

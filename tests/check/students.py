@@ -1,11 +1,13 @@
 """Rule files as students write them, and a class of them as a course site exports it."""
 
 import io
+import os
 import re
 import zipfile
 
 from tests.support.fields import CLP, STUDENTS
 
+ODD_NAME = "=1+1 &amp;" if os.name == "nt" else "=1+1 <img src=x>"  # Windows forbids < and >.
 JESS_HELPERS = """
 (deffunction flagAllSurroundingUnknowns ($?ids) (foreach ?id ?ids (flag-square ?id)))
 (deffunction revealAllSurroundingUnknowns ($?ids) (foreach ?id ?ids (reveal-square ?id)))
@@ -85,5 +87,5 @@ CLASS = {
     "borrowing.clp": BORROWS,
     "broken.clp": "(defrule a (MineSquare",
     "misnamed/minesweeper.clp.txt": COMPLETE,
-    "=1+1 <img src=x>/README": "",
+    f"{ODD_NAME}/README": "",
 }

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
@@ -9,7 +10,16 @@ from urllib.parse import unquote
 import pytest
 
 from agent import new, save
-from tests.check.students import BASIC, BORROWS, CLASS, ONE_NUMBER, PYTHON_HELPERS, python, zipped
+from tests.check.students import (
+    BASIC,
+    BORROWS,
+    CLASS,
+    ODD_NAME,
+    ONE_NUMBER,
+    PYTHON_HELPERS,
+    python,
+    zipped,
+)
 from tests.support.fields import ROOT
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -56,7 +66,7 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
         "borrowing": "Stop borrowing, and learn one-number",
         "broken": "Fix the error that stops the file",
         "misnamed": "Hand it in as a .clp or .py file",
-        "'=1+1 <img src=x>": "Hand in your rules",
+        f"'{ODD_NAME}": "Hand in your rules",
     }
     rows = {row["student"]: row for row in rows_of("marks.csv")}
     assert {student: row["next"] for student, row in rows.items()} == expected
@@ -72,7 +82,7 @@ def test_a_class_is_ranked_as_a_teacher_would_and_each_is_told_the_next_step(run
     assert "subsets and shipped: " in index.text and "(defrule subset-safe" in index.text
     assert rows["Zoë Complete (11)"]["id"] == "11" and "shipped" in rows["slow"]["similar"]
     assert not any("similar" in page.text.lower() for page in pages.values())
-    assert "=1+1 <img src=x>" in index.text and "img" not in index.tags
+    assert ODD_NAME in index.text and "img" not in index.tags
     assert not any(page.links or page.tags & {"img", "script"} for page in pages.values())
     for student in ("slow", "basic", "lucky"):
         assert f"Next step: {expected[student]}" in pages[f"{student}.html"].text
@@ -133,6 +143,7 @@ def test_a_basic_file_is_shown_a_position_that_needs_the_next_technique(run, wri
     assert record["missed"]["rule"].startswith("subset") and record["borrows"] == []
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not count a process's waits")
 def test_sleeping_counts_as_time(run, write):
     nap = "    @Rule(MinefieldVariables(mine_width=30), salience=9)\n    def nap(self):\n"
     write("a.py", python(PYTHON_HELPERS, ONE_NUMBER, nap, "        __import__('time').sleep(0.3)"))

@@ -1,5 +1,6 @@
 """A timeout costs one field, one mistake costs once, and added rules are judged as additions."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,8 @@ def test_a_file_that_always_hangs_is_given_up_before_the_scored_fields(
     monkeypatch.setattr(report, "_MOST_TIMEOUTS", 1)
     spin = f"open({str(tmp_path / 'log')!r}, 'a').write('.')\n        while True: pass"
     text = python(f"    @Rule(Remaining())\n    def spin(self):\n        {spin}")
-    with pytest.raises(TooSlow, match=r"a\.py, line 6: in rule spin: it did not finish"):
+    line = "" if os.name == "nt" else ", line 6"
+    with pytest.raises(TooSlow, match=rf"a\.py{line}: in rule spin: it did not finish"):
         check_rules(("a.py", text), short_exam._replace(timeout=1.5))
     assert len((tmp_path / "log").read_text()) <= 2
 
@@ -118,7 +120,7 @@ def test_a_jess_file_may_add_to_the_shipped_rules_too(checked):
 
 
 def test_the_function_gives_what_the_command_gives(run, write, quick):
-    path = write("<b>.py", BASIC)
+    path = write("b&b.py" if os.name == "nt" else "<b>.py", BASIC)
     result = agent.check(path, fields="testcases/beginner-1.mine", allow="combinations")
     (record,) = run("check", path, "--fields", "testcases/beginner-1.mine", "--json").records
     assert result.sound and result.points > 14 and result.to_json().keys() == record.keys()

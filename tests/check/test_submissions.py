@@ -157,6 +157,7 @@ def test_names_keep_their_accents_however_the_archive_wrote_them(write):
     assert list(found(path)) == ["René", "Zoë"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe in a folder")
 def test_links_and_pipes_do_not_hang_it(write, tmp_path):
     write("c/ann/a.clp", "")
     (tmp_path / "c/ann/back").symlink_to(tmp_path / "c")
