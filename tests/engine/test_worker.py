@@ -87,8 +87,9 @@ def test_a_crash_and_a_hang_name_the_rule_and_the_next_start_works(mine):
             firing.result()
     assert not engine.alive
     engine = Options(mine).start(row(4))
+    line = "" if os.name == "nt" else "line 13: "
     with (
-        pytest.raises(Interrupted, match=r"line 13: .*not finish within 1 s") as error,
+        pytest.raises(Interrupted, match=f"{line}in rule first: .*not finish within 1 s") as error,
         mine.limit(1),
     ):
         engine.fire()
