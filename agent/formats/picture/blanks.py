@@ -42,7 +42,9 @@ def read_blanks(tiles: Tiles, marks: Sequence[str], logic: BoardLogic) -> list[s
         symbols[blank] = np.where(from_open < _SAME, "0", UNREAD)[blank]
     _spread_hidden(tiles, symbols, blank, logic)
     for patch in patches:
-        if len(unread := patch[symbols[patch] == UNREAD]) <= _HIGHLIGHT:
+        unread = patch[symbols[patch] == UNREAD]
+        # A whole row in a colour of its own is more likely to be a part of the frame.
+        if len(unread) <= min(_HIGHLIGHT, min(tiles.shape) - 1):
             beside = set(symbols[_around(unread, logic)]) & {HIDDEN, "0"}
             symbols[unread] = beside.pop() if len(beside) == 1 else UNREAD
     return _right_way_round([str(symbol) for symbol in symbols], logic)

@@ -1,7 +1,7 @@
 """Searches a picture for boards."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -9,7 +9,7 @@ from PIL import Image
 from agent.formats.picture.digits import digit_lattices
 from agent.formats.picture.extent import find_extent
 from agent.formats.picture.lattice import Lattice, Seed, around, grow, seeds
-from agent.formats.picture.logic import BoardLogic
+from agent.formats.picture.logic import UNREAD, BoardLogic
 from agent.formats.picture.network import Floats
 from agent.formats.picture.squares import Squares, read_squares
 from agent.formats.picture.tiles import Tiles
@@ -104,9 +104,20 @@ def boards_among(tried: Sequence[FoundBoard]) -> list[FoundBoard]:
     # Of two that are as good, the later comes first. It is the one that the digits gave.
     for each in sorted(tried, key=lambda board: board.merit)[::-1]:
         if each.readable and not any(each.lattice.overlaps(other.lattice) for other in boards):
-            boards.append(each)
+            boards.append(_agreed(each, tried))
     best = boards[0].squares if boards else None
     return [] if not best or any(_dwarfs(each.squares, best) for each in tried) else boards
+
+
+def _agreed(board: FoundBoard, tried: Sequence[FoundBoard]) -> FoundBoard:
+    """Return the board, with a square in doubt wherever a reading that is as good disagrees."""
+    symbols = board.squares.symbols
+    for other in tried:
+        is_same = other.lattice.shape == board.lattice.shape and other.merit == board.merit
+        if is_same and other.readable and other.lattice.overlaps(board.lattice):
+            pairs = zip(symbols, other.squares.symbols)
+            symbols = [ours if theirs in (ours, UNREAD) else UNREAD for ours, theirs in pairs]
+    return replace(board, squares=replace(board.squares, symbols=symbols))
 
 
 def _dwarfs(one: Squares, other: Squares) -> bool:

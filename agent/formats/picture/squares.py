@@ -100,7 +100,7 @@ def read_squares(tiles: Tiles, logic: BoardLogic) -> Squares:
             symbols[square] = UNREAD
     marks = np.array(symbols)
     strange = (marks == UNREAD) & (tiles.chances[:, MARKS.index(OTHER)] > 0.5)
-    for square in np.flatnonzero(marks == "0"):
+    for square in np.flatnonzero(marks == "0").tolist():
         # A wrong flag can touch a 0, but a blank among many flags is probably a pale number. One
         # among strange marks may be a part of a window that covers the board.
         around = list(logic.grid.neighbours[square])
@@ -144,7 +144,7 @@ def _chances(tiles: Tiles, symbols: list[str], group: list[int]) -> dict[str, fl
     chances = dict(zip(MARKS, tiles.chances[group].mean(axis=0)))
     numbers = np.flatnonzero(np.isin(symbols, DIGITS))
     seen = [digit for digit in DIGITS if symbols.count(digit) > 1]
-    is_flag_like = seen and chances[FLAG] > _POSSIBLE
+    is_flag_like = seen and len(group) > 1 and chances[FLAG] > _POSSIBLE
     if is_flag_like and tiles.distance(np.array(group), numbers).min() > _OTHER_TILE:
         chances[FLAG] += sum(chances[digit] for digit in seen)
         chances.update(dict.fromkeys(seen, 0))
