@@ -1,7 +1,7 @@
 """How many screenshots are read exactly.
 
 python -m tests.benchmarks.pictures FOLDER
-python -m tests.benchmarks.pictures --drawn 200 --seed 100000 --fonts FOLDER_OF_FONTS
+python -m tests.benchmarks.pictures --drawn 200 --seed 700000 --fonts FOLDER_OF_FONTS
 
 Each picture in a folder has its position beside it, as NAME.mine. It is read as it is, as JPEG
 and scaled, and rows of the table are by the first word of NAME. With --drawn, each picture has a
@@ -69,7 +69,7 @@ def main(arguments=None):
     parser.add_argument("folder", nargs="?")
     parser.add_argument("--scales", type=float, nargs="*", default=[0.75, 1.5])
     parser.add_argument("--drawn", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=100_000)
+    parser.add_argument("--seed", type=int, default=700_000)
     parser.add_argument("--fonts", type=fonts_in, default=[""])
     args = parser.parse_args(arguments)
     seeds = range(args.seed, args.seed + args.drawn)

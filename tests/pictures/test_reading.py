@@ -140,7 +140,8 @@ def test_a_board_under_another_window_has_a_cut_edge():
 def test_a_tight_crop_is_whole_only_at_a_usual_size_or_on_the_users_word():
     position, notes = read(board(SMALL))
     assert_exact(position, SMALL)
-    assert "taken to end there. If the board is cut off, add --cut top,right,bottom,left" in notes
+    advice = "taken to end there. If the board is cut off, add --cut top,right,bottom,left"
+    assert advice in notes.replace('"', "")  # On Windows, the list is in quotes.
     assert_exact(read(board(WIDE))[0], WIDE, ["top", "right", "bottom", "left"])
     assert_exact(read(board(WIDE), cut=frozenset())[0], WIDE)
 

@@ -60,10 +60,9 @@ def read_looks(tiles: Tiles, logic: BoardLogic) -> list[str]:
     if not (strays := _strays(tiles, marks)):
         return symbols
     other = read_blanks(tiles, _with(marks, strays, UNREAD), logic)
-    is_unsure = tiles.chances[strays].max(axis=1).mean() < _SURE
-    return (
-        other if is_unsure or (logic.conflict(symbols) and not logic.conflict(other)) else symbols
-    )
+    if tiles.chances[strays].max(axis=1).mean() < _SURE:
+        return other
+    return other if logic.conflict(symbols) and not logic.conflict(other) else symbols
 
 
 def _marks(tiles: Tiles) -> list[str]:
@@ -137,9 +136,10 @@ def _strays(tiles: Tiles, symbols: list[str]) -> list[int]:
 
 
 def _chances(tiles: Tiles, symbols: list[str], group: list[int]) -> dict[str, float]:
-    """Return the chance of each mark for a group.
+    """Return the chance of each mark for a group, in the light of its tile.
 
-    What might be a flag is no digit if it is on a strange tile, and that digit is seen elsewhere.
+    What might be a flag is no digit if that digit is seen elsewhere on other tiles. Nor is it a
+    flag if the flags are.
     """
     chances = dict(zip(MARKS, tiles.chances[group].mean(axis=0)))
     numbers = np.flatnonzero(np.isin(symbols, DIGITS))
@@ -148,6 +148,9 @@ def _chances(tiles: Tiles, symbols: list[str], group: list[int]) -> dict[str, fl
     if is_flag_like and tiles.distance(np.array(group), numbers).min() > _OTHER_TILE:
         chances[FLAG] += sum(chances[digit] for digit in seen)
         chances.update(dict.fromkeys(seen, 0))
+    flags = np.flatnonzero(np.array(symbols) == FLAG)
+    if len(flags) > 1 and tiles.distance(np.array(group), flags).min() > _OTHER_TILE:
+        chances[FLAG] = 0
     return chances
 
 
