@@ -1,21 +1,14 @@
-"""Measure win rates: play seeded games, add up their results, and keep them in a journal."""
+"""Measure win rates: play seeded games, and add up their results."""
 
-import json
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from hashlib import sha256
+from collections.abc import Sequence
 from math import sqrt
 from random import Random
 from time import process_time
 from typing import NamedTuple
 
 from agent.engine.options import Options
-from agent.errors import BadInput
-from agent.files import cannot_write
 from agent.game.minefield import Minefield, Size, deal
 from agent.play.session import Session
-from rules.guess import POLICY
 
 FIRST = {"corner": (0, 0), "opening": (3, 3)}
 
@@ -111,115 +104,3 @@ def paired_interval(difference: float, split: int, games: int) -> tuple[float, f
     """Return the 95% interval of a difference. Just one side won each of `split` games."""
     half = _Z * sqrt(max(split / games - difference**2, 0) / games)
     return max(difference - half, -1.0), min(difference + half, 1.0)
-
-
-FORMAT = 2
-_FORMAT_1 = {"policy": 1, "course": False}  # Lines of format 1 do not state these.
-
-
-class Journal:
-    """A file of finished games, with one JSON object on each line, from which a run can resume.
-
-    `games` holds the file's games by seed, and `policy` is the guessing policy that played them.
-    """
-
-    def __init__(self, name: str, trial: Trial) -> None:
-        self._name = name
-        rule_file = trial.options.rule_file
-        self._settings = {
-            **trial.size._asdict(),
-            "first": trial.first,
-            "rules": sha256(rule_file[1].encode()).hexdigest()[:16] if rule_file else "built-in",
-            "budget": trial.options.budget,
-            "course": trial.options.course,
-        }
-        self.games: dict[int, GameResult] = {}
-        self.policy = POLICY
-        self._half_line = b""  # the line that an interrupted run was writing
-        self._lacks_newline = False
-        try:
-            with open(name, "rb") if os.path.isfile(name) else open(name, "ab") as file:
-                for number, line in enumerate(file if file.readable() else (), start=1):
-                    self._lacks_newline = not line.endswith(b"\n")
-                    ours = line.startswith(b'{"format"'[: len(line)]) and not line.endswith(b"}")
-                    if self._lacks_newline and ours:
-                        self._half_line, self._lacks_newline = line, False
-                    elif line.strip():
-                        self._read_line(line, number)
-        except OSError as error:
-            raise cannot_write(self._name, error) from None
-
-    def _read_line(self, line: bytes, number: int) -> None:
-        try:
-            record = json.loads(line)
-            record = {1: _FORMAT_1, FORMAT: {}}[record["format"]] | record
-            found, policy = {name: record[name] for name in self._settings}, int(record["policy"])
-            kinds = GameResult.__annotations__
-            game = GameResult(**{name: kind(record[name]) for name, kind in kinds.items()})
-        except (ValueError, KeyError, TypeError):
-            cause = "this line is not a game saved by `bench --out`. Give --out another file"
-            raise BadInput.at(self._name, number, cause) from None
-        if not self.games:
-            self.policy = policy
-        for name, value in {**self._settings, "policy": self.policy}.items():
-            if (has := found.get(name, policy)) != value:
-                cause = (
-                    f"this game was played with {name} {has}, but this run has {name} {value}. "
-                    "Use the same settings, or give --out another file"
-                )
-                raise BadInput.at(self._name, number, cause)
-        self.games[game.seed] = game
-
-    def prepare_to_add(self) -> None:
-        """Repair the end of the file. Raise BadInput if its games are of another policy."""
-        if self.policy != POLICY:
-            first, wins = min(self.games), sum(game.won for game in self.games.values())
-            unbroken = next(n for n in range(len(self.games) + 1) if first + n not in self.games)
-            raise BadInput.at(
-                self._name,
-                None,
-                f"its {len(self.games):,} games, {wins:,} of them won, were played by guessing "
-                f"policy {self.policy}. This version plays policy {POLICY}, so it cannot continue "
-                f"the journal. To see its totals, use --seed {first} --games {unbroken}. "
-                "To play more games, give --out another file",
-            )
-        self._append("\n" * self._lacks_newline, cut=len(self._half_line))
-
-    def add(self, games: Iterable[GameResult]) -> None:
-        head = {"format": FORMAT, **self._settings, "policy": POLICY}
-        self._append("".join(json.dumps({**head, **game._asdict()}) + "\n" for game in games))
-
-    def _append(self, text: str, cut: int = 0) -> None:
-        try:
-            with open(self._name, "ab") as file:
-                if cut:
-                    file.truncate(file.tell() - cut)
-                file.write(text.encode())
-        except OSError as error:
-            raise cannot_write(self._name, error) from None
-
-
-@contextmanager
-def locked(name: str) -> Iterator[None]:
-    """Keep other runs out of a journal. The system releases the lock if this run is killed."""
-    from filelock import FileLock, Timeout
-
-    if os.path.exists(name) and not os.path.isfile(name):  # a device or a pipe
-        yield
-        return
-    folder, base = os.path.split(os.path.realpath(name))
-    lock = FileLock(os.path.join(folder, f".{base}.lock"), timeout=0)
-    try:
-        if os.access(folder, os.W_OK):  # In a read-only folder, no run can start a journal.
-            lock.acquire()
-    except Timeout:
-        cause = "another run of bench is using this file. Wait for it, or give --out another file"
-        raise BadInput.at(name, None, cause) from None
-    except OSError as error:
-        raise cannot_write(name, error) from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            os.unlink(lock.lock_file)
-        lock.release()

@@ -8,7 +8,8 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from itertools import islice
 
-from agent.bench import FIRST, Journal, Tally, Trial, locked, play_games, safest
+from agent.bench import FIRST, Tally, Trial, play_games, safest
+from agent.bench.journal import Journal, locked
 from agent.cli import arguments, inputs
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
 from agent.engine.options import Options
