@@ -116,7 +116,7 @@ class Worker:
             how = "crashed"
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
-        status = _status_in_words(self._process.returncode)
+        status = status_in_words(self._process.returncode)
         error = WorkerEnded(f"a worker process ended with {status} before its work was done")
         error.how, error.status = "stopped" if self._stopped else how, status
         self.close()
@@ -177,8 +177,7 @@ def _start_process(handle: int, quiet: bool) -> subprocess.Popen[bytes]:
         **options,
     )
     if sys.platform == "win32":
-        child = ctypes.c_void_p(vars(process)["_handle"])
-        ctypes.windll.kernel32.AssignProcessToJobObject(_job(), child)
+        join_job(_workers_job(), process)
     return process
 
 
@@ -187,9 +186,8 @@ if sys.platform == "win32":
 
     _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
 
-    @cache
-    def _job() -> ctypes.c_void_p:
-        """Return a job object. Windows kills the processes in it when this process ends."""
+    def new_job() -> ctypes.c_void_p:
+        """Return a job object. Windows kills its processes when it is closed, or when we end."""
         kernel = ctypes.WinDLL("kernel32")
         kernel.CreateJobObjectW.restype = ctypes.c_void_p
         job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
@@ -197,6 +195,12 @@ if sys.platform == "win32":
         limits = struct.pack("qqINNINII6Q4N", 0, 0, _KILL_ON_CLOSE, *[0] * 16)
         kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, len(limits))
         return job
+
+    def join_job(job: ctypes.c_void_p, process: subprocess.Popen[bytes]) -> None:
+        handle = ctypes.c_void_p(vars(process)["_handle"])
+        ctypes.windll.kernel32.AssignProcessToJobObject(job, handle)
+
+    _workers_job = cache(new_job)
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
@@ -213,7 +217,7 @@ def _poller(pipe: Any) -> Callable[[float], object]:
     return lambda seconds: poll.poll(1000 * seconds)
 
 
-def _status_in_words(code: int | None) -> str:
+def status_in_words(code: int | None) -> str:
     if code and -code in list(signal.Signals):
         return f"signal {signal.Signals(-code).name}"
     return f"exit status {code}"
