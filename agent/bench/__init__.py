@@ -1,53 +1,93 @@
 """Measure win rates: play seeded games, and add up their results."""
 
+import re
 from collections.abc import Sequence
-from math import sqrt
+from math import inf, sqrt
 from random import Random
 from time import process_time
 from typing import NamedTuple
 
+from agent.bench.bots import Bot, play_bot
+from agent.bench.clock import rule_file_clock
+from agent.bench.referee import Move, judge
 from agent.engine.options import Options
 from agent.game.minefield import Minefield, Size, deal
 from agent.play.session import Session
 
-FIRST = {"corner": (0, 0), "opening": (3, 3)}
+FIRST = {"corner": "0,0", "opening": "opening:3,3"}  # what these two names stand for
+_MOST_MOVES_KEPT = 400  # This is enough for any expert game.
 
 
 class Trial(NamedTuple):
-    """The settings of a run. Together with a seed, they decide a game."""
+    """The settings of a run. Together with a seed, they decide a game.
+
+    `first` is "R,C", "opening:R,C" or a name in FIRST. If there is a `bot`, the rules do not play.
+    """
 
     size: Size
     first: str
     options: Options = Options(disabled=frozenset())
+    bot: Bot | None = None
 
     def deal(self, seed: int) -> Minefield:
-        return deal(self.size, Random(seed), FIRST[self.first], self.first == "opening")
+        first = FIRST.get(self.first, self.first)
+        row, col = map(int, re.findall(r"\d+", first))
+        return deal(self.size, Random(seed), (row, col), first.startswith("opening"))
 
 
 class GameResult(NamedTuple):
-    """How one game went. Times are processor seconds, so more workers do not increase them."""
+    """How one game went.
+
+    A loss is `avoidable` if a square was certainly safe, and `moves` then holds the game, unless
+    it is very long. `forfeit` describes a bot's illegal, malformed or late move.
+    """
 
     seed: int
     won: bool
     guesses: int
     seconds: float
     slowest_move: float
+    avoidable: bool = False
+    moves: str = ""
+    forfeit: str = ""
 
 
 def play_games(trial: Trial, seeds: Sequence[int]) -> list[GameResult]:
-    return [play_game(trial.options, trial.deal(seed), seed) for seed in seeds]
+    return [play_game(trial.options, trial.deal(seed), seed, trial.bot) for seed in seeds]
 
 
-def play_game(options: Options, minefield: Minefield, seed: int) -> GameResult:
-    began = last = process_time()
+def play_game(
+    options: Options, minefield: Minefield, seed: int, bot: Bot | None = None, record: bool = False
+) -> GameResult:
+    """Play a game, and then judge its moves. With `record`, keep them however it ended."""
+    if bot:
+        won, moves, seconds, forfeit = play_bot(bot, minefield)
+    else:
+        session, seconds = _play_rules(options, minefield)
+        won, forfeit = not session.loss and not session.game.safe_left, ""
+        if options.built_in and not record:  # These guess only when they must, and they say so.
+            guesses = sum([firing.guesses for firing in session.firings])
+            return GameResult(seed, won, guesses, *_total_and_slowest(seconds))
+        moves = [Move(*each) for firing in session.firings for each in firing.verdicts.items()]
+    guesses, avoidable, moves = judge(minefield, moves, options.budget)
+    wanted = record or (avoidable and len(moves) <= _MOST_MOVES_KEPT)
+    text = ".".join(map(str, moves)) if wanted else ""
+    return GameResult(seed, won, guesses, *_total_and_slowest(seconds), avoidable, text, forfeit)
+
+
+def _play_rules(options: Options, minefield: Minefield) -> tuple[Session, list[float]]:
+    """Return the finished game, and the time of each firing."""
+    clock = process_time if options.built_in else rule_file_clock()
+    seconds, last = [], clock()
     session = Session.using(options, minefield)
-    guesses, slowest = 0, 0.0
-    for firing in session.run():
-        now = process_time()
-        slowest, last = max(slowest, now - last), now
-        guesses += firing.guesses
-    won = not session.loss and not session.game.safe_left
-    return GameResult(seed, won, guesses, round(process_time() - began, 6), round(slowest, 6))
+    while session.step():
+        seconds.append((now := clock()) - last)
+        last = now
+    return session, [*seconds, clock() - last]
+
+
+def _total_and_slowest(seconds: list[float]) -> tuple[float, float]:
+    return round(sum(seconds), 6), round(max(seconds, default=0.0), 6)
 
 
 _Z = 1.959964  # A normal variable lies within this many standard deviations 95% of the time.
@@ -60,6 +100,9 @@ class Tally:
         self.seeds = seeds
         self.games = self.wins = self.guesses = 0
         self.seconds = self.slowest_move = 0.0
+        self.avoidable_losses = self.forfeits = 0
+        self.example: GameResult | None = None  # the shortest of the avoidable losses
+        self.first_forfeit: GameResult | None = None
         self._won = bytearray(len(seeds))
 
     def add(self, game: GameResult) -> None:
@@ -69,8 +112,15 @@ class Tally:
         self.seconds += game.seconds
         self.slowest_move = max(self.slowest_move, game.slowest_move)
         self._won[game.seed - self.seeds.start] = game.won
+        if game.avoidable:
+            self.avoidable_losses += 1
+            self.example = min(self.example or game, game, key=_length_and_seed)
+        if game.forfeit:
+            self.forfeits += 1
+            self.first_forfeit = min(self.first_forfeit or game, game)
 
     def summary(self) -> dict[str, object]:
+        first = self.first_forfeit
         return {
             "games": self.games,
             "wins": self.wins,
@@ -79,6 +129,9 @@ class Tally:
             "seconds_per_game": round(self.seconds / self.games, 6),
             "slowest_move": self.slowest_move,
             "guesses_per_game": self.guesses / self.games,
+            "avoidable_losses": self.avoidable_losses,
+            "forfeits": self.forfeits,
+            "first_forfeit": first and {"seed": first.seed, "cause": first.forfeit},
         }
 
     def against(self, other: "Tally") -> dict[str, object]:
@@ -91,6 +144,10 @@ class Tally:
             "interval": paired_interval(difference, split, self.games),
             "split": split,
         }
+
+
+def _length_and_seed(game: GameResult) -> tuple[float, int]:
+    return len(game.moves) or inf, game.seed
 
 
 def wilson_interval(wins: int, games: int) -> tuple[float, float]:

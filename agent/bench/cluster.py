@@ -9,10 +9,11 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from socket import gethostname
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 from agent.bench import GameResult, Trial, play_games
+from agent.bench.bots import stop_bots
 from agent.errors import BadInput, MinesweeperError, needing_extra
 
 _CONNECT_SECONDS = 10
@@ -20,6 +21,7 @@ _MOST_WAITING = 2000  # The scheduler is given this many batches at a time.
 
 # A game is timed by its process's clock, so each process must play one game at a time.
 _one_at_a_time = Lock()
+_ended_runs: set[str] = set()
 
 
 def _fingerprint() -> str:
@@ -43,7 +45,19 @@ def _play(code: str, trial: Trial, seeds: Sequence[int]) -> list[GameResult]:
             f"not {code}). Install the same minesweeper-agent everywhere, and restart the workers"
         )
     with _one_at_a_time:
-        return play_games(trial, seeds)
+        return [] if trial.bot and trial.bot.run in _ended_runs else play_games(trial, seeds)
+
+
+def _end_run(run: str) -> None:
+    """Stop a run's bot on this worker, after any batch that it is still playing."""
+
+    def stop() -> None:
+        with _one_at_a_time:
+            stop_bots(run)
+
+    _ended_runs.add(run)
+    (stopping := Thread(target=stop, daemon=True)).start()
+    stopping.join(1)  # The worker answers nothing else while this waits.
 
 
 def play_on_cluster(
@@ -73,6 +87,10 @@ def play_on_cluster(
                 f"the cluster at {address} failed ({type(error).__name__}: {error}). The "
                 "scheduler and each worker need this version of minesweeper-agent installed"
             ) from None
+        finally:
+            if trial.bot and client.status == "running":
+                with suppress(Exception, CancelledError):
+                    client.run(_end_run, trial.bot.run, callback_timeout=_CONNECT_SECONDS)
 
 
 @contextmanager

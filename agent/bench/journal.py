@@ -6,33 +6,39 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-from agent.bench import GameResult, Trial
+from agent.bench import FIRST, GameResult, Trial
 from agent.errors import BadInput
 from agent.files import cannot_write
 from rules.guess import POLICY
 
 FORMAT = 2
 _FORMAT_1 = {"policy": 1, "course": False}  # Lines of format 1 do not state these.
+_NO_BOT = {"bot": "none"}  # Only a bot's lines state this.
+_NAMES = {first: name for name, first in FIRST.items()}
 
 
 class Journal:
     """A file of finished games, with one JSON object on each line, from which a run can resume.
 
     `games` holds the file's games by seed, and `policy` is the guessing policy that played them.
+    A bot's policy is 0. `unjudged` counts the games of a rule file that an earlier version saved.
     """
 
     def __init__(self, name: str, trial: Trial) -> None:
         self._name = name
-        rule_file = trial.options.rule_file
+        rule_file, bot = trial.options.rule_file, trial.bot
         self._settings = {
             **trial.size._asdict(),
-            "first": trial.first,
+            "first": _NAMES.get(trial.first, trial.first),
             "rules": sha256(rule_file[1].encode()).hexdigest()[:16] if rule_file else "built-in",
             "budget": trial.options.budget,
             "course": trial.options.course,
         }
+        if bot:
+            self._settings |= {"rules": "bot", "bot": bot.identity, "timeout": bot.timeout}
         self.games: dict[int, GameResult] = {}
-        self.policy = POLICY
+        self.policy = self.current_policy = 0 if bot else POLICY
+        self.unjudged = 0
         self._half_line = b""  # the line that an interrupted run was writing
         self._lacks_newline = False
         try:
@@ -50,27 +56,27 @@ class Journal:
     def _read_line(self, line: bytes, number: int) -> None:
         try:
             record = json.loads(line)
-            record = {1: _FORMAT_1, FORMAT: {}}[record["format"]] | record
-            found, policy = {name: record[name] for name in self._settings}, int(record["policy"])
-            kinds = GameResult.__annotations__
-            game = GameResult(**{name: kind(record[name]) for name, kind in kinds.items()})
+            record = _NO_BOT | {1: _FORMAT_1, FORMAT: {}}[record["format"]] | record
+            policy, kinds = int(record["policy"]), GameResult.__annotations__
+            game = GameResult(**{name: kinds[name](record[name]) for name in kinds.keys() & record})
         except (ValueError, KeyError, TypeError):
             cause = "this line is not a game saved by `bench --out`. Give --out another file"
             raise BadInput.at(self._name, number, cause) from None
         if not self.games:
             self.policy = policy
-        for name, value in {**self._settings, "policy": self.policy}.items():
-            if (has := found.get(name, policy)) != value:
+        for name, value in {**_NO_BOT, **self._settings, "policy": self.policy}.items():
+            if (has := record.get(name)) != value:
                 cause = (
                     f"this game was played with {name} {has}, but this run has {name} {value}. "
                     "Use the same settings, or give --out another file"
                 )
                 raise BadInput.at(self._name, number, cause)
         self.games[game.seed] = game
+        self.unjudged += record["rules"] != "built-in" and "avoidable" not in record
 
     def prepare_to_add(self) -> None:
         """Repair the end of the file. Raise BadInput if its games are of another policy."""
-        if self.policy != POLICY:
+        if self.policy != self.current_policy:
             first, wins = min(self.games), sum(game.won for game in self.games.values())
             unbroken = next(n for n in range(len(self.games) + 1) if first + n not in self.games)
             raise BadInput.at(
@@ -84,8 +90,9 @@ class Journal:
         self._append("\n" * self._lacks_newline, cut=len(self._half_line))
 
     def add(self, games: Iterable[GameResult]) -> None:
-        head = {"format": FORMAT, **self._settings, "policy": POLICY}
-        self._append("".join(json.dumps({**head, **game._asdict()}) + "\n" for game in games))
+        head = {"format": FORMAT, **self._settings, "policy": self.policy}
+        results = ({k: v for k, v in game._asdict().items() if v != ""} for game in games)
+        self._append("".join(json.dumps(head | result) + "\n" for result in results))
 
     def _append(self, text: str, cut: int = 0) -> None:
         try:

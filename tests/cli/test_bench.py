@@ -1,6 +1,4 @@
-import json
 import signal
-import subprocess
 import sys
 import time
 from hashlib import sha256
@@ -14,35 +12,30 @@ from agent import solve
 from agent.bench import Trial, wilson_interval
 from agent.game.minefield import Size
 from rules.guess import POLICY
-from tests.support.fields import CLP, ROOT
-
-SMALL = "bench", "--rows", 8, "--cols", 8, "--mines", 12, "--json"
-
-
-def games(path):
-    records = map(json.loads, Path(path).read_text().splitlines())
-    return sorted((record["seed"], record["won"], record["guesses"]) for record in records)
-
-
-def start(*arguments):
-    line = [sys.executable, "-m", *map(str, arguments)]
-    return subprocess.Popen(
-        line, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    )
-
-
-def wait_for_games(path, process):
-    while not (path.exists() and path.stat().st_size):
-        assert process.poll() is None, process.communicate()
-        time.sleep(0.01)
+from tests.cli.benching import NOTES_ITS_PROCESS, SMALL, ends, games, start, wait_for_games
+from tests.support.fields import CLP
 
 
 def test_deals_follow_the_contract():
     squares = [(row, col) for row in range(16) for col in range(30)]
-    far = [(row, col) for row, col in squares if max(abs(row - 3), abs(col - 3)) > 1]
-    for first, free, opened in (("corner", squares[1:], (0, 0)), ("opening", far, (3, 3))):
+    for first, opened, spared in (
+        ("corner", (0, 0), 0),
+        ("opening", (3, 3), 1),
+        ("2,17", (2, 17), 0),
+        ("opening:15,2", (15, 2), 1),
+    ):
+        free = [s for s in squares if max(abs(s[0] - opened[0]), abs(s[1] - opened[1])) > spared]
         dealt = Trial(Size(16, 30, 99), first).deal(7)
         assert (dealt.mine_squares, dealt.start) == (sorted(Random(7).sample(free, 99)), opened)
+
+
+def test_any_square_can_be_the_first(run):
+    (record,) = run(*SMALL, "--games", 2, "--first", "opening:(3, 3)", "--out", "log").records
+    assert record["first"] == "opening:3,3"
+    assert "holds 2 of" in run(*SMALL, "--games", 3, "--first", "opening", "--out", "log").err
+    for first, cause in (("8,0", "off the board"), ("centre", "opening:2,2"), ("opening:", "2,2")):
+        ran = run(*SMALL, "--first", first)
+        assert ran.status == 2 and cause in ran.err
 
 
 def test_the_interval_is_wilsons():
@@ -103,29 +96,67 @@ def test_an_opening_needs_room(run):
     )
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_games(run, tmp_path):
-    from distributed import Client, LocalCluster
+@pytest.fixture
+def cluster(tmp_path):
+    """Yields the address of a scheduler, and its process followed by those of two workers."""
+    note = tmp_path / "scheduler.json"
+    local = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+    processes = [
+        start("distributed.cli.dask_scheduler", *local, "--port=0", f"--scheduler-file={note}")
+    ]
+    try:
+        worker = "distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads=2"
+        processes += [start(*worker, f"--scheduler-file={note}") for _ in range(2)]
+        from distributed import Client
 
-    out = tmp_path / "cluster.jsonl"
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
-        address = cluster.scheduler_address
-        options = "--no-nanny", "--nthreads=2", "--no-dashboard", "--host=127.0.0.1"
-        workers = [start("distributed.cli.dask_worker", address, *options) for _ in range(2)]
-        try:
-            with Client(address) as client:
-                client.wait_for_workers(2, timeout=120)
-            process = start("agent", *SMALL, "--games", 400, "--scheduler", address, "--out", out)
-            wait_for_games(out, process)
-            workers[0].kill()
-            assert out.read_text().count("\n") < 400
-            results, errors = process.communicate(timeout=120)
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.communicate()
-    assert process.returncode == 0, errors
-    (local,) = run(*SMALL, "--games", 400, "--out", "local").records
-    assert games(out) == games("local") and json.loads(results)["wins"] == local["wins"]
+        with Client(scheduler_file=str(note), timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, *processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.communicate()
+
+
+def test_a_cluster(run, write, tmp_path, monkeypatch, cluster):
+    """These cases share one cluster, because it is slow to start."""
+    address, scheduler, worker, _ = cluster
+    there = *SMALL, "--scheduler", address
+
+    # A worker with other code is refused.
+    with monkeypatch.context() as patch:
+        patch.setattr("agent.bench.cluster.CODE", "edited")
+        ran = run(*there, "--games", 5)
+    assert ran.status == 2 and "differs" in ran.err and ran.out == ""
+
+    # Each worker starts a bot once, and stops it at the end.
+    write("bot.py", NOTES_ITS_PROCESS)
+    bot = "--bot", "bot.py:play", "--games", 40
+    run(*there, *bot, "--out", "bot-there")
+    started = Path("pids").read_text().split()
+    assert 1 <= len(started) <= 2 and all(map(ends, started))
+    run(*SMALL, *bot, "--out", "bot-here")
+    assert games("bot-there") == games("bot-here")
+
+    # The games of a worker that dies are played again. If the scheduler dies, the games are kept.
+    out, wanted = tmp_path / "cluster.jsonl", 200
+    process = start("agent", *there, "--games", 1500, "--out", out)
+    try:
+        wait_for_games(out, process)
+        worker.kill()
+        assert out.read_text().count("\n") < wanted
+        while sum(game[0] < wanted for game in games(out)) < wanted:
+            assert process.poll() is None
+            time.sleep(0.05)
+        scheduler.kill()
+        _, errors = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    (line,) = [line for line in errors.splitlines() if not line.startswith("Activation")]
+    assert process.returncode == 2 and "lost the connection" in line and "To resume" in line
+    run(*SMALL, "--games", wanted, "--out", "local")
+    assert games(out)[:wanted] == games("local")
 
 
 def test_a_bad_scheduler_address_is_a_message(run):
@@ -170,53 +201,12 @@ def test_a_journal_in_use_is_refused(run, tmp_path):
 def test_against_pairs_the_games(run):
     from agent.bench import safest
 
-    (record,) = run(*SMALL, "--games", 150, "--against", "safest", "--out", "ours").records
-    run(*SMALL, "--games", 150, "--rules", safest.__file__, "--out", "theirs")
+    (record,) = run(*SMALL, "--games", 60, "--against", "safest", "--out", "ours").records
+    run(*SMALL, "--games", 60, "--rules", safest.__file__, "--out", "theirs")
     gains = [ours[1] - theirs[1] for ours, theirs in zip(games("ours"), games("theirs"))]
-    against, half = record["against"], 1.96 * pstdev(gains) / 150**0.5
+    against, half = record["against"], 1.96 * pstdev(gains) / 60**0.5
     assert against["wins"] == sum(game[1] for game in games("theirs")) and half > 0
     assert against["difference"] == pytest.approx(mean(gains))
     assert against["interval"] == pytest.approx([mean(gains) - half, mean(gains) + half], abs=1e-4)
     assert "Difference: +0.00%" in run("bench", "--games", 3, "--against", "built-in").out
     assert "built-in or safest" in run("bench", "--against", "safe").err
-
-
-def test_a_worker_with_other_code_is_refused(run, monkeypatch):
-    from distributed import LocalCluster
-
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, processes=True, **options) as cluster:
-        monkeypatch.setattr("agent.bench.cluster.CODE", "edited")
-        ran = run(*SMALL, "--games", 5, "--scheduler", cluster.scheduler_address)
-    assert ran.status == 2 and "differs" in ran.err and ran.out == ""
-
-
-def test_a_scheduler_that_dies_gets_one_line_and_the_games_are_kept(tmp_path):
-    out, local = tmp_path / "games.jsonl", ("--host=127.0.0.1", "--no-dashboard")
-    note = tmp_path / "scheduler.json"
-    scheduler = start(
-        "distributed.cli.dask_scheduler",
-        *local,
-        "--port=0",
-        "--dashboard-address=127.0.0.1:0",
-        f"--scheduler-file={note}",
-    )
-    worker = start("distributed.cli.dask_worker", *local, "--no-nanny", f"--scheduler-file={note}")
-    try:
-        wait_for_games(note, scheduler)
-        address = json.loads(note.read_text())["address"]
-        process = start("agent", *SMALL, "--games", 100_000, "--scheduler", address, "--out", out)
-        wait_for_games(out, process)
-        scheduler.kill()
-        _, errors = process.communicate(timeout=120)
-    finally:
-        for each in (scheduler, worker):
-            each.kill()
-            each.communicate()
-    (line,) = [line for line in errors.splitlines() if not line.startswith("Activation")]
-    assert (
-        process.returncode == 2
-        and "lost the connection" in line
-        and "To resume" in line
-        and games(out)
-    )

@@ -1,0 +1,31 @@
+"""The clock that times a rule file, which may hand its work to another process."""
+
+import sys
+from collections.abc import Callable
+from time import perf_counter, process_time
+
+
+def rule_file_clock() -> Callable[[], float]:
+    """Return a clock of processor time that also runs while this thread waits for something.
+
+    A busy machine does not speed it up, as it would a wall clock. Windows does not say whether a
+    thread has waited, so there it is a wall clock.
+    """
+    if sys.platform == "win32":
+        return perf_counter
+    import resource
+
+    who = getattr(resource, "RUSAGE_THREAD", resource.RUSAGE_SELF)
+    waited = 0.0
+    worked, wall, waits = process_time(), perf_counter(), resource.getrusage(who).ru_nvcsw
+
+    def clock() -> float:
+        nonlocal waited, worked, wall, waits
+        worked_now, wall_now = process_time(), perf_counter()
+        if (idle := (wall_now - wall) - (worked_now - worked)) > 1e-5:
+            before, waits = waits, resource.getrusage(who).ru_nvcsw  # voluntary context switches
+            waited += idle if waits != before else 0
+        worked, wall = worked_now, wall_now
+        return worked + waited
+
+    return clock
