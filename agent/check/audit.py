@@ -7,13 +7,14 @@ from itertools import product
 from typing import NamedTuple
 
 from agent.check.blame import Blame, Derivations
+from agent.check.relay import Relay, settled_by
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted
 from agent.formats import native
 from agent.game.firing import Firing, Move
+from agent.game.game import Game
 from agent.game.minefield import Minefield, mine_counts
 from agent.game.position import Position
-from agent.play.session import Session
 from rules.kit.board import Board
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.layouts import certain_squares, count_layouts
@@ -71,57 +72,88 @@ class Audit(NamedTuple):
     teams: frozenset[frozenset[str]] = frozenset()  # for each move, the rules that led to it
     borrows: frozenset[str] = frozenset()  # the built-in parts that ran before the last move
     counterexample: Counterexample | None = None
-    stall: Minefield | None = None  # where the rules stopped, if a certain move was left
+    stall: Minefield | None = None  # where the rules stopped, if no move was wrong
     overrun: str = ""  # what the rules were doing when their time ran out
+    seconds: float = 0
 
 
 def audit(options: Options, minefield: Minefield) -> Audit:
-    """Play the field, and look for a move that was not certain."""
-    session = Session.using(options, minefield)
-    opened = session.minefield
-    board = Board.of(opened.position, options.budget)
-    certain: dict[int, bool] = {}  # A certain square stays certain, so it is not counted again.
-    counterexample, derivations, overrun = None, Derivations(), ""
+    """Play the field with rules that `metered` has loaded, and look for an uncertain move."""
+    relay = Relay(options, minefield)
+    game, derivations = relay.game, Derivations()
+    certainty = _Certainty(game, options.budget)
+    counterexample, overrun = None, ""
+    firings: dict[str, int] = {}
     teams: set[frozenset[str]] = set()
     ran: set[str] = set()
     borrows: set[str] = set()
     try:
-        for firing in session.run():
+        for firing in relay.firings():
+            firings[firing.rule] = firings.get(firing.rule, 0) + 1
             ran.update(firing.borrowed)
+            if counterexample:
+                game.play(firing)
+            elif not certainty.play(firing):
+                counterexample = _refute(firing, certainty, derivations)
             if firing.squares:  # What ran earlier may have left its results in a variable.
                 borrows |= ran
                 teams.add(derivations.team(firing))
-            if not counterexample and not firing.verdicts.items() <= certain.items():
-                certain.update(_certain(board))
-            if not counterexample and not firing.verdicts.items() <= certain.items():
-                counterexample = _refute(firing, board, certain, opened, derivations)
             if firing.derived:
                 derivations.add(firing)
-            board.update(session.turns[-1].changes)
     except Interrupted as error:
         if error.how != "timeout":
             raise
         overrun = str(error)
-    missed = not (session.outcome or counterexample or overrun) and _certain(board)
     return Audit(
-        "timeout" if overrun else session.outcome or "stalled",
-        Counter(firing.rule for firing in session.firings),
+        "timeout" if overrun else game.outcome or "stalled",
+        firings,
         frozenset(teams),
         frozenset(borrows),
         counterexample,
-        session.minefield if missed else None,
+        None if game.outcome or counterexample or overrun else game.minefield(),
         overrun,
+        relay.seconds,
     )
 
 
-def _certain(board: Board) -> dict[int, bool]:
-    return certain_squares(board).by_square()
+def has_certain_move(stall: Minefield) -> bool:
+    return bool(certain_squares(Board.of(stall.position)).by_square())
 
 
-def _refute(
-    firing: Firing, board: Board, certain: dict[int, bool], opened: Minefield, facts: Derivations
-) -> Counterexample | None:
+class _Certainty:
+    """Tests the moves of one game. It counts the layouts only if no single number proves a move."""
+
+    def __init__(self, game: Game, budget: int) -> None:
+        self.game = game
+        self.certain: dict[int, bool] = {}  # A certain square stays certain.
+        self._budget = budget
+        self._board: Board | None = None
+        self._turns = 0  # how many of the game's turns the board has
+
+    def play(self, firing: Firing) -> bool:
+        """Play the firing, and return True if all its moves are shown to be certain."""
+        game, certain = self.game, self.certain
+        if firing.conclusions:
+            certain.update(settled_by(firing.premises, game.status, game.grid.neighbours))
+        if not game.play(firing).loss and all(map(certain.__contains__, firing.squares)):
+            return True
+        certain.update(certain_squares(self.board_before()).by_square())
+        return firing.verdicts.items() <= certain.items()
+
+    def board_before(self) -> Board:
+        """Return the board as it was before the last firing."""
+        turns = self.game.turns[self._turns : -1]
+        self._turns += len(turns)
+        if self._board is None:
+            self._board = Board.of(self.game.position_after(self._turns), self._budget)
+        else:
+            self._board.update({k: v for turn in turns for k, v in turn.changes.items()})
+        return self._board
+
+
+def _refute(firing: Firing, certainty: _Certainty, facts: Derivations) -> Counterexample | None:
     """Try to move the hidden mines so that the game is the same until this firing, which loses."""
+    board, certain = certainty.board_before(), certainty.certain
     position = Position(board.rows, board.cols, board.mines, tuple(board.status))
     flags = [square for square, shown in enumerate(board.status) if shown == FLAGGED_MINE]
     for move in firing.moves:
@@ -131,7 +163,7 @@ def _refute(
                 continue
             if (against := layouts.given([((square,), int(not mine))])).possible():
                 mines = frozenset(flags + against.example(board.unknowns()))
-                lost = Minefield(opened.position, mines)
+                lost = Minefield(certainty.game.position_after(0), mines)
                 return Counterexample(lost, position, move, facts.blame(firing, mines))
     return None
 

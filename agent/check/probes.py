@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from experta import Rule
 
-from agent.engine.api import Engine, Listener, Phase, RuleSet
+from agent.engine.api import Engine, RuleSet
 from agent.engine.experta.compat import ACTION_ATTRIBUTE, action_of
 from agent.engine.experta.rule_set import ExpertaRules
 from agent.engine.loader import compile_rules
@@ -128,12 +128,6 @@ def metered(name: str, text: str) -> RuleSet:
     return cast(RuleSet, rules)
 
 
-def lap(rules: "Metered") -> float:
-    """Return the seconds used since the last call. Timing starts at the first call."""
-    seconds, rules.seconds, rules.timing = rules.seconds, 0, True
-    return seconds
-
-
 def inherited_rules(metered: "Metered") -> frozenset[str]:
     """Return the built-in rules that the file takes in, by a base class or by `batch`."""
     rules: Any = metered.rules
@@ -143,16 +137,15 @@ def inherited_rules(metered: "Metered") -> frozenset[str]:
     return frozenset(rules.inherited)
 
 
-class Metered(Listener):
-    """A rule set that times its engines, and notes on each firing what it borrowed.
+class Metered:
+    """A rule set with a clock and a `BorrowingDetector`.
 
-    It counts processor time, which other work on the machine hardly changes. A call that sleeps,
-    or waits for another process, is charged the time on the clock instead.
+    The clock counts processor time, which other work on the machine hardly changes. If the rules
+    sleep, or wait for another process, they are charged all the time that has passed instead.
     """
 
     def __init__(self, rules: RuleSet, detector: BorrowingDetector) -> None:
         self.rules, self.detector = rules, detector
-        self.seconds, self.timing = 0.0, False
         self._inherited = inherited_rules(self)
 
     def __getattr__(self, name: str) -> Any:
@@ -160,21 +153,22 @@ class Metered(Listener):
 
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> Engine:
         self.detector.take()
-        return Engine.started(self.rules, board, disabled, matcher, (self,))
+        return self.rules.start(board, disabled, matcher)
 
-    def before(self, phase: Phase) -> None:
-        if self.timing:
-            self._began = _waits(), perf_counter(), process_time()
+    def start_clock(self) -> None:
+        self._began = _waits(), perf_counter(), process_time()
 
-    def after(self, phase: Phase, firing: Firing | None = None) -> None:
-        if self.timing:
-            waits, clock, processor = self._began
-            used, passed = process_time() - processor, perf_counter() - clock
-            self.seconds += used if _waits() == waits else passed
-        if firing:
-            firing.borrowed += self.detector.take()
-            if firing.rule in self._inherited:
-                firing.borrowed += (firing.rule,)
+    def read_clock(self) -> float:
+        waits, clock, processor = self._began
+        used, passed = process_time() - processor, perf_counter() - clock
+        return used if _waits() == waits else passed
+
+    def note_borrowing(self, firing: Firing) -> Firing:
+        """Add to the firing all that was borrowed since the one before."""
+        firing.borrowed += self.detector.take()
+        if firing.rule in self._inherited:
+            firing.borrowed += (firing.rule,)
+        return firing
 
 
 def _waits() -> int:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from agent.check.audit import Audit, Counterexample, audit, one_for_each_cause
+from agent.check.audit import Audit, Counterexample, audit, has_certain_move, one_for_each_cause
 from agent.check.exam import Exam, NamedField, size
 from agent.check.helpers import VERBS, Helper, out_of_time, try_helper
-from agent.check.probes import inherited_rules, lap, metered
+from agent.check.probes import inherited_rules, metered
+from agent.check.relay import Relay
 from agent.debug.lint import warnings_of
 from agent.engine.options import Options
 from agent.engine.worker import Interrupted, SubprocessRules
@@ -114,13 +116,8 @@ def time_rules(rule_file: tuple[str, str], exam: Exam) -> list[float]:
     with _ExamRun(rule_file, exam) as run:
         for rung in exam.ladder.values():  # Warm up, as a submission does before it is timed.
             for minefield in rung[:1]:
-                play_to_end(run.options, minefield)
-        run.rules.call(lap)
-        seconds = []
-        for question in exam.questions:
-            play_to_end(run.options, question.minefield)
-            seconds.append(run.rules.call(lap))
-        return seconds
+                Relay(run.options, minefield).play_to_end()
+        return [Relay(run.options, each.minefield).play_to_end() for each in exam.questions]
 
 
 class _ExamRun:
@@ -152,19 +149,16 @@ class _ExamRun:
             climbs[technique] = self._practise(puzzles, self.options)
             if len(climbs) == 1:
                 self._give_up_if_it_hangs(puzzles, climbs[technique])
-        self._practise(exam.unscored, self.options)
+        practice = self._practise(exam.unscored, self.options)
         scored = [NamedField(question.name, question.minefield) for question in exam.questions]
-        games = list(map(self._play_timed, scored))
-        every_puzzle = (puzzle for puzzles in rungs.values() for puzzle in puzzles)
-        report.extension = self._extension([*scored, *every_puzzle, *exam.unscored])
+        games = [self._play(each, self.options, exam.timeout) for each in scored]
+        fields = chain(scored, *rungs.values(), exam.unscored)
+        report.extension = self._extension(zip(fields, chain(games, *climbs.values(), practice)))
         report.helpers = list(map(self._try_helper, VERBS))
         # Only now are all the wrong moves known.
         self._suspects = {found.blame.suspects for found in self._wrong_moves}
         report.ladder = {name: self._rung(name, results) for name, results in climbs.items()}
-        report.answers = [
-            Answer(game.outcome, seconds, self._unsound_in(game), game.borrows, game.overrun)
-            for game, seconds in games
-        ]
+        report.answers = list(map(self._answer, games))
         faulty = {verb: [h.name for h in report.helpers if verb in h.strays] for verb in VERBS}
         again = partial(self._audit, "shrinking a counterexample", self.options, self._short_time)
         causes = one_for_each_cause(self._wrong_moves, faulty, again)
@@ -193,13 +187,11 @@ class _ExamRun:
         if overrun := self._play(late[0], self.options, self._exam.timeout).overrun:
             raise _too_slow(f"{overrun} (while playing {late[0].name})")
 
-    def _play_timed(self, scored: NamedField) -> tuple[Audit, float]:
-        self._load()
-        self.rules.call(lap)
-        result = self._play(scored, self.options, self._exam.timeout)
-        return result, self._exam.timeout if result.overrun else self.rules.call(lap)
+    def _answer(self, game: Audit) -> Answer:
+        seconds = self._exam.timeout if game.overrun else game.seconds
+        return Answer(game.outcome, seconds, self._unsound_in(game), game.borrows, game.overrun)
 
-    def _extension(self, fields: list[NamedField]) -> Extension | None:
+    def _extension(self, played: Iterable[tuple[NamedField, Audit]]) -> Extension | None:
         """If the file adds to built-in rules, try it wherever those stall without combinations."""
         self._load()
         inherited = self.rules.call(inherited_rules)
@@ -208,7 +200,17 @@ class _ExamRun:
             return None
         left_out = self.options.disabled | inherited.intersection(Combinations.rule_names)
         alone = Options(course=self._exam.course).only(inherited - left_out)
-        stuck = [NamedField(name, at) for name, each in fields if (at := audit(alone, each).stall)]
+        stuck = []
+        for (name, minefield), game in played:
+            # If the inherited rules made all the file's moves, they have had their chance.
+            theirs = inherited - left_out >= frozenset[str]().union(*game.teams)
+            if theirs and not game.counterexample and game.outcome == "solved":
+                continue
+            if theirs and game.stall and not has_certain_move(game.stall):
+                continue
+            session = play_to_end(alone, minefield)
+            if not session.outcome and has_certain_move(session.minefield):
+                stuck.append(NamedField(name, session.minefield))
         results = self._practise(stuck, self.options.changed(disabled=left_out))
         stalls = []
         for each, result in zip(stuck, results):
@@ -287,7 +289,7 @@ def _too_slow(cause: str) -> TooSlow:
 def _example_move(stalls: list[Minefield], technique: str = "") -> ExampleMove | None:
     """Return a move from the smallest stall, preferring one that needs this technique next."""
     first = None
-    for stall in sorted(stalls, key=size):
+    for stall in filter(has_certain_move, sorted(stalls, key=size)):
         session = Session.using(Options(), stall)
         position = session.position
         if firing := next((each for each in session.run() if each.squares), None):

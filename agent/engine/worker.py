@@ -33,10 +33,11 @@ from agent.engine.api import (
     FactRecord,
     RuleSet,
 )
-from agent.engine.dump import JESS_SLOTS, fact_json
+from agent.engine.dump import JESS_SLOTS
 from agent.engine.experta.faults import fault
 from agent.engine.loader import builtin_rules, compile_rules, read_rules
 from agent.errors import MinesweeperError, RuleError, place_of
+from agent.game.facts import plain_value
 from agent.game.firing import Firing
 from agent.game.position import Position
 from agent.workers import START_SECONDS, Ending, Worker, WorkerEnded
@@ -196,6 +197,7 @@ class SubprocessRules:
         self.source = rule_file[0] if rule_file else "the built-in rules"
         self.descriptions: dict[str, str] = {}
         self.asks = False
+        self.has_hung = False  # True once a call has run out of time
         self._compiler, self._new_child = compiler, new_child
         self._printed = ""
         self._child: Child | None = None
@@ -245,6 +247,11 @@ class SubprocessRules:
     def call(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(rule set, *arguments)`, called in the child. All of it must pickle."""
         result: Out = self._request(self.load(), Host.on_rules, function, *arguments).value
+        return result
+
+    def on_host(self, function: Callable[..., Out], *arguments: Any) -> Out:
+        """Return `function(host, *arguments)`, called in the child that `load` last started."""
+        result: Out = self._request(self._child or self.load(), function, *arguments).value
         return result
 
     @contextmanager
@@ -329,6 +336,7 @@ class SubprocessRules:
         place, rule = place_of(self.source, log.last_line(self.source)), log.rule
         error = Interrupted(f"{place}: in rule {rule}: {cause}" if rule else f"{place}: {cause}")
         error.how = ended.how
+        self.has_hung |= ended.how == "timeout"
         return error
 
 
@@ -460,17 +468,17 @@ class Host:
     def fire(self, key: int, told: list[Mapping[int, int]]) -> tuple[Firing | None, bool]:
         return self.on_engine(key, told, self._fire)
 
+    def fire_logged(self, engine: Engine) -> Firing | None:
+        """Fire one rule, and name it in the log first."""
+        if not (activation := engine.upcoming()):
+            return None
+        self.log.start_firing(activation.rule)
+        return engine.fire()
+
     def _fire(self, engine: Engine) -> Firing | None:
-        if activation := engine.upcoming():
-            self.log.start_firing(activation.rule)
-        firing = engine.fire()
+        firing = self.fire_logged(engine)
         if firing and firing.derived:
-            derived = (
-                each._replace(
-                    slots=_portable(FactRecord(each.fact, each.template, {**each.slots})).slots
-                )
-                for each in firing.derived
-            )
+            derived = (each._replace(slots=portable_slots(each.slots)) for each in firing.derived)
             firing.derived = tuple(derived)
         return firing
 
@@ -518,8 +526,18 @@ def _fact_changes(engine: Engine) -> list[FactChange]:
 
 
 def _portable(fact: FactRecord) -> FactRecord:
-    """Return the fact with plain values, because the parent lacks the rule file's classes."""
-    if fact.template in JESS_SLOTS:
-        return fact
-    slots = json.loads(json.dumps(fact_json(fact)["slots"]))
-    return fact._replace(slots={k: tuple(v) if type(v) is list else v for k, v in slots.items()})
+    return fact if fact.template in JESS_SLOTS else fact._replace(slots=portable_slots(fact.slots))
+
+
+def portable_slots(slots: Mapping[str, object]) -> dict[str, object]:
+    """Return the slots with plain values, because the parent lacks the rule file's classes."""
+    return {name: _portable_value(value) for name, value in slots.items()}
+
+
+def _portable_value(value: Any) -> object:
+    if type(value) is int or (type(value) is tuple and set(map(type, value)) <= {int}):
+        return value
+    if type(value) is frozenset and set(map(type, value)) <= {int}:
+        return tuple(sorted(value))
+    value = json.loads(json.dumps(plain_value(value)))
+    return tuple(value) if type(value) is list else value

@@ -6,8 +6,10 @@ import pytest
 from agent import Session, load
 from agent.check import exam
 from agent.check.audit import audit, shrink
+from agent.check.probes import metered
 from agent.check.report import check_rules
 from agent.engine.options import Options
+from agent.engine.worker import SubprocessRules
 from tests.support import brute
 from tests.support.fields import CLP, case, field
 
@@ -65,20 +67,19 @@ def test_a_planted_mistake_gets_a_small_counterexample(name, write, short_exam):
     assert (session.outcome, last.rule) == ("lost", "planted")
 
 
-def test_a_move_that_was_right_by_luck_is_unsound(write):
-    path = write(
-        "luck.py", python_rule(ONE.format("True"), "self.reveal_square(a.unknowns[-1])", -900)
-    )
+def test_a_move_that_was_right_by_luck_is_unsound():
+    text = python_rule(ONE.format("True"), "self.reveal_square(a.unknowns[-1])", -900)
     minefield = field("2x2x1 mH 11")
-    result = audit(Options.of(path), minefield)
+    with SubprocessRules(("luck.py", text), compiler=metered) as rules:
+        result = audit(Options(rules), minefield)
     assert result.outcome == "solved" and result.counterexample.minefield.mine_ids == {1}
     assert result.counterexample.minefield.mine_ids in brute.layouts(minefield.position)
 
 
-def test_a_mistake_found_on_an_expert_field_shrinks(write):
-    options = Options.of(write("big.py", MISTAKES["overlap-for-subset.py"]))
-    found = audit(options, case("expert-1")).counterexample
-    small = shrink(found, partial(audit, options))
+def test_a_mistake_found_on_an_expert_field_shrinks():
+    with SubprocessRules(("big.py", MISTAKES["overlap-for-subset.py"]), compiler=metered) as rules:
+        found = audit(Options(rules), case("expert-1")).counterexample
+        small = shrink(found, partial(audit, Options(rules)))
     assert len(found.position.status) == 480 and len(small.position.status) <= 8
 
 
