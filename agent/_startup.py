@@ -5,6 +5,7 @@ for the caller too. It takes a noticeable time, and the command's `main` is not 
 this module answers Ctrl-C until then, but only when the process is the `minesweeper` command.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,10 @@ from importlib.util import find_spec
 from typing import NoReturn
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+# A process of our own looks for garbage after this many new objects. With Python's default of 700,
+# a long game or a check spends a fifth of its time on that.
+GARBAGE_THRESHOLD = 20_000
 
 
 @contextmanager
@@ -64,6 +69,8 @@ def _import_rules() -> None:
     import_module("rules")
 
 
+if _is_command():
+    gc.set_threshold(GARBAGE_THRESHOLD)
 # A background job is started with Ctrl-C ignored, and it must stay so.
 if _is_command() and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
     signal.signal(signal.SIGINT, _on_ctrl_c)

@@ -77,17 +77,23 @@ def plain(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def in_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
 def show(*parts: str | Text | tuple[str, str]) -> None:
     """Print one line, or a board. A part that is a pair holds some text and its style."""
+    if not in_colour():
+        bare = (p[0] if isinstance(p, tuple) else p for p in parts)
+        lines = "".join([p.plain if isinstance(p, Text) else plain(p) for p in bare]).split("\n")
+        print("\n".join(map(str.rstrip, lines)))
+        return
     pieces = [(plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
     text = Text.assemble(*(plain(piece) if isinstance(piece, str) else piece for piece in pieces))
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        console = Console(highlight=False, soft_wrap=True)
-        with console.capture() as coloured:  # Only `print` writes above a progress bar.
-            console.print(text)
-        print(coloured.get(), end="")
-    else:
-        print("\n".join(line.rstrip() for line in text.plain.split("\n")))
+    console = Console(highlight=False, soft_wrap=True)
+    with console.capture() as coloured:  # Only `print` writes above a progress bar.
+        console.print(text)
+    print(coloured.get(), end="")
 
 
 def show_json(record: object) -> None:
@@ -126,7 +132,7 @@ def show_firing(firing: Firing, before: Position | None = None) -> None:
             square: "M" if why.mine else "S" if why.certain else "G"
             for square, why in firing.proven
         }
-        show(draw(before, marks, firing.numbers, window_around(before, marks)))
+        show(draw(before, marks, firing.numbers, window_around(before, marks), in_colour()))
 
 
 def show_firings(firings: Sequence[Firing], befores: Iterable[Position | None]) -> None:
@@ -153,9 +159,9 @@ def replay(result: Result) -> Iterator[tuple[Firing, Position]]:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Show a progress bar on a terminal if the work is slow. Yield a function to advance it."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield lambda _: None
         return
     from rich.progress import MofNCompleteColumn, Progress

@@ -99,7 +99,8 @@ def run(args: Namespace) -> int:
     outcomes: Counter[str] = Counter()
     seconds, profile = 0.0, Profile()
     jobs = 1 if args.watch else args.jobs  # Several processes would mix their traces.
-    with progress("Solving", len(sources)) as advance:
+    has_bar = not (args.explain and sys.stdout.isatty())  # It would be redrawn after every line.
+    with progress("Solving", len(sources), has_bar) as advance:
         for done in map_in_order(partial(_solve, options, args), _jobs(sources, args), jobs):
             if isinstance(done.result, Result):
                 outcomes[done.result.outcome] += 1

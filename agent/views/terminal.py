@@ -1,7 +1,7 @@
 """Draws boards as text. Every colour has a symbol too, so nothing is lost without colour."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from itertools import groupby
 from operator import itemgetter
 
@@ -13,6 +13,7 @@ from agent.views import heat, short_percent
 from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN
 
 Window = tuple[range, range]
+Cell = tuple[str, str]  # a label and its style
 
 _STYLES = {
     **dict(enumerate(["dim", "bright_blue", "green", "red", "magenta", "yellow", "cyan", "", ""])),
@@ -34,33 +35,27 @@ def draw(
     marks: Mapping[int, str] | None = None,
     used: Collection[int] = (),
     window: Window | None = None,
+    styled: bool = True,
 ) -> Text:
-    """Draw a position, with `marks` on their squares and the `used` numbers in brackets."""
-    bracketed = set(used)
+    """Draw a position, with `marks` on their squares and the `used` numbers in brackets.
 
-    def cell(square: int) -> tuple[str, str]:
-        shown = position.status[square]
-        if marks and square in marks:
-            label = f"[{marks[square]}]" if square in bracketed else f" {marks[square]} "
-            return label, _mark_style(marks[square])
-        if square in bracketed:
-            return f"[{_LABELS[shown]}]", "bold reverse"
-        return f" {_LABELS[shown]} ", _STYLES[shown]
-
-    return _table(position, cell, 3, window)
+    It is many times quicker without `styled`, which gives the same text with no colours.
+    """
+    cells = {square: (f"[{_LABELS[position.status[square]]}]", "bold reverse") for square in used}
+    for square, mark in (marks or {}).items():
+        cells[square] = f"[{mark}]" if square in cells else f" {mark} ", _mark_style(mark)
+    return _table(position, cells, 3, window, styled)
 
 
 def draw_odds(position: Position, risks: Mapping[int, float], best: Square | None) -> Text:
-    def cell(square: int) -> tuple[str, str]:
-        if square not in risks:
-            return f"{_LABELS[position.status[square]]} ", _STYLES[position.status[square]]
+    def cell(square: int) -> Cell:
         label, style = short_percent(risks[square]), f"black on {heat(risks[square])}"
         label += " " * (len(label) == 1)
         if position.grid.pair(square) == best:
             return f">{label}", f"bold {style}"
         return label, style
 
-    return _table(position, cell, 4, None)
+    return _table(position, {square: cell(square) for square in risks}, 4)
 
 
 def draw_proof(position: Position, proof: Proof) -> Text:
@@ -149,21 +144,44 @@ def window_around(position: Position, squares: Collection[int]) -> Window | None
 
 
 def _table(
-    position: Position, cell: Callable[[int], tuple[str, str]], width: int, window: Window | None
+    position: Position,
+    cells: Mapping[int, Cell],
+    width: int,
+    window: Window | None = None,
+    styled: bool = True,
 ) -> Text:
-    """Lay out the cells. "..." shows that the board goes on, and "!" marks a square in doubt."""
+    """Lay out the squares. Those that have no cell of their own show their status.
+
+    "..." shows that the board goes on, and "!" marks a square in doubt.
+    """
     rows, cols = window or (range(position.rows), range(position.cols))
-    margin, width = len(str(rows[-1])) + 1, max(width, len(str(cols[-1])) + 1)
-    head = " " * (margin - 1) + "".join(f"{col:>{width}}" for col in cols)
-    pieces, grid = [(head + " ..." * (cols.stop < position.cols), "dim")], position.grid
+    margin, width = len(str(rows[-1])), max(width, len(str(cols[-1])) + 1)
+    usual = {shown: f"{label} ".rjust(width) for shown, label in _LABELS.items()}
+    special: dict[int, dict[int, Cell]] = defaultdict(dict)  # by row, and by place in that row
+    for square in {*cells, *position.doubt}:
+        label, style = cells.get(square, (usual[UNKNOWN], ""))
+        if square in position.doubt:
+            label, style = label.replace("?", "!"), "bold yellow"
+        row, col = divmod(square, position.cols)
+        if col in cols:
+            special[row][col - cols.start] = label.rjust(width), style
+    head = " " * margin + "".join([str(col).rjust(width) for col in cols])
+    labels, styles = [head + " ..." * (cols.stop < position.cols)], ["dim"]
     for row in rows:
-        pieces.append((f"\n{row:>{margin - 1}} ", "dim"))
-        for square in range(grid.id(row, cols.start), grid.id(row, cols.stop)):
-            label, style = cell(square)
-            if square in position.doubt:
-                label, style = label.replace("?", "!"), "bold yellow"
-            pieces.append((label.rjust(width), style))
-    pieces.append(("\n..." * (rows.stop < position.rows), "dim"))
+        first = row * position.cols
+        status = position.status[first + cols.start : first + cols.stop]
+        labels.append(f"\n{str(row).rjust(margin)} ")
+        start = len(labels)
+        labels += map(usual.__getitem__, status)
+        if styled:
+            styles += ["dim", *map(_STYLES.__getitem__, status)]
+        for place, (label, style) in special[row].items():
+            labels[start + place] = label
+            if styled:
+                styles[start + place] = style
+    labels.append("\n..." * (rows.stop < position.rows))
+    if not styled:
+        return Text("".join(labels))
     # Adding a piece is slow, so neighbouring pieces with the same style are joined first.
-    runs = groupby(pieces, key=itemgetter(1))
+    runs = groupby(zip(labels, [*styles, "dim"]), key=itemgetter(1))
     return Text().append_tokens(("".join(map(itemgetter(0), run)), style) for style, run in runs)
