@@ -120,7 +120,7 @@ def _program_of(bot: Bot) -> Program:
         words = [sys.executable, function_host.__file__, *bot.words]
     else:
         # Windows itself would find only an .exe, and not a .cmd such as npx.
-        found = sys.platform == "win32" and shutil.which(bot.words[0])
+        found = shutil.which(bot.words[0]) if sys.platform == "win32" else None
         words = [found or bot.words[0], *bot.words[1:]]
     try:
         program = Program(words, bot.folder if os.path.isdir(bot.folder) else None)

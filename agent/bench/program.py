@@ -58,6 +58,8 @@ class Program:
         """
         seconds = 0.0
         try:
+            if self._its_input is None and _is_readable(self._output):
+                self._unread += os.read(self._output, 2**16)
             if self._unread.strip():
                 raise NoAnswer("answered one position with more than one line")
             if self._its_input is not None:
@@ -97,10 +99,10 @@ class Program:
         """Send the start of the first line, and wait until it is read. Return the rest."""
         start, deadline = line[:4000], perf_counter() + limit  # Any pipe holds this much.
         os.write(self._input, start)
-        while sys.platform != "win32" and select.select([its_input], [], [], 0)[0]:
-            if select.select([self._output], [], [], 0.001)[0]:
+        while _is_readable(its_input):
+            if _is_readable(self._output, 0.001):
                 self._unread += os.read(self._output, 2**16)
-                if not self._unread and select.select([its_input], [], [], 0)[0]:
+                if not self._unread and _is_readable(its_input):
                     raise DidNotStart(f"{self._ending()} before it read a position")
                 break
             if perf_counter() > deadline:
@@ -149,6 +151,11 @@ class Program:
         except subprocess.TimeoutExpired:
             return "closed its input or its output"
         return f"ended with {workers.status_in_words(status)}"
+
+
+def _is_readable(pipe: int, wait: float = 0) -> bool:
+    """Return whether a read would return at once. On Windows, which cannot tell, return False."""
+    return sys.platform != "win32" and bool(select.select([pipe], [], [], wait)[0])
 
 
 if sys.platform == "win32":

@@ -18,7 +18,7 @@ from agent.cli import arguments, inputs
 from agent.cli.output import DONE, INTERRUPTED, progress, remark, show, show_json
 from agent.cli.review import show_played
 from agent.engine.options import Options
-from agent.errors import BadInput, MinesweeperError
+from agent.errors import BadInput, MinesweeperError, RuleError
 from agent.game.minefield import PRESETS
 from agent.installing import command_line
 from agent.play.session import Session
@@ -149,7 +149,13 @@ def run(args: Namespace) -> int:
 @contextmanager
 def _trial(args: Namespace, rules: str | None, bot: str | None) -> Iterator[Trial]:
     """Yield the settings for one player. At the end, stop its bot if that runs here."""
-    options = arguments.engine_options(Namespace(**{**vars(args), "rules": rules}), guess=True)
+    try:
+        options = arguments.engine_options(Namespace(**{**vars(args), "rules": rules}), guess=True)
+    except RuleError as error:
+        if "no rules found" not in str(error):
+            raise
+        flag = "--bot" if rules == args.rules else "--against"
+        raise RuleError(f"{error} If it is a bot, write {flag} {rules}:FUNCTION") from None
     player = None if bot is None else Bot.named(bot, args.timeout)
     trial = Trial(arguments.size_of(args), args.first, options, player)
     with inputs.naming(f"--first {args.first}"):
@@ -297,10 +303,9 @@ def _show(figures: dict[str, Any], trial: Trial, rival: Trial | None) -> None:
 
 
 def _show_details(figures: dict[str, Any], trial: Trial) -> None:
-    show(
-        "A game took {seconds_per_game:.4f} s and {guesses_per_game:.2f} guesses on average. "
-        "The slowest move took {slowest_move:.3f} s.".format_map(figures)
-    )
+    game, move = (f"{1000 * figures[key]:,.2f} ms" for key in ("seconds_per_game", "slowest_move"))
+    guesses = f"{figures['guesses_per_game']:.2f} guesses"
+    show(f"A game took {game} and {guesses} on average. The slowest move took {move}.")
     if (lost := figures["games"] - figures["wins"]) and (trial.bot or not trial.options.built_in):
         losses = "1 loss" if lost == 1 else f"{lost:,} losses"
         show(f"{figures['avoidable_losses']:,} of {losses} came while a square was certainly safe.")

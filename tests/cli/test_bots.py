@@ -100,14 +100,17 @@ def test_every_form_of_an_answer_gives_the_same_games(run, bot):
         ("function", "os._exit(3)", "exit status 3"),
         ("function", "time.sleep(600)", "within 0.7 s"),
         ("program", "print('thinking')", "'thinking'"),
+        ("program", "os.write(1, b'[%d, %d]\\n' % SAFE * 2); input()", "more than one line"),
         ("program", "sys.exit()", "exit status 0"),
         ("program", "sys.stdout.write('[7, 7]'); input()", "flush"),
     ],
 )
 def test_a_bad_move_loses_that_game_alone(run, bot, kind, fault, cause):
-    bad = Game(Trial(Size(8, 8, 12), "opening").deal(2)).position().to_rows()
-    name = bot(f"if rows == {bad}: {fault}\n    return hidden(rows)[0]", kind)
-    timeout = 0.7 if "sleep" in fault or "write" in fault else 60
+    game = Game(Trial(Size(8, 8, 12), "opening").deal(2))
+    safe = next(divmod(s, 8) for s in range(64) if game.status[s] < 0 and not game.is_mine(s))
+    body = f"if rows == {game.position().to_rows()}: {fault}\n    return hidden(rows)[0]"
+    name = bot(body, kind, top=f"SAFE = {safe}")
+    timeout = 0.7 if cause in ("within 0.7 s", "flush") else 60
     ran = run(*SMALL, "--games=5", "--first=opening", "--timeout", timeout, "--bot", name)
     (record,) = ran.records
     assert (ran.status, record["games"], record["forfeits"]) == (0, 5, 1)
@@ -121,6 +124,7 @@ def test_a_bot_that_cannot_start_stops_the_run_at_once(run, write, bot):
     cases = {
         "none.py:play": "none.py: no such file",
         bot("pass").replace("play", "move"): "no function move. It has hidden, play",
+        "bot.py": "write --against bot.py:FUNCTION",
         "broken.py:play": "broken.py, line 1: syntax error",
         "needs.py:play": "needs.py, line 2: ModuleNotFoundError",
         "exec:no-such-program": "there is no program no-such-program",
