@@ -141,7 +141,7 @@ def test_a_cluster(run, write, tmp_path, monkeypatch, cluster):
 
     # The games of a worker that dies are played again. If the scheduler dies, the games are kept.
     out, wanted = tmp_path / "cluster.jsonl", 200
-    process = start("agent", *there, "--games", 1500, "--out", out)
+    process = start("agent", *there, "--games", 6000, "--out", out)
     try:
         wait_for_games(out, process)
         worker.kill()
