@@ -22,10 +22,14 @@ class Agent(Hooks, KnowledgeEngine):
 
     def declare_logical(self, fact: Fact) -> None:
         """Declare a fact that is retracted as soon as one of the facts this rule matched is."""
-        matched = self._firing.facts
-        if all(number in self.facts for number in matched):
-            KnowledgeEngine.declare(self, *_refuse_board_facts(fact))
-            self._support.add(fact, matched, self.facts)
+        matched, facts = self._firing.facts, self.facts
+        for number in matched:
+            if number not in facts:
+                return
+        if type(fact) in TEMPLATES:
+            _refuse_board_facts(fact)
+        KnowledgeEngine.declare(self, fact)
+        self._support.add(fact, matched, facts)
 
     def declare(self, *facts: Fact) -> Any:
         declared = super().declare(*_refuse_board_facts(*facts))
@@ -58,37 +62,35 @@ class LogicalSupport:
     """
 
     def __init__(self) -> None:
-        self.ways: dict[int, list[frozenset[int]]] = {}  # The premises of each derived fact.
+        self.ways: dict[int, list[tuple[int, ...]]] = {}  # The premises of each derived fact.
         self._resting_on: dict[int, list[int]] = {}  # The derived facts of each premise.
 
-    def add(self, fact: Fact, premises: Iterable[int], facts: FactList) -> None:
+    def add(self, fact: Fact, premises: tuple[int, ...], facts: FactList) -> None:
         """Record that the fact follows from the premises, even if it was known already."""
-        number, way = fact.__factid__, frozenset(premises)
-        if number is None:
-            number = self._number_of_equal(fact, facts)
-        if number is not None and number not in way:
-            self.ways.setdefault(number, []).append(way)
-            for premise in way:
+        if (number := fact.get("__factid__")) is None:
+            number = facts.number_of_equal(fact)
+            if number not in self.ways:  # It was declared in the plain way, so it stays for good.
+                return
+        if number not in premises:
+            self.ways.setdefault(number, []).append(premises)
+            for premise in premises:
                 self._resting_on.setdefault(premise, []).append(number)
 
     def make_unconditional(self, fact: Fact, facts: FactList) -> None:
         """Keep a derived fact for good, because a rule has also declared it in the plain way."""
-        if (number := self._number_of_equal(fact, facts)) is not None:
-            del self.ways[number]
-
-    def _number_of_equal(self, fact: Fact, facts: FactList) -> int | None:
-        alike = (n for n in self.ways if n in facts and type(facts[n]) is type(fact))
-        return next((n for n in alike if facts[n].as_dict() == fact.as_dict()), None)
+        self.ways.pop(facts.number_of_equal(fact), None)
 
     def withdraw(self, gone: Iterable[int], facts: FactList) -> None:
         """Retract every fact that has no support left, now that these facts are gone."""
-        pending = list(gone)
+        pending, ways_of, resting_on = list(gone), self.ways, self._resting_on
         while pending:
-            premise = pending.pop()
-            self.ways.pop(premise, None)
-            for number in self._resting_on.pop(premise, ()):
-                if ways := self.ways.get(number):
-                    ways[:] = [way for way in ways if premise not in way]
+            ways_of.pop(premise := pending.pop(), None)
+            for number in resting_on.pop(premise, ()):
+                if ways := ways_of.get(number):
+                    if len(ways) > 1 or premise not in ways[0]:
+                        ways[:] = [way for way in ways if premise not in way]
+                    else:
+                        ways.clear()
                     if not ways:
                         facts.retract(number)
                         pending.append(number)

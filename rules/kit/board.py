@@ -91,7 +91,7 @@ class Board:
     def update(self, changes: Mapping[int, int]) -> list[int]:
         """Set new statuses, and return the squares whose facts are now out of date, in order."""
         status, rings, bits = self.status, self.rings, self.unknown_bits
-        revealed, self._total = self._revealed, None
+        revealed, is_unknown, self._total = self._revealed, self._is_unknown, None
         near: list[int] = []
         revised = False
         for square, new in changes.items():
@@ -106,7 +106,7 @@ class Board:
             elif new == UNKNOWN:
                 continue
             status[square] = new
-            self._is_unknown[square] = False
+            is_unknown[square] = False
             self.unknowns_left -= 1
             nw, n, ne, w, e, sw, s, se = ring  # Written out, this is twice as quick as a loop.
             bits[se] -= 1

@@ -4,7 +4,7 @@ Most of these facts are retracted before anything has read them. So where the ma
 they are lazy: a fact gets its number when it is asserted, and is made when it is first read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from experta import Fact
 from experta.abstract import Matcher
@@ -35,42 +35,57 @@ class BoardFacts:
         memory[first - 1] = variables = empty_fact(MinefieldVariables)
         fill_fact(variables, size, __factid__=first - 1)
         made = [variables]
+        self._only_frontier = self._match_remaining = False
         if (
             isinstance(matcher, IndexedMatcher)
             and not board.course
-            and matcher.allows_lazy_facts(MineSquare, "surrounding_unknowns")
+            and matcher.allows_lazy_facts((MineSquare, Remaining))
         ):
-            self._to_match = matcher.use_lazy_facts(self._make, lambda: self._make_all([TOTAL]))
-            self._to_match += sorted([first + square for square in board.constraints])
+            self._only_frontier = matcher.needs_true(MineSquare, "surrounding_unknowns")
+            self._match_remaining = matcher.is_at_top(Remaining)
+            self._to_match = matcher.use_lazy_facts(self._make, self._make_remaining)
+            fitting = sorted(board.constraints) if self._only_frontier else squares[:-1]
+            fitting += [TOTAL] * self._match_remaining
+            self._to_match += [self._number_of[square] for square in fitting]
             memory.become_lazy(self._make, lambda: self._make_all(squares))
         else:
             made += self._make_all(squares)
-        memory.report([], made, first + len(squares))
+        memory.replace((), made, first + len(squares))
 
-    def renew(self, outdated: Sequence[int]) -> list[Fact]:
+    def renew(self, squares: list[int]) -> list[int]:
         """Retract the facts of these squares and `Remaining`, and assert them again.
 
-        Return the retracted facts, apart from lazy ones that were never made.
+        Return the numbers of the retracted facts, apart from lazy ones that were never made.
         """
         memory, number_of, is_made = self._memory, self._number_of, self._is_made
         status, unknown_bits = self._board.status, self._board.unknown_bits
-        number, squares = memory.last_index, [*outdated, TOTAL]
+        number = first = memory.last_index
         square_of = self._square_of
-        if number > len(square_of):  # Rules have asserted facts of their own.
-            square_of += [0] * (number - len(square_of))
+        if first > len(square_of):  # Rules have asserted facts of their own.
+            square_of += [0] * (first - len(square_of))
+        squares.append(TOTAL)
         square_of += squares
-        to_match = self._to_match if (lazy := memory.is_lazy) else []
-        retracted = []
+        retracted, frontier = [], []
         for square in squares:
             if is_made[square]:
                 is_made[square] = False
-                retracted.append(memory.pop(number_of[square]))
+                retracted.append(number_of[square])
             number_of[square] = number
             if unknown_bits[square] and status[square] >= 0 and square != TOTAL:
-                to_match.append(number)
+                frontier.append(number)
             number += 1
-        memory.report(retracted, [] if lazy else self._make_all(squares), number)
+        if memory.is_lazy:
+            memory.replace(retracted, (), number)
+            self._to_match += frontier if self._only_frontier else range(first, number - 1)
+            if self._match_remaining:
+                self._to_match.append(number - 1)
+        else:
+            memory.replace(retracted, self._make_all(squares), number)
         return retracted
+
+    def _make_remaining(self) -> None:
+        if not self._is_made[TOTAL]:
+            self._make(self._number_of[TOTAL])
 
     def _make_all(self, squares: Iterable[int]) -> list[Fact]:
         return [self._make(self._number_of[s]) for s in squares if not self._is_made[s]]
@@ -102,6 +117,8 @@ class BoardFacts:
             slots["num_surrounding_flags"] = flags
             slots["__factid__"] = number
             fill_fact(fact := empty_fact(MineSquare), slots)
-            fact.unknowns, fact.missing = unknowns, status - flags
-        self._memory[number], self._is_made[square] = fact, True
+            fact.unknowns = unknowns
+            fact.missing = status - flags
+        self._memory[number] = fact
+        self._is_made[square] = True
         return fact

@@ -8,17 +8,20 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from functools import lru_cache
 from operator import attrgetter
 from threading import Lock, RLock
 from typing import Any
 
 from experta import AND, OR, DefFacts, Fact, Field, KnowledgeEngine, Rule, watchers
 from experta.activation import Activation
+from experta.conditionalelement import ConditionalElement
 from experta.factlist import FactList
 from experta.matchers import ReteMatcher
 from experta.matchers.rete.check import FactCapture, FeatureCheck, TypeCheck, WhereCheck
 from experta.matchers.rete.dnf import dnf as dnf  # Why-not expands ORs exactly as Rete does.
 from experta.matchers.rete.utils import prepare_rule
+from experta.utils import freeze, freeze_set, frozenlist
 
 from agent.engine.experta.strategy import agenda_key
 from rules.kit.base import rule_name
@@ -88,6 +91,51 @@ FactMaker = Callable[[int], Fact | None]  # Makes the fact with this number, if 
 LoggedChange = tuple[bool, int, Fact]  # True if asserted, False if retracted; then the number.
 
 
+_WHOLE_NUMBERS = frozenset([int])
+
+# The type that a `Field` sees, by the type of the value in the fact.
+_UNFROZEN: dict[type, type] = {kind: kind for kind in (bool, int, float, str, tuple)}
+_UNFROZEN |= {frozenset: set, frozenlist: list}
+
+
+def _freeze_set(members: set[Any] | frozenset[Any]) -> Any:
+    """Give the same set as experta does, which makes three calls to freeze each square id."""
+    if _WHOLE_NUMBERS.issuperset(map(type, members)):
+        return frozenset(iter(members))
+    return freeze_set(members)
+
+
+for _kind in (set, frozenset):
+    if freeze.dispatch(_kind) is freeze_set:
+        freeze.register(_kind, _freeze_set)
+
+
+@lru_cache(maxsize=256)
+def _are_plain(*slots: object) -> bool:
+    """Return whether no slot is special, as `__factid__` is, or nested, as `a__b` is."""
+    return not any("__" in str(slot) for slot in slots)
+
+
+def _identity(fact: Fact) -> Any:
+    """Return the value by which experta knows that two facts are equal."""
+    if _are_plain(*fact):
+        return frozenset([type(fact), *fact.items()])
+    return FactList._get_fact_id(fact)
+
+
+def _validate(fact: Fact) -> None:
+    """Validate a fact. experta's check is slow, and not needed if each field just names a type."""
+    template = type(fact)
+    if template.validate is not Fact.validate:
+        fact.validate()
+        return
+    for slot, field in template.__fields__.items():
+        kind = _UNFROZEN.get(type(fact.get(slot)))
+        if kind is None or type(field) is not Field or field.validator._schema is not kind:
+            fact.validate()
+            return
+
+
 def _reading_all(name: str) -> Callable[..., Any]:
     def method(memory: "WorkingMemory", *arguments: object) -> Any:
         if memory.is_lazy:
@@ -105,33 +153,74 @@ class WorkingMemory(FactList):
     """
 
     # Every move reads these, and slots are quicker to read than other attributes.
-    __slots__ = ("_log", "_make", "_make_all", "added", "is_lazy", "last_index", "removed")
+    __slots__ = (
+        "_identities",
+        "_log",
+        "_make",
+        "_make_all",
+        "_numbers",
+        "added",
+        "is_lazy",
+        "last_index",
+        "removed",
+    )
 
     def __init__(self) -> None:
         super().__init__()
         self.is_lazy = False
         self._log: list[LoggedChange] | None = None
+        self._identities: dict[int, Any] = {}  # Of each fact that was declared, by its number.
+        self._numbers: dict[Any, list[int]] = {}  # The other way round. See `duplication`.
 
-    def report(self, removed: list[Fact], added: list[Fact], next_number: int) -> None:
-        """Do the bookkeeping of `retract` and `declare` for facts that bypassed them."""
-        self.removed += removed
-        self.added += added
+    def replace(self, gone: Iterable[int], added: Sequence[Fact], next_number: int) -> None:
+        """Retract facts that bypassed `declare`, and do its bookkeeping for more such facts."""
+        for number in gone:
+            self.removed.append(fact := self.pop(number))
+            if self._log is not None:
+                self._log.append((False, number, fact))
+        if added:
+            self.added += added
+            if self._log is not None:
+                self._log += [(True, fact.__factid__, fact) for fact in added]
         self.last_index = next_number
-        if self._log is not None:
-            self._log += [(False, fact.__factid__, fact) for fact in removed]
-            self._log += [(True, fact.__factid__, fact) for fact in added]
+
+    # `declare` and `retract` do what experta's do, but they work out a fact's identity only once.
 
     def declare(self, fact: Fact) -> Fact | None:
-        declared = super().declare(fact)
-        if declared is not None and self._log is not None:
-            self._log.append((True, fact.__factid__, fact))
-        return declared
+        if not isinstance(fact, Fact):
+            return super().declare(fact)  # It raises the error.
+        _validate(fact)
+        equal = self._numbers.setdefault(identity := _identity(fact), [])
+        if equal and not self.duplication:
+            return None
+        equal.append(number := self.last_index)
+        fill_fact(fact, __factid__=number)
+        self[number] = fact
+        self._identities[number] = identity
+        self.last_index = number + 1
+        self.added.append(fact)
+        watchers.FACTS.info(" ==> %s: %r", fact, fact)
+        if self._log is not None:
+            self._log.append((True, number, fact))
+        return fact
 
     def retract(self, idx_or_fact: int | Fact) -> int:
-        number: int = super().retract(idx_or_fact)
+        number: int = idx_or_fact if isinstance(idx_or_fact, int) else idx_or_fact.__factid__
+        if identity := self._identities.pop(number, None):
+            if len(equal := self._numbers.pop(identity)) > 1:
+                self._numbers[identity] = [other for other in equal if other != number]
+        elif number not in self:
+            raise IndexError("Fact not found.")
+        self.removed.append(fact := self.pop(number))
+        watchers.FACTS.info(" <== %s: %r", fact, fact)
         if self._log is not None:
-            self._log.append((False, number, self.removed[-1]))
+            self._log.append((False, number, fact))
         return number
+
+    def number_of_equal(self, fact: Fact) -> int | None:
+        """Return the number of the declared fact that is equal to this one, if there is one."""
+        equal = self._numbers.get(_identity(fact))
+        return equal[0] if equal else None
 
     def take_log(self) -> list[LoggedChange]:
         """Return the changes since the last call. The first call gives every fact as asserted."""
@@ -149,7 +238,7 @@ class WorkingMemory(FactList):
             self.move_to_end(number)
 
     def __bool__(self) -> bool:
-        return self.is_lazy or len(self) > 0
+        return self.is_lazy or dict.__len__(self) > 0
 
     def __contains__(self, number: object) -> bool:
         if dict.__contains__(self, number):
@@ -177,6 +266,27 @@ class _AlwaysWorkingMemory:
 
     def __set__(self, engine: KnowledgeEngine, _: FactList) -> None:
         vars(engine)["facts"] = WorkingMemory()
+
+
+class QuickEngine(KnowledgeEngine):
+    """Does two of experta's steps in fewer calls. It goes behind a user's class."""
+
+    def get_activations(self) -> Any:
+        memory = self.facts
+        adding, deleting = memory.added, memory.removed
+        memory.added, memory.removed = [], []
+        return self.matcher.changes(adding, deleting)
+
+    def _KnowledgeEngine__declare(self, *facts: Fact) -> Any:
+        if self.running and len(facts) == 1:  # Most actions declare one fact at a time.
+            fact = facts[0]
+            if isinstance(fact, Fact) and _are_plain(*fact):
+                for value in fact.values():
+                    if isinstance(value, ConditionalElement):
+                        break
+                else:
+                    return self.facts.declare(fact)
+        return super()._KnowledgeEngine__declare(*facts)
 
 
 # Engines that share nothing. A Rule belongs to a class, yet experta stores in it the engine that

@@ -1,6 +1,7 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
@@ -27,7 +28,8 @@ class ExpertaEngine(Engine):
     def __init__(self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules") -> None:
         """Assert: put a fact for each square into working memory."""
         self.knowledge, self.rule_set, self.board = knowledge, rule_set, knowledge.board
-        self._board_facts = BoardFacts(self.board, knowledge.facts, knowledge.matcher)
+        self._memory = knowledge.facts
+        self._board_facts = BoardFacts(self.board, self._memory, knowledge.matcher)
         self._support = knowledge._support
         self._agenda = knowledge.agenda = _FiringAgenda(knowledge)
 
@@ -39,7 +41,7 @@ class ExpertaEngine(Engine):
         knowledge, agenda = self.knowledge, self._agenda
         if knowledge._halted:
             return None
-        agenda.firing, first_new = None, knowledge.facts.last_index
+        agenda.firing, first_new = None, self._memory.last_index
         try:
             knowledge.run(1)
         except Contradiction:
@@ -48,7 +50,7 @@ class ExpertaEngine(Engine):
             rule = agenda.firing.rule if agenda.firing else ""
             raise fault(self.rule_set.source, error, rule) from error
         firing: Firing | None = agenda.firing
-        if firing is not None and knowledge.facts.last_index > first_new:
+        if firing is not None and self._memory.last_index > first_new:
             self._record_derived(firing, first_new)
         return firing
 
@@ -57,17 +59,19 @@ class ExpertaEngine(Engine):
         self.knowledge._halted = False
         retracted = self._board_facts.renew(self.board.update(changes))
         if self._support.ways:
-            numbers = [fact["__factid__"] for fact in retracted]
-            self._support.withdraw(numbers, self.knowledge.facts)
+            self._support.withdraw(retracted, self._memory)
 
     def _record_derived(self, firing: Firing, first_new: int) -> None:
         """Add to a firing the facts that its action asserted."""
-        facts = self.knowledge.facts
-        numbers = [number for number in range(first_new, facts.last_index) if number in facts]
-        self._agenda.premises_of.update(dict.fromkeys(numbers, firing.premises))
-        clues = self.board.clues([square for square in firing.premises if square != TOTAL])
-        firing.derived = tuple([Derived(*_record(n, facts[n]), clues) for n in numbers])
-        firing.changed_facts = True
+        premises = firing.premises
+        clues = self.board.clues(premises[1:] if TOTAL in premises else premises)
+        derived = []
+        for number in range(first_new, self._memory.last_index):
+            if (fact := dict.get(self._memory, number)) is not None:
+                self._agenda.premises_of[number] = premises
+                fields = number, type(fact).__name__, _slots_of(fact), clues
+                derived.append(tuple.__new__(Derived, fields))
+        firing.derived, firing.changed_facts = tuple(derived), True
 
     # The methods below only look at the engine, for the debugger.
 
@@ -111,6 +115,7 @@ class _FiringAgenda(Agenda):
 
     def __init__(self, knowledge: KnowledgeEngine) -> None:
         self.activations, self._knowledge = knowledge.agenda.activations, knowledge
+        self._grid = knowledge.board.grid
         self.firing: Firing | None = None
         self.premises_of: dict[int, tuple[int, ...]] = {}  # For each fact that a rule asserted.
 
@@ -131,9 +136,9 @@ class _FiringAgenda(Agenda):
                 premises += self.premises_of.get(fact["__factid__"], ())
         if len(premises) > 1:
             premises = tuple(sorted(set(premises)))
-        matched, knowledge = tuple(activation.key[1])[::-1], self._knowledge
-        self.firing = Firing(activation.rule.name, matched, premises, knowledge.board.grid)
-        knowledge._firing = self.firing
+        matched = tuple(activation.key[1])[::-1]
+        firing = Firing(activation.rule.name, matched, premises, self._grid)
+        self.firing = self._knowledge._firing = firing
         return activation
 
 
@@ -155,10 +160,21 @@ class WatchingEngine(ExpertaEngine):
 
 
 def _record(number: int, fact: Fact) -> FactRecord:
-    template = type(fact).__name__
-    names = JESS_SLOTS[template] if type(fact) in TEMPLATES else {}
-    slots = {names.get(k, str(k)): v for k, v in fact.items() if not Fact.is_special(k)}
-    return FactRecord(number, template, slots)
+    return FactRecord(number, type(fact).__name__, _slots_of(fact))
+
+
+def _slots_of(fact: Fact) -> dict[str, object]:
+    names = _slot_names(type(fact).__name__ if type(fact) in TEMPLATES else "", *fact)
+    slots = dict(zip(names, fact.values()))
+    slots.pop("__", None)
+    return slots
+
+
+@lru_cache(maxsize=256)
+def _slot_names(board_template: str, *keys: Any) -> list[str]:
+    """Return the names that dumps give to these keys. "__" stands for one that they leave out."""
+    names = JESS_SLOTS.get(board_template, {})
+    return ["__" if Fact.is_special(key) else names.get(key, str(key)) for key in keys]
 
 
 def _describe(activation: Any) -> Activation:

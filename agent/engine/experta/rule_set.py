@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from experta import DefFacts, Fact, KnowledgeEngine, Rule
 
 from agent.engine.experta.compat import (
+    QuickEngine,
     action_of,
     isolated_subclass,
     may_be_watching,
@@ -109,7 +110,7 @@ class _InPlay(KnowledgeEngine):
 def _playing_class(rules: type[KnowledgeEngine]) -> Any:
     """Return a subclass of the user's class that can play. The user's class is not changed."""
     bases = (_InPlay, rules) if issubclass(rules, Agent) else (_InPlay, rules, Agent)
-    combined = type(rules.__name__, bases, {"_matcher_cache": {}})
+    combined = type(rules.__name__, (*bases, QuickEngine), {"_matcher_cache": {}})
     deffacts = list(map(_refusing_board_facts, _members(rules, DefFacts)))
     return isolated_subclass(combined, _members(rules, Rule), deffacts)
 

@@ -1,12 +1,13 @@
 """Compiles plans into Python functions.
 
-`compile_joins` writes a function that takes new facts one at a time, from a list of their
-numbers. It stores each fact in the memories of the patterns that accept it, and then joins it
-with the facts stored before. So every match is found once, when its newest fact arrives. Equal
-variables are looked up in a hash index, and `OVERLAP` in an index from each member to its facts.
+`compile_joins` writes a function that takes new facts, from a list of their numbers. It stores
+each fact in the memories of the patterns that accept it. Then it joins each with the facts that
+are older, so every match is found once, from its newest fact. Equal variables are looked up in a
+hash index, and `OVERLAP` in an index from each member to its facts.
 
-If no plan has a join, the newest fact that matches is the one to fire on. The function can then
-`stop_early`: it starts from the newest fact, and leaves the older ones in the list.
+The match with the newest fact is the one to fire. So the function starts from the newest fact,
+and it can `stop_early`, at the first that has a match. The older facts wait for a later call. If
+no plan has a join there is nothing to store, and those facts are not even looked at.
 
 A test runs as soon as its variables are bound. That may be before another test, which the author
 wrote to guard it. So a test that raises an error counts as passed, and calls `test_raised`. From
@@ -18,6 +19,7 @@ In the written code, `f` is the new fact and `n` is its number. `c0` is a consta
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from experta import Fact, Field, L, P, W
@@ -66,6 +68,9 @@ def compile_pattern(pattern: Pattern) -> Callable[[Fact], bool]:
     return accepts
 
 
+_compile = lru_cache(maxsize=128)(compile)  # A rule file that is loaded again gives the same text.
+
+
 class _Source:
     """Python source that is being written.
 
@@ -103,7 +108,7 @@ class _Source:
     def define(self, name: str) -> Any:
         """Run the source, and return the value that it gives to `name`."""
         namespace = dict(self._constants)
-        exec(compile("\n".join(self.lines), "<indexed matcher>", "exec"), namespace)
+        exec(_compile("\n".join(self.lines), "<indexed matcher>", "exec"), namespace)
         return namespace[name]
 
     def shape(self, pattern: Pattern, quick: bool = False) -> str:
@@ -217,21 +222,51 @@ class _JoinWriter:
         with out.scope("def factory(get, buckets_of, emit, test_raised)"):
             for name in self.memories.values():
                 out.line(f"{name} = {{}}")
+            out.line("stored = []")
             with out.scope("def take(numbers, make, found, stop_early)"):
-                for name in self.memories.values():
-                    out.line(f"near_{name}_of = None")
-                out.line(f"if {'True' if self.memories else 'not stop_early'}: numbers.reverse()")
-                out.open("while numbers")
-                out.line("template = type(f := get(n := numbers.pop()) or make(n))")
-                for template, shapes in self.filters.items():
-                    with out.scope(f"if template is {out.constant(template)}"):
-                        self._write_template(shapes)
-                if not self.memories:
-                    out.line("if found and stop_early: return")
+                if self.memories:
+                    self._write_with_memories()
+                else:
+                    self._write_without_memories()
+                out.line("if found and stop_early: return")
             out.line("return take")
         return out
 
-    def _write_template(self, shapes: dict[str, dict[tuple[str, ...], str]]) -> None:
+    def _write_without_memories(self) -> None:
+        out = self.out
+        out.open("while numbers")
+        out.line("template = type(f := get(n := numbers.pop()) or make(n))")
+        for template, shapes in self.filters.items():
+            with out.scope(f"if template is {out.constant(template)}"):
+                self._write_joins(self._write_filters(shapes))
+
+    def _write_with_memories(self) -> None:
+        out, results = self.out, {}
+        with out.scope("for n in numbers"):
+            out.line("template = type(f := get(n) or make(n))")
+            for template, shapes in self.filters.items():
+                with out.scope(f"if template is {out.constant(template)}"):
+                    names = results[template] = self._write_filters(shapes)
+                    for memory in self.memories:
+                        if memory.accepted in names:
+                            self._write_storing(memory)
+                    out.line(f"if {' or '.join(names)}: stored.append((n, {', '.join(names)}))")
+        out.line("numbers.clear()")
+        out.open("while stored")
+        out.line("template = type(f := get((entry := stored.pop())[0]))")
+        for memory, name in self.memories.items():
+            if memory.by_member:
+                out.line(f"near_{name} = None")
+        for template, names in results.items():
+            with out.scope(f"if template is {out.constant(template)}"):
+                out.line(f"n, {', '.join(names)} = entry")
+                self._write_joins(names)
+
+    def _write_filters(self, shapes: dict[str, dict[tuple[str, ...], str]]) -> list[str]:
+        """Find which patterns accept `f`, and return the names of the results.
+
+        The lines that follow run only if `f` has one of the shapes.
+        """
         out = self.out
         for number, shape in enumerate(shapes):
             out.line(f"try: s{number} = {self.quick[shape]}")
@@ -242,13 +277,14 @@ class _JoinWriter:
             for calls, name in filters.items():
                 self._write_test(name, " and ".join([f"s{number}", *calls]), bool(calls))
                 names.append(name)
-        for memory in self.memories:
-            if memory.accepted in names:
-                self._write_storing(memory)
+        return names
+
+    def _write_joins(self, names: list[str]) -> None:
+        """Join `f` in the place of each pattern that has accepted it."""
         for number, accepted in enumerate(self.accepted):
             for seed, name in enumerate(accepted):
                 if name in names:
-                    with out.scope(f"if {name}"):
+                    with self.out.scope(f"if {name}"):
                         self._write_join(number, seed)
 
     def _write_test(self, name: str, expression: str, may_raise: bool = True) -> None:
@@ -279,9 +315,8 @@ class _JoinWriter:
         differs = [(i, *pair) for i, p in enumerate(plan.patterns) for pair in p.differs]
         for step in self.routes[number][seed]:
             fact = facts[step.pattern] = f"f{step.pattern}"
-            self._write_loop(step, fact, [values[name] for name in step.names])
-            # A match that holds the new fact twice is found from its first place only.
-            unfit = [f"{fact} is f"] if step.pattern < seed else []
+            self._write_loop(step, fact, [values[name] for name in step.names], step.pattern < seed)
+            unfit = []
             for name, slot in plan.patterns[step.pattern].binds.items():
                 values.setdefault(name, _value_of(fact, slot))
             for index, slot, name in differs[:]:
@@ -302,18 +337,25 @@ class _JoinWriter:
         alone = "n" if len(facts) == 1 else "None"
         out.line(f"emit(found, {out.constant(plan)}, ({matched}), {alone}, {{{context}}})")
 
-    def _write_loop(self, step: _Lookup, fact: str, values: list[str]) -> None:
+    def _write_loop(self, step: _Lookup, fact: str, values: list[str], is_before: bool) -> None:
+        """Go through the facts that are older than `f`, and `f` too unless the pattern `is_before`.
+
+        So a match that holds `f` twice is found from its first place only.
+        """
         out, memory, nothing = self.out, self.memories[step.memory], self.out.constant({})
+        too_new = "k >= n" if is_before else "k > n"
         if step.memory.by_member:
             # All joins from the same new fact overlap the same facts, so those are found once.
             near = f"near_{memory}" if values[0] == "f" else "near"
-            with out.scope(f"if {near}_of is not f" if values[0] == "f" else ""):
-                out.line(f"{near} = {{}}; {near}_of = f")
+            with out.scope(f"if {near} is None" if values[0] == "f" else ""):
+                out.line(f"{near} = {{}}")
                 members = f"{out.constant(SharesMember.members)}({values[0]})"
-                out.line(f"for key in {members}: {near}.update({memory}.get(key, {nothing}))")
-            out.open(f"for {fact} in {near}.values()")
+                out.line(f"for key in {members}: {near} |= {memory}.get(key, {nothing})")
+            out.open(f"for k, {fact} in {near}.items()")
+            out.line(f"if {too_new}: continue")
         else:
-            out.open(f"for {fact} in {memory}.get({_key(values)}, {nothing}).values()")
+            out.open(f"for k, {fact} in {memory}.get({_key(values)}, {nothing}).items()")
+            out.line(f"if {too_new}: break")
 
 
 def _lookup(plan: Plan, index: int, accepted: str, bound: set[str]) -> _Lookup:

@@ -2,14 +2,13 @@
 
 Rules are matched one salience level at a time, from the highest down. While an activation of a
 higher level is on the agenda, a lower level is not shown the new facts. Most of them are retracted
-before it ever is. A level without joins is matched from the newest fact back, and only as far as
-its first match. The same activation fires as under Rete, and `catch_up` finds the rest.
+before it ever is. A level is matched from the newest fact back, and only as far as its first
+match. The same activation fires as under Rete, and `catch_up` finds the rest.
 """
 
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache
 from math import inf
 from typing import Any
 
@@ -26,7 +25,15 @@ from agent.engine.experta.compat import (
     with_direct_call,
 )
 from agent.engine.experta.matcher.codegen import compile_joins, compile_pattern, compile_prefilter
-from agent.engine.experta.matcher.plan import Gate, Plan, Test, Unindexable, graphviz_lines, plan_of
+from agent.engine.experta.matcher.plan import (
+    Gate,
+    Plan,
+    Slot,
+    Test,
+    Unindexable,
+    graphviz_lines,
+    plan_of,
+)
 from agent.engine.experta.strategy import OrderedStrategy, remove_from
 
 Key = tuple[Any, ...]  # The values of a gate's variables.
@@ -38,10 +45,11 @@ class Match(Activation):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    __slots__ = ("active", "context", "facts", "key", "plan", "rule")
+    __slots__ = ("active", "context", "facts", "held_in", "key", "plan", "rule")
 
     plan: Plan
     active: bool
+    held_in: list[dict["Match", None]]  # Where its gates keep it, if its rule has any.
 
 
 class _GateMemory:
@@ -53,32 +61,38 @@ class _GateMemory:
         self._key_slots = [gate.pattern.binds[name] for name in gate.keys]
         self._facts: dict[Key, dict[int, Fact]] = {}
         self._keys: dict[int, Key] = {}
-        self._matches: dict[Key, dict[int, Match]] = {}
+        self._matches: dict[Key, dict[Match, None]] = {}
 
-    def update(self, adding: Iterable[Fact], deleting: Iterable[Fact]) -> list[Match]:
-        """Take these changes, and return the matches that they may affect."""
-        touched = set()
-        for fact in deleting:
-            if (key := self._keys.pop(fact["__factid__"], None)) is not None:
-                del self._facts[key][fact["__factid__"]]
-                touched.add(key)
-        for fact in filter(self._accepts, adding):
-            key = tuple([fact if slot is None else fact[slot] for slot in self._key_slots])
-            self._keys[fact["__factid__"]] = key
-            self._facts.setdefault(key, {})[fact["__factid__"]] = fact
-            touched.add(key)
-        return [match for key in touched for match in self._matches.get(key, {}).values()]
+    def add(self, fact: Fact) -> Iterable[Match]:
+        """Take a new fact, and return the matches that it may affect."""
+        if not self._accepts(fact):
+            return ()
+        key = tuple([fact if slot is None else fact[slot] for slot in self._key_slots])
+        self._keys[number := fact["__factid__"]] = key
+        self._facts.setdefault(key, {})[number] = fact
+        return self._matches.get(key, ())
 
-    def matches_with(self, context: Mapping[str, Any]) -> dict[int, Match]:
-        """Return the dictionary that holds the matches with these bindings, by their `id`."""
-        return self._matches.setdefault(self._key(context), {})
+    def remove(self, fact: Fact) -> Iterable[Match]:
+        """Forget a retracted fact, and return the matches that this may affect."""
+        if (key := self._keys.pop(number := fact["__factid__"], None)) is None:
+            return ()
+        del self._facts[key][number]
+        return self._matches.get(key, ())
+
+    def hold(self, match: Match) -> dict[Match, None]:
+        """Keep a match that depends on this gate, and return the dictionary that has it."""
+        matches = self._matches.setdefault(self._key(match.context), {})
+        matches[match] = None
+        return matches
 
     def is_open(self, context: Mapping[str, Any]) -> bool:
-        differs = self._gate.pattern.differs
-        return self._gate.wanted == any(
-            all(fact[slot] != context[name] for slot, name in differs)
-            for fact in self._facts.get(self._key(context), {}).values()
-        )
+        facts = self._facts.get(self._key(context))
+        if facts and (differs := self._gate.pattern.differs):
+            return self._gate.wanted == any(
+                all(fact[slot] != context[name] for slot, name in differs)
+                for fact in facts.values()
+            )
+        return self._gate.wanted == bool(facts)
 
     def _key(self, context: Mapping[str, Any]) -> Key:
         return tuple([context[name] for name in self._gate.keys])
@@ -110,13 +124,12 @@ class _CompiledRules:
         self.gates = [(g, compile_pattern(g.pattern)) for plan in gated for g in plan.gates]
         patterns = [p for plan in levels[max(levels)] for p in plan.patterns] if levels else []
         self.top_templates = {pattern.template for pattern in patterns}
-        self.allows_lazy_facts: Callable[[Any, str], bool] = cache(self._allows_lazy_facts)
-
-    def _allows_lazy_facts(self, template: type[Fact], slot: str) -> bool:
-        if self.unindexable or self.gated or self.top_templates != {template}:
-            return False
-        patterns = (pattern for plan in self.plans for pattern in plan.patterns)
-        return all(each.needs_true(slot) for each in patterns if each.template is template)
+        self.true_slots: dict[type[Fact], set[Slot]] = {}  # What all its patterns need to be true.
+        for pattern in (pattern for plan in self.plans for pattern in plan.all_patterns):
+            slots = pattern.true_slots
+            self.true_slots.setdefault(pattern.template, slots).intersection_update(slots)
+        # The facts of these templates must be matched as soon as they are declared.
+        self.gated_templates = {p.template for plan in gated for p in plan.all_patterns}
 
 
 _MOST_CACHED = 64  # One class may need several entries, as its rules are switched on and off.
@@ -158,7 +171,8 @@ class IndexedMatcher(Matcher):
         self._buckets: dict[int, list[dict[int, Fact]]] = defaultdict(list)
         self._matches: dict[int, list[Match]] = defaultdict(list)
         self._recheck_tests = False
-        self._get = super(FactList, self.engine.facts).get  # This makes no lazy fact.
+        self._facts = self.engine.facts
+        self._get = super(FactList, self._facts).get  # This makes no lazy fact.
         self._make: FactMaker = self._get
         self._make_others: Callable[[], object] = lambda: None
         callbacks = self._get, self._buckets, self._emit, self._test_raised
@@ -172,15 +186,20 @@ class IndexedMatcher(Matcher):
         self._next_to_filter = 0
         self._take_gated: Callable[..., None] | None = compiled.gated and compiled.gated(*callbacks)
         self._gates = {id(gate): _GateMemory(gate, test) for gate, test in compiled.gates}
+        self._gates_on: dict[type[Fact], list[_GateMemory]] = {}
+        for gate, _ in compiled.gates:
+            self._gates_on.setdefault(gate.pattern.template, []).append(self._gates[id(gate)])
         if self._stock:
             self._stock.reset()
 
     def changes(
         self, adding: Sequence[Fact] | None = None, deleting: Sequence[Fact] | None = None
     ) -> tuple[list[Activation], list[Activation]]:
-        for fact in adding or ():
-            if type(fact) in self._compiled.top_templates:
-                insort(self._top_unseen, fact["__factid__"])
+        if adding:
+            templates, unseen = self._compiled.top_templates, self._top_unseen
+            for fact in adding:
+                if type(fact) in templates:
+                    insort(unseen, fact["__factid__"])
         removed = self._forget(deleting) if deleting else []
         added: list[Activation] = []
         if self._take_gated:
@@ -194,10 +213,11 @@ class IndexedMatcher(Matcher):
         if not self._may_postpone:
             return added + self.catch_up(), removed
         top = -inf  # The highest salience that still has an activation.
-        for activation in reversed(self.engine.agenda.activations):
-            if activation.active:
-                top = activation.key[0]
-                break
+        if waiting := self.engine.agenda.activations:
+            for activation in reversed(waiting):
+                if activation.active:
+                    top = activation.key[0]
+                    break
         if added:
             top = max(top, *[match.key[0] for match in added])
             return added + self._match_levels(top, True), removed
@@ -220,13 +240,17 @@ class IndexedMatcher(Matcher):
             lines.append(self._stock.print_network().replace("digraph", "subgraph stock", 1))
         return "\n".join(["digraph {", *(f"  {line}" for line in lines), "}"])
 
-    def allows_lazy_facts(self, template: type[Fact], slot: str) -> bool:
-        """Return whether facts of this template may be made only when the matcher asks for them.
+    def allows_lazy_facts(self, templates: Collection[type[Fact]]) -> bool:
+        """Return whether facts of these templates may be made only when the matcher asks."""
+        return not self._stock and self._compiled.gated_templates.isdisjoint(templates)
 
-        The highest level must match only this template, and no pattern may fit such a fact while
-        its `slot` is empty.
-        """
-        return self._compiled.allows_lazy_facts(template, slot)
+    def is_at_top(self, template: type[Fact]) -> bool:
+        """Return whether a rule of the highest salience has a pattern for this template."""
+        return template in self._compiled.top_templates
+
+    def needs_true(self, template: type[Fact], slot: str) -> bool:
+        """Return whether no pattern can fit a fact of this template while its `slot` is empty."""
+        return slot in self._compiled.true_slots.get(template, [slot])
 
     def use_lazy_facts(self, make: FactMaker, make_others: Callable[[], object]) -> list[int]:
         """Return a list, to which the caller appends the number of each new lazy fact.
@@ -245,10 +269,9 @@ class IndexedMatcher(Matcher):
                 break
             if unseen is not self._top_unseen:
                 unseen += self._new_candidates(salience)
-            if unseen:
-                take(unseen, self._make, found, stop_early)
-                if found and stop_early:
-                    break
+            take(unseen, self._make, found, stop_early)
+            if found and stop_early:
+                break
         return found
 
     def _new_candidates(self, salience: int) -> list[int]:
@@ -256,7 +279,7 @@ class IndexedMatcher(Matcher):
 
         Most facts fit no pattern, so they are filtered out once for all the lower levels.
         """
-        facts, candidates = self.engine.facts, self._candidates
+        facts, candidates = self._facts, self._candidates
         if self._next_to_filter < facts.last_index:
             self._make_others()
             if len(candidates) > 2 * dict.__len__(facts):
@@ -264,7 +287,7 @@ class IndexedMatcher(Matcher):
             fresh = map(self._get, range(self._next_to_filter, facts.last_index))
             candidates += self._compiled.prefilter(filter(None, fresh))
             self._next_to_filter = facts.last_index
-        first, self._next_fact[salience] = self._next_fact.get(salience, 0), facts.last_index
+        first, self._next_fact[salience] = self._next_fact.get(salience, 0), self._next_to_filter
         return candidates[bisect_left(candidates, first) :]
 
     def _emit(
@@ -287,9 +310,11 @@ class IndexedMatcher(Matcher):
         else:
             ids = [number]
             self._matches[number].append(match)
-        match.rule = rule = plan.rule
-        match.plan, match.facts, match.context = plan, facts, context
-        match.key = rule.salience, ids, rule.rank  # This is `agenda_key`, without the call.
+        match.plan = plan
+        match.rule = plan.rule
+        match.facts = facts
+        match.context = context
+        match.key = plan.salience, ids, plan.rank  # This is `agenda_key`, without the call.
         match.active = not plan.later
         found.append(match)
 
@@ -312,8 +337,8 @@ class IndexedMatcher(Matcher):
                         match.active = False
                         removed.append(match)
                     if match.plan.later:
-                        for gate in self._gates_of(match):
-                            gate.matches_with(match.context).pop(id(match), None)
+                        for matches_of_gate in match.held_in:
+                            matches_of_gate.pop(match, None)
         return removed
 
     def _update_gates(
@@ -325,26 +350,35 @@ class IndexedMatcher(Matcher):
     ) -> None:
         """Match the rules with NOT or EXISTS, and append the results to `added` and `removed`."""
         assert self._take_gated
-        adding = [fact for fact in adding if self._get(fact["__factid__"])]
-        affected = [m for gate in self._gates.values() for m in gate.update(adding, deleting)]
-        found: list[Match] = []
-        self._take_gated([fact["__factid__"] for fact in adding], self._get, found, False)
-        for match in found:
-            for gate in self._gates_of(match):
-                gate.matches_with(match.context)[id(match)] = match
-        for match in dict.fromkeys(affected + found):
-            holds = all(
-                self._gates[id(check)].is_open(match.context)
-                if isinstance(check, Gate)
-                else _passes(check, match.context)
-                for check in match.plan.later
-            )
-            if holds != match.active:
+        affected: list[Match] = []
+        numbers = []
+        for fact in deleting:
+            for gate in self._gates_on.get(type(fact), ()):
+                affected += gate.remove(fact)
+        for fact in adding:
+            if type(fact) in self._compiled.gated_templates and self._get(fact["__factid__"]):
+                numbers.append(fact["__factid__"])
+                for gate in self._gates_on.get(type(fact), ()):
+                    affected += gate.add(fact)
+        if numbers:
+            found: list[Match] = []
+            self._take_gated(numbers, self._get, found, False)
+            for match in found:
+                match.held_in = [self._gates[id(gate)].hold(match) for gate in match.plan.gates]
+            affected += found
+        for match in dict.fromkeys(affected) if affected else ():
+            if (holds := self._passes_gates(match)) != match.active:
                 match.active = holds
                 (added if holds else removed).append(match)
 
-    def _gates_of(self, match: Match) -> list[_GateMemory]:
-        return [self._gates[id(gate)] for gate in match.plan.gates]
+    def _passes_gates(self, match: Match) -> bool:
+        for check in match.plan.later:
+            if isinstance(check, Gate):
+                if not self._gates[id(check)].is_open(match.context):
+                    return False
+            elif not _passes(check, match.context):
+                return False
+        return True
 
 
 def _passes(test: Test, context: dict[str, Any]) -> bool:

@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -33,10 +34,10 @@ class Pattern:
     repeats: list[tuple[Slot, Slot]] = field(default_factory=list)
     differs: list[tuple[Slot, str]] = field(default_factory=list)
 
-    def needs_true(self, slot: Slot) -> bool:
-        """Return whether the pattern says `slot=P(bool)`, so that an empty slot cannot fit."""
-        terms = [term for checked, term in self.checks if checked == slot]
-        return any(isinstance(term, P) and term.match is bool for term in terms)
+    @property
+    def true_slots(self) -> set[Slot]:
+        """The slots for which the pattern says `P(bool)`, so that an empty one cannot fit."""
+        return {slot for slot, term in self.checks if isinstance(term, P) and term.match is bool}
 
 
 class Test(NamedTuple):
@@ -72,18 +73,24 @@ class Plan:
     """
 
     rule: Rule
+    salience: int
+    rank: int
     patterns: list[Pattern] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     later: list[Gate | Test] = field(default_factory=list)
 
-    @property
+    @cached_property
     def gates(self) -> list[Gate]:
         return [check for check in self.later if isinstance(check, Gate)]
+
+    @property
+    def all_patterns(self) -> list[Pattern]:
+        return self.patterns + [gate.pattern for gate in self.gates]
 
 
 def plan_of(rule: Rule) -> Plan:
     """Return the plan for a rule that has no OR, or raise Unindexable."""
-    plan = Plan(rule)
+    plan = Plan(rule, rule.salience, rule.rank)
     bound: set[str] = set()
     _refuse_equal_patterns(rule)
     for element in rule:
