@@ -22,8 +22,9 @@ from math import inf
 from multiprocessing import connection
 from threading import Thread
 from time import monotonic
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
+from agent._startup import GARBAGE_THRESHOLD
 from agent.errors import MinesweeperError
 
 Item = TypeVar("Item")
@@ -35,7 +36,10 @@ _POLL_SECONDS = 0.25  # A waiting parent checks this often whether it has been t
 _GRACE_SECONDS = 1  # A worker that is told to end has this long to write its traceback.
 _MOST_ON_WINDOWS = 61  # Windows cannot wait for more pipes at once.
 _AHEAD = 4  # Each worker of `map_in_order` may be this many items ahead of the reader.
-_SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
+_SERVE = (
+    f"import gc, sys; gc.set_threshold({GARBAGE_THRESHOLD}); sys.path[:] = sys.argv[2:]; "
+    f"from {__name__} import serve; serve()"
+)
 
 
 class WorkerEnded(MinesweeperError):
@@ -45,14 +49,14 @@ class WorkerEnded(MinesweeperError):
     status = ""
 
 
-class _Reply(NamedTuple):
-    value: Any = None
-    error: Exception | None = None
+_Reply = tuple[Any, Exception | None]  # a value, or an error
 
-    def result(self) -> Any:
-        if self.error:
-            raise self.error
-        return self.value
+
+def _result(reply: _Reply) -> Any:
+    value, error = reply
+    if error:
+        raise error
+    return value
 
 
 class Worker:
@@ -86,7 +90,7 @@ class Worker:
         except KeyboardInterrupt:  # The late reply would be mistaken for that of the next call.
             self.close()
             raise
-        result: Out = reply.result()
+        result: Out = _result(reply)
         return result
 
     def stop(self) -> None:
@@ -149,7 +153,7 @@ def map_in_order(
                 worker._send(function, item)
                 busy[worker._pipe] = number, worker
             if due in replies:
-                yield replies.pop(due).result()
+                yield _result(replies.pop(due))
                 due += 1
             elif busy:
                 for pipe in connection.wait(list(busy)):
@@ -242,11 +246,11 @@ def serve() -> None:
 def _answer(request: bytes) -> bytes:
     try:
         function, arguments = pickle.loads(request)
-        return pickle.dumps(_Reply(function(*arguments)))
+        return pickle.dumps((function(*arguments), None))
     except Exception as error:
         if not isinstance(error, MinesweeperError):  # It is a bug, and a pickle has no traceback.
             traceback.print_exc()
-        return pickle.dumps(_Reply(error=error))
+        return pickle.dumps((None, error))
     finally:
         if sys.__stderr__:  # The parent may kill this process at any time after the reply.
             sys.__stderr__.flush()

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import TYPE_CHECKING
 
 from agent.check.advice import about_extension, advice_for_student
 from agent.check.audit import Counterexample
@@ -16,6 +15,9 @@ from agent.check.submissions import Submission
 from agent.engine.loader import builtin_rules
 from agent.views.svg import board_svg, proof_svg
 from rules.kit.words import count, listing
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 INDEX = "index.html"
 
@@ -70,7 +72,9 @@ def _render(template: str, **values: object) -> str:
 
 
 @cache
-def _templates() -> Environment:
+def _templates() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # Most checks need no page.
+
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

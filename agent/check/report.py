@@ -260,7 +260,8 @@ class _ExamRun:
         return result
 
     def _audit(self, doing: str, options: Options, seconds: float, minefield: Minefield) -> Audit:
-        self._load()
+        if not self.rules.alive:
+            self._load()
         with self._doing(doing, seconds):
             return audit(options, minefield)
 

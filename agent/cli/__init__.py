@@ -6,9 +6,10 @@ that. `configure` adds its flags, and `run` does the work and returns the exit s
 
 import errno
 import sys
+from argparse import SUPPRESS, Action
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import metadata
+from typing import NoReturn
 
 from agent._startup import raising_keyboard_interrupt
 
@@ -73,10 +74,7 @@ def build_parser() -> Parser:
         "The exit status is 0 for success, 1 for a negative answer and 2 for bad input.",
     )
     parser.more.add_argument(
-        "--version",
-        action="version",
-        version=f"minesweeper-agent {_version()}",
-        help="show the version",
+        "--version", action=_ShowVersion, nargs=0, default=SUPPRESS, help="show the version"
     )
     commands = parser.add_subparsers(prog=parser.prog, metavar="COMMAND")
     for module in _COMMANDS:
@@ -90,11 +88,18 @@ def build_parser() -> Parser:
     return parser
 
 
-def _version() -> str:
-    try:
-        return metadata.version("minesweeper-agent")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
+class _ShowVersion(Action):
+    """Looks the version up only when it is asked for, since that takes a slow import."""
+
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        from importlib import metadata
+
+        try:
+            version = metadata.version("minesweeper-agent")
+        except metadata.PackageNotFoundError:
+            version = "(not installed)"
+        print(f"minesweeper-agent {version}", flush=True)
+        sys.exit()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

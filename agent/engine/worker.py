@@ -86,6 +86,7 @@ class CrashLog:
     """
 
     _RULE, _LENGTH, _TEXT = slice(0, 256), slice(256, 260), 260
+    _EMPTY = bytes(_TEXT)
     _TRACEBACK = _TEXT + MOST_PRINTED + 1
     _SIZE = _TRACEBACK + 2**16
 
@@ -116,8 +117,10 @@ class CrashLog:
 
     def take(self) -> tuple[str, str]:
         """Return the rule's name and the printed text, and clear both."""
+        if self._map[: self._TEXT] == self._EMPTY:
+            return "", ""
         rule, length = self.rule, int.from_bytes(self._map[self._LENGTH], "big")
-        self._map[: self._TEXT] = bytes(self._TEXT)
+        self._map[: self._TEXT] = self._EMPTY
         data = self._map[self._TEXT : self._TEXT + min(length, MOST_PRINTED)]
         more = "\n(The rest of the output is not shown.)\n" if length > MOST_PRINTED else ""
         return rule, data.decode(errors="ignore") + more
@@ -262,6 +265,10 @@ class SubprocessRules:
             yield
         finally:
             self._limit = before
+
+    @property
+    def alive(self) -> bool:
+        return bool(self._child and self._child.alive)
 
     @property
     def firing(self) -> str:

@@ -268,6 +268,7 @@ class ClipsEngine(Engine):
         self._environment, self.machine = environment, environment.machine
         self._memory = WorkingMemory(self.machine, board)
         self._host = GameHost(rules.translation, self._memory)
+        self._next: Activation | None = None  # what `upcoming` found, until CLIPS next runs
 
     def begin(self, idle: list[Environment] | None) -> "ClipsEngine":
         """Start the game. The environment is added to `idle` when this engine is freed."""
@@ -294,14 +295,14 @@ class ClipsEngine(Engine):
         return self._host.halted
 
     def _tell(self, changes: Mapping[int, int]) -> None:
-        self._host.halted = False
+        self._host.halted, self._next = False, None
         self._memory.renew(self.board.update(changes))
         self._environment.check()
 
     def _fire(self) -> Firing | None:
         if not (waiting := self._upcoming()):
             return None
-        _, rule, facts = waiting
+        (_, rule, facts), self._next = waiting, None
         firing = Firing(rule, facts, self._memory.premises_of(facts), self.board.grid)
         self._host.begin(firing)
         try:
@@ -321,7 +322,7 @@ class ClipsEngine(Engine):
         """Call a function with a list, or with an expression for CLIPS. Nothing is played."""
         if not isinstance(argument, str):
             argument = f"(create$ {' '.join(map(str, argument))})"
-        name = function_name(self._translation.program, function)
+        name, self._next = function_name(self._translation.program, function), None
         self._host.begin(firing := Firing(function, (), (), self.board.grid))
         try:
             self.machine.eval(f"({name} {argument})")
@@ -337,7 +338,9 @@ class ClipsEngine(Engine):
             yield Activation(written.get(salience, salience), rule, facts)
 
     def _upcoming(self) -> Activation | None:
-        return None if self._host.halted else next(self._waiting(), None)
+        if not (self._next or self._host.halted):
+            self._next = next(self._waiting(), None)
+        return self._next
 
     def agenda(self) -> list[Activation]:
         return list(self._waiting())
