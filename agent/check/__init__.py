@@ -3,7 +3,8 @@
 1. `submissions` finds each student's rule file, with the help of `archives` and `sites`.
 2. `exam` and `ladder` hold the fields that every file plays.
 3. `report` runs one file in a child process, where `probes` watch it and `helpers` tests its two
-   functions. `audit` tests its moves, and `blame` finds the rule behind a wrong one.
+   functions. `relay` carries its moves, `audit` tests them, and `blame` finds the rule behind a
+   wrong one.
 4. `copies` compares the files by their `outline`.
 5. `marking` turns the reports into points, and `advice` into a next step.
 6. `feedback`, `pages` and `gradebook` write the results. `result` is the way in from Python.

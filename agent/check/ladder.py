@@ -33,7 +33,7 @@ def ladder() -> dict[str, list[Minefield]]:
     """Return the puzzles of each technique, with the easiest technique first."""
     stored = json.loads(_STORE.read_text(encoding="utf-8"))
     return {
-        name: list(map(_read, stored.get(_key(name), ()))) or search(name, _TRIES_NOW)
+        name: list(map(from_line, stored.get(_key(name), ()))) or search(name, _TRIES_NOW)
         for name in techniques()
     }
 
@@ -58,16 +58,16 @@ def _key(technique: str) -> str:
     return " < ".join(names[: names.index(technique) + 1])
 
 
-def _read(line: str) -> Minefield:
+def from_line(line: str) -> Minefield:
     rows, _, mines = line.partition(" mines ")
     ids = frozenset(map(int, mines.split()))
     return Minefield(Position.from_rows(rows.split(), len(ids)), ids)
 
 
-def _line(field: Minefield) -> str:
+def to_line(field: Minefield) -> str:
     return " ".join([*field.position.to_rows(), "mines", *map(str, sorted(field.mine_ids))])
 
 
 if __name__ == "__main__":
-    rungs = {_key(name): list(map(_line, search(name, _TRIES_TO_STORE))) for name in techniques()}
+    rungs = {_key(name): list(map(to_line, search(name, _TRIES_TO_STORE))) for name in techniques()}
     _STORE.write_text(json.dumps(rungs, indent=1) + "\n", encoding="utf-8")

@@ -204,7 +204,7 @@ def _show_line(label: str, row: StudentMarks, marks: Marks, report: Report, sche
 def _show_details(
     marks: Marks, report: Report, scheme: Scheme, saved: Sequence[str | None]
 ) -> None:
-    show(f"The moves on {report.audited} fields were tested by counting all layouts of mines.")
+    show(f"The moves on {report.audited} fields were tested against all layouts of mines.")
     for found, file in zip(report.counterexamples, saved):
         _show_counterexample(found)
         replay = ["minesweeper", "solve", "--rules", marks.file.label, "--explain", file or ""]

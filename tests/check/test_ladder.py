@@ -1,6 +1,6 @@
 import pytest
 
-from agent.check import ladder
+from agent.check import exam, ladder
 from agent.check.ladder import RUNG
 from agent.play.puzzles import only, play_to_end
 from rules import TECHNIQUES
@@ -29,3 +29,10 @@ def test_a_technique_that_is_not_stored_gets_a_rung(monkeypatch):
     assert all(
         play_to_end(only(rungs), puzzle).outcome == "solved" for puzzle in rungs["intersection"]
     )
+
+
+def test_the_stored_exam_is_what_the_rules_and_the_seeds_give(monkeypatch):
+    """If this fails, run `python -m agent.check.exam`."""
+    stored, text = exam.Exam.of(), exam._STORE.read_text(encoding="utf-8")
+    monkeypatch.setattr(exam, "_stored", dict)
+    assert exam.Exam.of() == stored and exam.to_store() == text
