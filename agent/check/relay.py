@@ -11,12 +11,11 @@ from agent.check.probes import Metered
 from agent.engine.api import Engine
 from agent.engine.options import Options, impossible
 from agent.engine.worker import Host, SubprocessRules, portable_slots
-from agent.errors import RuleError
 from agent.game.firing import Firing
 from agent.game.game import Game
 from agent.game.minefield import Minefield
 from agent.game.position import Position
-from agent.play.sync import _most_idle
+from agent.play.sync import endless, most_idle
 from rules.kit.board import TOTAL, Board, Clue
 from rules.kit.facts import FLAGGED_MINE, UNKNOWN
 from rules.kit.geometry import Grid, Neighbours
@@ -47,7 +46,7 @@ class Relay:
         rules, grid = cast(SubprocessRules, options.rules), game.grid
         position = Position(grid.rows, grid.cols, game.mines, tuple(game.status))
         request: tuple[Any, ...] = _begin, position, options.budget, game.course, options.disabled
-        idle, most, stalled = 0, _most_idle(len(game.status)), False
+        idle, most, stalled = 0, most_idle(len(game.status)), False
         while not (stalled or game.outcome):
             try:
                 packed, stalled, seconds = rules.on_host(*request, not rules.has_hung)
@@ -58,10 +57,7 @@ class Relay:
                 yield (firing := _unpack(each, grid))
                 idle = 0 if firing.squares else idle + firing.changed_facts
                 if idle > most:
-                    raise RuleError(
-                        f"{rules.source}: rule {firing.rule} fires for ever: "
-                        f"{most:,} firings in a row changed facts but made no move"
-                    )
+                    raise endless(rules, firing, most)
                 request = _go_on, dict(game.turns[-1].changes)
 
     def play_to_end(self) -> float:

@@ -42,7 +42,7 @@ class EngineSync:
         self._path: list[Turn] = []  # all the turns that the engine has been through
         self._ahead: deque[Firing] = deque()  # what it has fired since then, for a hint
         self._version = -1  # the game's version when the two last stood at the same place
-        self._idle, self._most_idle = 0, _most_idle(len(game.status))
+        self._idle, self._most_idle = 0, most_idle(len(game.status))
 
     @property
     def traced(self) -> bool:
@@ -83,7 +83,7 @@ class EngineSync:
         self._idle += firing.changed_facts
         if self._idle > self._most_idle:
             self._idle = 0
-            raise self._endless(firing)
+            raise endless(self._rules, firing, self._most_idle)
         return turn
 
     def look_ahead(self, most: int | None = None) -> list[Firing]:
@@ -103,7 +103,7 @@ class EngineSync:
                 if len(coming) + len(ahead) >= limit:
                     if most:
                         break
-                    raise self._endless(ahead[-1])
+                    raise endless(self._rules, ahead[-1], self._most_idle)
                 if (firing := self._fire_quietly(engine)) is None:
                     break
                 ahead.append(firing)
@@ -225,12 +225,6 @@ class EngineSync:
         self._engine, self._version = None, -1
         return impossible(error, self._game.grid) if isinstance(error, Contradiction) else error
 
-    def _endless(self, firing: Firing) -> RuleError:
-        return RuleError(
-            f"{self._rules.source}: rule {firing.rule} fires for ever: "
-            f"{self._most_idle:,} firings in a row changed facts but made no move"
-        )
-
 
 def fire_aside(
     options: Options, position: Position, by: Collection[str] | None = None
@@ -243,7 +237,7 @@ def fire_aside(
     with redirect_stdout(io.StringIO() if _prints_here(options) else sys.stdout):
         engine = options.start(position)
         try:
-            while len(firings) < _most_idle(len(position.status)) and (firing := engine.fire()):
+            while len(firings) < most_idle(len(position.status)) and (firing := engine.fire()):
                 firings.append(firing)
                 if (by is None or firing.rule in by) and firing.targets(position.status):
                     return firings
@@ -265,9 +259,16 @@ def _fire_once(_: RuleSet, options: Options, position: Position) -> Firing | Non
     return options.start(position).fire()
 
 
-def _most_idle(squares: int) -> int:
+def most_idle(squares: int) -> int:
     """Return how many firings in a row may make no move before the rules count as looping."""
     return 20_000 + 20 * squares
+
+
+def endless(rules: RuleSet, last: Firing, most: int) -> RuleError:
+    return RuleError(
+        f"{rules.source}: rule {last.rule} fires for ever: "
+        f"{most:,} firings in a row changed facts but made no move"
+    )
 
 
 def _prints_here(options: Options) -> bool:

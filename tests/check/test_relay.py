@@ -70,7 +70,7 @@ def test_the_rules_do_not_run_on_after_a_wrong_flag():
 
 
 def test_a_rule_that_fires_for_ever_is_named(monkeypatch):
-    monkeypatch.setattr(relaying, "_most_idle", lambda squares: 300)
+    monkeypatch.setattr(relaying, "most_idle", lambda squares: 300)
     text = "(deffacts start (n 0)) (defrule count (n ?n) => (assert (n (+ ?n 1))))"
     rules = SubprocessRules(("a.clp", text), compiler=metered)
     with rules, pytest.raises(RuleError, match="rule count fires for ever"):
