@@ -3,7 +3,7 @@
 To add a pattern, add an entry to `PATTERNS`. A test proves its drawings by brute force.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
@@ -51,12 +51,12 @@ class Pattern:
         """Return whether it is among these numbers, and holds all the `used` ones."""
         if self.fit == "needs":
             return _shares_alike(self._turns[0], [board[at] for at in used])
-        for shape in self._turns:
-            for row, col in shape:
-                down, right = _shift(min(used), -row, -col)
-                places = {_shift(at, down, right) for at in shape}
-                if board.keys() >= places >= set(used) and self._fits(shape, board, down, right):
-                    return True
+        top, left = min(used)
+        wanted = {_shift(at, -top, -left) for at in used}
+        for shape, (row, col), places in self._placings:
+            is_there = wanted <= places and all(_shift(at, top, left) in board for at in places)
+            if is_there and self._fits(shape, board, top - row, left - col):
+                return True
         return False
 
     def _fits(self, shape: _Shape, board: _Shape, down: int, right: int) -> bool:
@@ -74,6 +74,15 @@ class Pattern:
         return True
 
     @cached_property
+    def _placings(self) -> list[tuple[_Shape, Square, set[Square]]]:
+        """Each turn with each of its numbers, and the places of all its numbers from that one."""
+        return [
+            (shape, (row, col), {_shift(at, -row, -col) for at in shape})
+            for shape in self._turns
+            for row, col in shape
+        ]
+
+    @cached_property
     def _turns(self) -> list[_Shape]:
         """The numbers of each picture, in each rotation and reflection."""
         turns: list[_Shape] = []
@@ -85,7 +94,9 @@ class Pattern:
             }
             hidden = frozenset(at for at, symbol in symbols.items() if symbol in "?SM")
             numbers = {at: int(symbol) for at, symbol in symbols.items() if symbol.isdigit()}
-            turns.append({at: _Number(n, hidden & {*_around(at)}) for at, n in numbers.items()})
+            turn = {at: _Number(n, hidden & {*_around(at)}) for at, n in numbers.items()}
+            if turn not in turns:
+                turns.append(turn)
         return turns
 
 
@@ -201,16 +212,18 @@ def numbers_beside(
     """Yield the numbers within two squares of these. `grid` may have a margin beyond `position`."""
     shown = position.grid
 
-    def status(square: int) -> int:
+    def through_margin(square: int) -> int:
         is_seen = shown.holds(*grid.pair(square)) and square not in ignored
         return position.status[shown.id(*grid.pair(square))] if is_seen else UNKNOWN
 
+    is_plain = shown == grid and not ignored
+    status: Callable[[int], int] = position.status.__getitem__ if is_plain else through_margin
     around = grid.neighbours
     for square in {far for number in numbers for near in around[number] for far in around[near]}:
-        if status(square) > 0:
-            unknowns = tuple(near for near in around[square] if status(near) == UNKNOWN)
-            flags = sum(status(near) == FLAGGED_MINE for near in around[square])
-            yield Clue(square, status(square), unknowns, status(square) - flags)
+        if (number := status(square)) > 0:
+            seen = list(map(status, around[square]))
+            unknowns = tuple([near for near, it in zip(around[square], seen) if it == UNKNOWN])
+            yield Clue(square, number, unknowns, number - seen.count(FLAGGED_MINE))
 
 
 def _is_one_line(steps: Sequence[ProofStep]) -> bool:
@@ -242,4 +255,5 @@ def _shift(square: Square, down: int, right: int) -> Square:
 
 
 def _around(square: Square) -> list[Square]:
-    return [_shift(square, down, right) for down, right in product((-1, 0, 1), repeat=2)]
+    row, col = square
+    return list(product((row - 1, row, row + 1), (col - 1, col, col + 1)))

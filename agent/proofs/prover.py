@@ -94,10 +94,17 @@ class Proof:
 
         `position` is the board before the move.
         """
-        if self.beside or self.total or not 2 <= len(self._named_clues) <= 4:
+        if not 2 <= len(self._named_clues) <= 4 or self.beside or self.total:
             return self
-        beside = numbers_beside(self.numbers, self.grid, position, self.ignored)
-        return replace(self, beside=tuple(given(beside, self.earlier)))
+        numbers = numbers_beside(self.numbers, self.grid, position, self.ignored)
+        beside = tuple(given(numbers, self.earlier))
+        if beside not in self._placed:  # Each of its moves asks, and the words are made only once.
+            self._placed[beside] = replace(self, beside=beside)
+        return self._placed[beside]
+
+    @cached_property
+    def _placed(self) -> dict[tuple[Clue, ...], "Proof"]:
+        return {}
 
     def with_flags(self, flags: Collection[int]) -> "Proof":
         """Restate it for a board that shows these flags, which it took for unknowns.
@@ -166,7 +173,7 @@ class Proof:
 
     def to_json(self, assumes: Iterable[int] = ()) -> dict[str, object]:
         """`assumes` are the unproven flags that it rests on."""
-        pair, whys = self.grid.pair, ProofWriter(self.grid).each(self.steps)
+        pair, whys = self.grid.pair, self._step_whys
         return {
             "numbers": list(map(pair, self.numbers)),
             "total": self.total,
@@ -176,6 +183,10 @@ class Proof:
             "boxes": [{"name": name, **self._claim(box)} for name, box in self.boxes.items()],
             "caption": self.caption,
         }
+
+    @cached_property
+    def _step_whys(self) -> list[str]:
+        return ProofWriter(self.grid).each(self.steps)
 
     def _claim(self, step: ProofStep) -> dict[str, object]:
         squares = list(map(self.grid.pair, step.squares))

@@ -48,13 +48,17 @@ class Bound(ProofStep):
 
     @property
     def needed(self) -> int:
-        return sum(clue.missing for clue in self.sources)
+        return sum([clue.missing for clue in self.sources])
 
     @property
     def outside(self) -> int:
         """How many squares of its sources are neither its own nor in one of its parts."""
-        inside = sum(len(step.squares) for step in (self, *self.parts))
-        return sum(len(clue.unknowns) for clue in self.sources) - inside
+        outside = -len(self.squares)
+        for clue in self.sources:
+            outside += len(clue.unknowns)
+        for part in self.parts:
+            outside -= len(part.squares)
+        return outside
 
     @property
     def by_total(self) -> bool:

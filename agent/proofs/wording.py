@@ -31,7 +31,7 @@ class ProofWriter:
         self._grid = grid
 
     def argument(self, steps: Sequence[ProofStep]) -> str:
-        return " ".join(text for _, text in self.sentences(steps))
+        return " ".join([text for _, text in self.sentences(steps)])
 
     def sentences(self, steps: Sequence[ProofStep]) -> Iterator[tuple[list[ProofStep], str]]:
         """Yield the text in pieces, each with the steps that it tells."""
@@ -106,14 +106,11 @@ class ProofWriter:
         """Say what the sources of a step need. "More" shows that they have some mines already."""
         if step.by_total:
             return _left(step)
-        several, shown = len(step.sources) > 1, sum(clue.shown for clue in step.sources)
+        several, shown = len(step.sources) > 1, sum([clue.shown for clue in step.sources])
         verb = "together need" if several else "then needs" if step.suppose else "needs"
-        wants = f"{step.needed or 'no'}{' more' * (step.needed < shown or not step.needed)}"
-        noun = (
-            ""
-            if (step.parts or step.outside) and step.needed
-            else " mine" + "s" * (step.needed != 1)
-        )
+        needed = step.needed
+        wants = f"{needed or 'no'}{' more' * (needed < shown or not needed)}"
+        noun = "" if needed and (step.parts or step.outside) else " mine" + "s" * (needed != 1)
         return f"{self.names(step.sources)} {verb} {wants}{noun}"
 
     def _plain_bounds(self, steps: Sequence[ProofStep]) -> str:
@@ -243,7 +240,7 @@ class CaptionWriter(ProofWriter):
 
     def letter_of(self, step: ProofStep) -> str:
         """Return the letter of a step's box, or "" if it has none."""
-        same = [name for name, box in self.boxes.items() if box == step]
+        same = [name for name, box in self.boxes.items() if box is step]
         return "a" if isinstance(step, Otherwise) else "".join(same[:1])
 
     def letters_of(self, steps: Sequence[ProofStep]) -> Iterator[str]:
