@@ -17,7 +17,6 @@ from rules.kit import (
     Rule,
     Technique,
     complement,
-    intersection,
     length,
     number,
 )
@@ -30,16 +29,18 @@ def rest_of(b: Bounded, a: Bounded) -> tuple[tuple[int, ...], int, int] | None:
 
     Return None if B alone says as much about them.
     """
-    shared = intersection(a.unknowns, b.unknowns)
-    room = length(b.unknowns) - length(shared)
+    rest = complement(a.unknowns, b.unknowns)
+    room = length(rest)
+    shared = length(b.unknowns) - room
     # A allows at most this many mines on the shared squares, and forces at least this many.
-    allowed, forced = a.most, a.least - (length(a.unknowns) - length(shared))
-    # These are the bounds on the rest that B gives alone.
-    least, most = max(b.least - length(shared), 0), min(b.most, room)
-    if b.least - allowed <= least and b.most - forced >= most:
+    allowed, forced = a.most, a.least - (length(a.unknowns) - shared)
+    raises_least = allowed < shared and allowed < b.least
+    lowers_most = forced > 0 and b.most - forced < room
+    if not room or not (raises_least or lowers_most):
         return None
-    least, most = max(least, b.least - allowed), min(most, b.most - forced)
-    return (complement(shared, b.unknowns), least, most) if room and least <= most else None
+    least = max(b.least - allowed, b.least - shared, 0)
+    most = min(b.most - forced, b.most, room)
+    return (rest, least, most) if least <= most else None
 
 
 def is_open(group: Group) -> bool:
