@@ -5,7 +5,6 @@ the best strategy is the one that wins in the most of them.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import itemgetter
 
 from rules.odds.counting import Budget
 
@@ -56,28 +55,37 @@ class Endgame:
         guesses: list[Reveal] = []
         safe_square, outcomes = -1, [left]
         for square, safe, numbers in reveals:
-            if safe := safe & left:
-                split = [part for number in numbers if (part := number & left)]
-                if len(split) < 2:  # a dead square stays dead, so later moves skip it too
-                    continue
+            if not (safe := safe & left):
+                continue
+            split = []
+            for number in numbers:
+                if part := number & safe:
+                    if part == safe:  # a dead square stays dead, so later moves skip it too
+                        break
+                    split.append(part)
+            else:
                 if safe != left:
                     guesses.append((square, safe, split))
+                elif safe_square < 0:
+                    safe_square, outcomes = square, split
                 else:  # it is never wrong to reveal all the safe squares at once
                     safe_square = square
                     outcomes = [both for a in outcomes for b in split if (both := a & b)]
-        moves = [(safe_square, left, outcomes)] if safe_square >= 0 else guesses
-        tries = [(move[1].bit_count(), move) for move in moves]
-        tries.sort(key=itemgetter(0), reverse=True)
+        if safe_square >= 0:
+            tries = [(safe_square, left, outcomes)]
+        else:
+            tries = sorted(guesses, key=lambda guess: -guess[1].bit_count())
         most = max(to_beat, 0 if tries else 1)
-        # `bound` starts at the layouts that a move survives, and falls by each one lost later.
-        for bound, (square, _, split) in tries:
+        for square, safe, split in tries:
+            # `bound` starts at the layouts that a move survives, and falls by each one lost later.
+            bound = safe.bit_count()
             if bound <= most:
                 break
             for part in sorted(split, key=int.bit_count, reverse=True):
                 size = part.bit_count()
-                if size == 1:
-                    continue
-                bound -= size - self._wins(part, guesses, max(size - bound + most, 0))
+                if size > 1:
+                    needed = size - bound + most
+                    bound -= size - self._wins(part, guesses, needed if needed > 0 else 0)
                 if bound <= most:
                     break
             else:
