@@ -52,8 +52,8 @@ def test_safe_squares_are_the_candidates_where_there_are_any():
 
 
 def test_past_the_budget_odds_are_marked_as_estimates(run, write):
-    position = lattice(11).position
-    path = write("a.mine", f"11x11x{position.mines}\n{position}\n")
+    position = lattice(9).position
+    path = write("a.mine", f"9x9x{position.mines}\n{position}\n")
     ran = run("analyse", "--json", "--budget", "1", path)
     (record,) = ran.records
     assert (ran.status, record["probability"], record["exact"]) == (1, None, False)

@@ -9,19 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import combinations
-from math import comb, perm
+from math import comb, perm, prod
 from operator import mul, or_
 from typing import NamedTuple
 
-from rules.odds.sweep import (
-    MOST_BYTES,
-    Budget,
-    Constraint,
-    FrontierPart,
-    OverBudget,
-    SquareGroup,
-    parts_by_sum,
-)
+from rules.odds.sweep import MOST_BYTES, Budget, Constraint, FrontierPart, OverBudget, SquareGroup
 
 __all__ = ["MOST_BYTES", "Budget", "Constraint", "OverBudget"]
 
@@ -38,6 +30,7 @@ class LayoutCounter:
         self.budget = budget
         # The value is the counted part, or else the largest budget that was too small for it.
         self._cache: dict[tuple[Constraint, ...], FrontierPart | int] = {}
+        self._last: tuple[list[Constraint], list[tuple[Constraint, ...]], int] = [], [], 0
 
     def count(
         self, constraints: Iterable[Constraint], unknowns: int, mines: int | None
@@ -47,10 +40,12 @@ class LayoutCounter:
         cached, self._cache = self._cache, {}
         parts: list[FrontierPart] = []
         uncounted: list[Constraint] = []
-        covered: set[int] = set()
         bytes_left = MOST_BYTES
-        for linked in sorted(split(constraints), key=len):
-            covered.update(*[squares for squares, _ in linked])
+        if (listed := list(constraints)) != self._last[0]:  # A guess follows `combinations`.
+            squares = {square for members, _ in listed for square in members}
+            self._last = listed, sorted(split(listed), key=len), len(squares)
+        _, sets, covered = self._last
+        for linked in sets:
             allowed, found = budget.steps, cached.get(linked, -1)
             try:
                 if isinstance(found, FrontierPart):
@@ -68,7 +63,7 @@ class LayoutCounter:
                 parts.append(found)
                 bytes_left -= found.size
                 self._cache[linked] = found
-        return Layouts(parts, unknowns - len(covered), mines, budget, uncounted)
+        return Layouts(parts, unknowns - covered, mines, budget, uncounted)
 
 
 def split(constraints: Iterable[Constraint]) -> list[tuple[Constraint, ...]]:
@@ -132,8 +127,11 @@ class Layouts:
         self.uncounted = uncounted
         # The *spare* mines are those that are left when every part takes its fewest.
         self._spare = (mines or 0) - sum([part.fewest for part in parts])
-        self._cached_weights: tuple[list[list[int]], list[int], int] | None = None
+        self._products: list[list[int]] = []
         self._owners: dict[int, FrontierPart] | None = None
+        self._joined: dict[frozenset[FrontierPart], FrontierPart] = {}
+        self._rests: dict[tuple[FrontierPart, int], Layouts] = {}
+        self._totals: list[int] = []
 
     def owners(self) -> dict[int, FrontierPart]:
         """Return the part that each counted square is in."""
@@ -167,7 +165,7 @@ class Layouts:
         """Return every certain square. This asks only what is possible, so it needs no odds."""
         found = []
         for part in self.parts:
-            found += _forced_squares(part.settled(), part, by_total=False)
+            found += _forced_squares(part.settled, part, by_total=False)
         if self.uncounted or self.mines is None:
             return found
         reach, wanted = self._reachable(), self._fit_interior()
@@ -189,26 +187,22 @@ class Layouts:
     def _certain_by_total(self, part: FrontierPart, allowed: list[int]) -> list[ForcedSquares]:
         """Return the squares that are certain only because the part's spare mines are `allowed`."""
         try:
-            mines_per_group = part.mines_per_group(self.budget)
+            tallies = part.tallies(self.budget)
         except OverBudget:
             self.uncounted = [*self.uncounted, *part.constraints]
             return []
         ways = sum(part.counts[extra] for extra in allowed)
-        already = dict(part.settled())
+        already = dict(part.settled)
         settled = []
-        for group, tally in zip(part.groups, mines_per_group):
-            held = sum(tally[extra] for extra in allowed if extra < len(tally))
-            if held in (0, ways * len(group)) and group not in already:
+        for group, tally in zip(part.groups, tallies):
+            held = sum(tally[extra] for extra in allowed)
+            if held in (0, ways) and group not in already:
                 settled.append((group, held > 0))
         return _forced_squares(settled, part, by_total=True)
 
-    def _weights(self) -> tuple[list[list[int]], list[int], int]:
-        """Return three things, for the parts whose number of mines can vary.
-
-        The first is the running products of their counts. The second is the ways to fill the
-        interior, for each number of spare mines that they take. The third is their layouts in all.
-        """
-        if self._cached_weights is None:
+    def _running_products(self) -> list[list[int]]:
+        """Return the running products of the counts of the parts whose mines can vary."""
+        if not self._products:
             if self.uncounted:
                 raise OverBudget
             running = [[1]]
@@ -216,9 +210,8 @@ class Layouts:
                 if len(part.counts) != 1:
                     self.budget.spend(self._steps_for(len(running[-1]) * len(part.counts)))
                     running.append(_multiply(running[-1], part.counts))
-            weights = _binomials(self.interior, self._spare, len(running[-1]))
-            self._cached_weights = running, weights, sum(map(mul, running[-1], weights))
-        return self._cached_weights
+            self._products = running
+        return self._products
 
     def _steps_for(self, products: int) -> int:
         """Return the cost of so many multiplications. The integers grow with the board."""
@@ -226,17 +219,27 @@ class Layouts:
 
     def total(self) -> int:
         """Return how many layouts there are."""
-        total = self._weights()[2]
-        for part in self.parts:
-            if len(part.counts) == 1:
-                total *= part.counts[0]
-        return total
+        return self.totals(1)[0]
 
-    def odds(self) -> GroupOdds:
-        running, weights, total = self._weights()
-        inside = sum(map(mul, map(mul, running[-1], weights), range(self._spare, -1, -1)))
+    def totals(self, length: int) -> list[int]:
+        """Return how many layouts there are with k mines fewer, for each k below `length`."""
+        if len(self._totals) != length:
+            product = self._running_products()[-1]
+            ways = _binomials(self.interior, self._spare, len(product) + length - 1)
+            fixed = prod([part.counts[0] for part in self.parts if len(part.counts) == 1])
+            self._totals = [fixed * each for each in _weigh(product, ways, length)]
+        return self._totals
+
+    def odds(self, elsewhere: Sequence[int] = (1,)) -> GroupOdds:
+        """Return the odds. Squares outside may take k of the mines in `elsewhere[k]` ways."""
+        running = self._running_products()
+        index, length = len(running) - 1, len(running[-1])
+        ways = _binomials(self.interior, self._spare, length + len(elsewhere) - 1)
+        weights = _weigh(elsewhere, ways, length)
+        total = sum(map(mul, running[-1], weights))
+        held = list(map(mul, ways, range(self._spare, -1, -1)))
+        inside = sum(map(mul, running[-1], _weigh(elsewhere, held, length)))
         groups = []
-        index = len(running) - 1
         for part in reversed(self.parts):
             if len(part.counts) == 1:
                 worth, whole = [1], part.counts[0]
@@ -246,43 +249,37 @@ class Layouts:
                 index -= 1
                 before, counts, whole = running[index], part.counts, total
                 self.budget.spend(self._steps_for(2 * len(before) * len(counts)))
-                worth = [sum(map(mul, before, weights[k:])) for k in range(len(counts))]
-                size = len(counts)
-                weights = [sum(map(mul, counts, weights[k : k + size])) for k in range(len(before))]
+                worth = _weigh(before, weights, len(counts))
+                weights = _weigh(counts, weights, len(before))
             groups += [
-                (group, sum(map(mul, tally, worth)) / (whole * len(group)))
-                for group, tally in zip(part.groups, part.mines_per_group(self.budget))
+                (group, sum(map(mul, tally, worth)) / whole)
+                for group, tally in zip(part.groups, part.tallies(self.budget))
             ]
         return GroupOdds(groups, inside / (total * self.interior) if self.interior else 1.0)
 
+    def cut_out(self, squares: Iterable[int]) -> tuple[FrontierPart, "Layouts"]:
+        """Return the parts that hold these squares, joined into one, and the layouts of the rest.
+
+        The rest lacks these squares of the interior, and the fewest mines that the part can take.
+        """
+        owners = list(map(self.owners().get, squares))
+        touched, inside = frozenset(filter(None, owners)), owners.count(None)
+        if (part := self._joined.get(touched)) is None:
+            part = FrontierPart.joined([part for part in self.parts if part in touched])
+            self._joined[touched] = part
+        if (rest := self._rests.get((part, inside))) is None:
+            others = [other for other in self.parts if other not in touched]
+            mines = (self.mines or 0) - part.fewest
+            rest = Layouts(others, self.interior - inside, mines, self.budget, self.uncounted)
+            self._rests[part, inside] = rest
+        rest.budget = self.budget
+        return part, rest
+
     def given(self, known: Sequence[Constraint]) -> "Layouts":
         """Return the layouts that also satisfy these constraints."""
-        return self._split(known[0][0], (known[0][1],), known[1:])[0]
-
-    def cases(self, squares: tuple[int, ...], known: Sequence[Constraint]) -> list["Layouts"]:
-        """Return the layouts that satisfy `known`, split by how many mines lie on `squares`.
-
-        In each case, the last part is the one with `squares`. The total of mines may still leave a
-        case with no layout.
-        """
-        return self._split(squares, tuple(range(len(squares) + 1)), known)
-
-    def _split(
-        self, squares: tuple[int, ...], sums: tuple[int, ...], known: Sequence[Constraint]
-    ) -> list["Layouts"]:
-        constraints = [(squares, 0), *known]
-        owners = self.owners()
-        named = {square for members, _ in constraints for square in members}
-        touched = set(map(owners.get, named))
-        others = []
-        for part in self.parts:
-            if part in touched:
-                constraints += part.constraints
-            else:
-                others.append(part)
-        interior = self.interior - len(named.difference(owners))
-        parts = parts_by_sum(tuple(constraints), sums, self.budget)
-        return [Layouts([*others, part], interior, self.mines, self.budget) for part in parts]
+        touched, rest = self.cut_out({square for squares, _ in known for square in squares})
+        part = FrontierPart.count([*known, *touched.constraints], self.budget)
+        return Layouts([*rest.parts, part], rest.interior, self.mines, self.budget)
 
     def example(self, unknowns: Iterable[int]) -> list[int]:
         """Return the mines of one layout. There must be a layout."""
@@ -345,6 +342,14 @@ def _multiply(first: list[int], second: list[int]) -> list[int]:
         for index, ways in enumerate(first, offset):
             product[index] += ways * factor
     return product
+
+
+def _weigh(counts: Sequence[int], ways: list[int], length: int) -> list[int]:
+    """Return the sum of `counts[i] * ways[k + i]` over i, for each k below `length`."""
+    if len(counts) == 1 == counts[0]:
+        return ways[:length]
+    size = len(counts)
+    return [sum(map(mul, counts, ways[k : k + size])) for k in range(length)]
 
 
 @lru_cache(maxsize=512)

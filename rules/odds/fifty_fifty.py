@@ -8,9 +8,11 @@ guess must be made sooner or later, so its risk is no reason to avoid it.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, OverBudget
+from rules.odds.outcomes import Outcomes, shows_one_number
 from rules.odds.sweep import SquareGroup
 from rules.odds.view import EXTRA_STEPS, SquareOdds
 
@@ -33,46 +35,47 @@ def unseen_swaps(odds: SquareOdds) -> list[Swap]:
     """Return the pairs and boxes that are a 50/50 in some layout."""
     found = []
     inside: dict[tuple[int, int], int] = {}  # a cache: in the interior, only the sizes matter
-    for mines, safe, observers in _shapes(odds):
-        hidden = tuple([square for square in observers if square in odds.risk])
-        if len(hidden) <= _MOST_OBSERVERS:
-            full = (*mines, *hidden)
-            known = inside if odds.interior.issuperset(full + safe) else {}
+    board, risk, interior = odds.board, odds.risk, odds.interior
+    rows, cols, numbers, hidden = board.rows, board.cols, set(board.constraints), set(risk)
+    # Deep in the interior a shape has too many observers, unless it is in a corner of the board.
+    anchors = {s for s in odds.distinct if s not in interior or len(odds.around(s)) <= 5}
+    anchors.update(r * cols + c for r in (0, rows - 2, rows - 1) for c in (0, cols - 2, cols - 1))
+    for square in sorted(anchors & hidden):
+        for squares, mines, safe, observers in _shapes(rows, cols, square):
+            if not observers.isdisjoint(numbers) or not squares <= hidden:
+                continue
+            if len(unseen := observers & hidden) > _MOST_OBSERVERS:
+                continue
+            full = (*mines, *unseen)
+            known = inside if interior.issuperset(full + safe) else {}
             if (shape := (len(full), len(safe))) not in known:
-                known[shape] = odds.layouts.given([(full, len(full)), (safe, 0)]).total()
+                known[shape] = Outcomes(odds.layouts, safe, full).total(len(full))
             if known[shape]:
-                found.append(Swap(mines, safe, hidden, known[shape] / odds.total))
+                found.append(Swap(mines, safe, tuple(sorted(unseen)), known[shape] / odds.total))
     return found
 
 
+@lru_cache(maxsize=1024)
 def _shapes(
-    odds: SquareOdds,
-) -> Iterator[tuple[SquareGroup, SquareGroup, list[int]]]:
-    """Yield the mines, safe squares and observers of each pair and box that no number observes.
-
-    Deep in the interior a shape has too many observers, unless it is in a corner of the board.
-    """
-    board, risk, interior = odds.board, odds.risk, odds.interior
-    rows, cols, status = board.rows, board.cols, board.status
-    anchors = {s for s in odds.distinct if s not in interior or len(odds.around(s)) <= 5}
-    anchors.update(r * cols + c for r in (0, rows - 2, rows - 1) for c in (0, cols - 2, cols - 1))
-    for square in sorted(anchors & risk.keys()):
-        row, col = divmod(square, cols)
-        right, below = square + 1, square + cols
-        across, down = col + 1 < cols and right in risk, below in risk
-        # A shape is its mines, its safe squares, and the rows and columns of its observers.
-        shapes: list[tuple[tuple[int, ...], ...]] = []
-        if across:
-            shapes.append(((square,), (right,), (row - 1, row, row + 1), (col - 1, col + 2)))
-        if down:
-            shapes.append(((square,), (below,), (row - 1, row + 2), (col - 1, col, col + 1)))
-        if across and down and below + 1 in risk:
-            box = (square, below + 1), (right, below)
-            shapes.append((*box, (row - 1, row + 2), (col - 1, col + 2)))
-        for mines, safe, rs, cs in shapes:
-            observers = [r * cols + c for r in rs if 0 <= r < rows for c in cs if 0 <= c < cols]
-            if max([status[observer] for observer in observers], default=-1) < 0:
-                yield mines, safe, observers
+    rows: int, cols: int, square: int
+) -> list[tuple[set[int], SquareGroup, SquareGroup, set[int]]]:
+    """Return the squares, mines, safe squares and observers of the shapes that start here."""
+    row, col = divmod(square, cols)
+    right, below = square + 1, square + cols
+    across, down = col + 1 < cols, row + 1 < rows
+    # A shape is its mines, its safe squares, and the rows and columns of its observers.
+    shapes: list[tuple[tuple[int, ...], ...]] = []
+    if across:
+        shapes.append(((square,), (right,), (row - 1, row, row + 1), (col - 1, col + 2)))
+    if down:
+        shapes.append(((square,), (below,), (row - 1, row + 2), (col - 1, col, col + 1)))
+    if across and down:
+        shapes.append(((square, below + 1), (right, below), (row - 1, row + 2), (col - 1, col + 2)))
+    found = []
+    for mines, safe, rs, cs in shapes:
+        observers = {r * cols + c for r in rs if 0 <= r < rows for c in cs if 0 <= c < cols}
+        found.append(({*mines, *safe}, mines, safe, observers))
+    return found
 
 
 def unavoidable(odds: SquareOdds, found: list[Swap]) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -87,7 +90,10 @@ def unavoidable(odds: SquareOdds, found: list[Swap]) -> Iterator[tuple[int, tupl
         if part.counts == [2]:
             squares = tuple(sorted(s for s in part.squares if odds.risk.get(s)))
             near = {other for square in squares for other in odds.around(square)}
-            if all(part.shows_one_sum(odds.around(s), s) for s in near.difference(squares)):
+            if all(
+                shows_one_number(odds.layouts, (s,), [o for o in odds.around(s) if o in squares])
+                for s in near.difference(squares)
+            ):
                 for square in squares:
                     yield square, squares
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from rules.odds.counting import Budget, Layouts, OverBudget
 from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import Swap, fifty_fifty, unavoidable, unavoidable_risks, unseen_swaps
+from rules.odds.outcomes import Outcomes
 from rules.odds.sweep import FrontierPart
 from rules.odds.view import EXTRA_STEPS, UNKNOWN, BoardView, SquareOdds, estimated_risks
 
@@ -324,7 +325,7 @@ class Guesser:
         return Choice(square, safety, Idea.SAFEST if self._is_living(square) else Idea.DEAD, safety)
 
     def _is_living(self, square: int) -> bool:
-        return not (self._policy.dead_squares and self._odds.is_dead(square, self._odds.layouts))
+        return not (self._policy.dead_squares and self._odds.is_dead(square))
 
     def _is_near_safest(self, square: int) -> bool:
         safety = 1 - self._odds.risk[square]
@@ -397,11 +398,11 @@ def look_ahead(
 
     if ceiling() <= to_beat or not around:
         return None
-    cases = odds.layouts.cases(around, [((square,), 0)])
-    chances = [(case.total() / odds.total, case) for case in cases]
-    for chance, case in sorted(chances, key=itemgetter(0), reverse=True):
+    outcomes = Outcomes(odds.layouts, (square,), around)
+    chances = [(outcomes.total(number) / odds.total, number) for number in outcomes.numbers()]
+    for chance, number in sorted(chances, key=itemgetter(0), reverse=True):
         if chance:
-            safest = _next_safety(odds, case, square, skip_dead)
+            safest = _next_safety(odds, outcomes, square, number, skip_dead)
             unseen -= chance
             survival += chance * safest
             progress += chance * (safest == 1)
@@ -412,25 +413,23 @@ def look_ahead(
     )
 
 
-def _next_safety(odds: SquareOdds, case: Layouts, revealed: int, skip_dead: bool) -> float:
-    """Return the safety of the safest living square, after `revealed` has shown its number."""
-    opened, spent = (revealed, *odds.around(revealed)), {revealed}
+def _next_safety(
+    odds: SquareOdds, outcomes: Outcomes, revealed: int, number: int, skip_dead: bool
+) -> float:
+    """Return the safety of the safest living square, after `revealed` has shown this number."""
 
     def any_living(group: tuple[int, ...]) -> bool:
-        for square in group:
-            if square not in spent and not (skip_dead and odds.is_dead(square, case, opened)):
-                return True
-            spent.add(square)
-        return False
+        return not skip_dead or not all(odds.is_dead(s, revealed, number) for s in group)
 
-    # Half the time the new number settles a square by itself, and the odds are not needed.
-    if any(map(any_living, case.parts[-1].empty_groups())):
+    # Half the time the new number settles a square near it, and the other odds are not needed.
+    near = outcomes.near_odds(number)
+    if any(map(any_living, [group for group, risk in near if not risk])):
         return 1
-    after = case.odds()
-    for group, risk in sorted(after.groups, key=itemgetter(1)):
-        if risk >= after.interior:
+    far = outcomes.far_odds(number)
+    for group, risk in sorted([*filter(itemgetter(1), near), *far.groups], key=itemgetter(1)):
+        if risk >= far.interior:
             break
         if any_living(group):
             return 1 - risk
     # If only dead squares are left, any play wins in just one layout.
-    return 1 - after.interior if after.interior < 1 else 1 / case.total()
+    return 1 - far.interior if far.interior < 1 else 1 / outcomes.total(number)

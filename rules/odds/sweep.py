@@ -10,22 +10,26 @@ Layouts are counted separately for each number of mines. Those counts are the co
 polynomial, which is packed into one integer: coefficient k starts at bit `k * width`.
 """
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import comb
 
 Constraint = tuple[tuple[int, ...], int]  # squares, and how many of them are mines
 SquareGroup = tuple[int, ...]
 Edge = tuple[int, int, int]  # state before, mines in the group, state after
+Paths = dict[int, int]  # a packed polynomial for each state
+_Step = tuple[SquareGroup, int, int, int]  # a group and its masks: see `_sweep_order`
 
 # WAYS[size][mines]. A group lies under one number, so it has 8 squares at most.
 WAYS = [[comb(size, mines) for mines in range(size + 1)] for size in range(9)]
-
+_CHOICES = [list(enumerate(ways)) for ways in WAYS]
 
 MOST_BYTES = 10**9  # the memory that counting one position may take, whatever the budget
 _EDGE_BYTES = 130  # the measured size of an edge, with its share of the states
-_SMALL_STEPS = 400  # a part that takes no more steps than this is cached
+_FEW_STEPS = 100_000  # a longer sweep keeps no states until it is known to fit the budget
+_LONG_PART = 96  # with more squares, the length of the polynomials counts towards the budget
 
 
 class OverBudget(Exception):
@@ -44,90 +48,196 @@ class Budget:
             raise OverBudget
 
 
-class Sweep:
-    """A layered graph in which each path is one way to satisfy the constraints.
+class FrontierPart:
+    """The layouts of some constraints that share no square with any others.
 
-    `first_needs` replaces the number of mines that the first constraint needs. The graph has one
-    start for each of those numbers, and they share their work.
+    They form a layered graph. `edges[i]` leads across `groups[i]`, and each path from state 0 to
+    state 0 is one way to satisfy the constraints. Every edge lies on such a path.
+
+    `counts[k]` is the number of layouts with `fewest + k` mines. It is empty if no layout fits.
     """
-
-    __slots__ = ("constraints", "cost", "edges", "groups", "size", "ways_to_finish", "width")
 
     def __init__(
         self,
         constraints: Sequence[Constraint],
-        first_needs: Iterable[int],
-        budget: Budget,
-        most_bytes: int = MOST_BYTES,
+        groups: list[SquareGroup],
+        edges: list[list[Edge]],
+        width: int,
+        cost: int,
+        size: int,
     ) -> None:
-        before = budget.steps
-        self.constraints = constraints
-        self.groups: list[SquareGroup] = []
-        self.edges: list[list[Edge]] = []
-        self.size = 0  # an estimate of the memory used, in bytes
-        self._build(first_needs, budget, most_bytes)
-        # A coefficient must have room for 8 mines in each of 2 ** squares layouts. A long
-        # frontier has far fewer layouts than that, so it pays to count them first.
-        self.width = sum(map(len, self.groups)) + 4
-        if self.width > 100:
-            self.width = max(self._count_back(0)[0].values(), default=0).bit_length() + 4
-            bits = sum(map(len, self.edges)) * self.width * len(self.groups)
+        self.constraints, self.groups, self.edges, self.width = constraints, groups, edges, width
+        self.cost = cost  # the steps that counting it took
+        self.size = size  # an estimate of its memory, in bytes
+        # The polynomials of a large part fill much memory, so they are kept only if they are used.
+        (start,) = self.to_finish[:1] if cost <= _FEW_STEPS else deque(self._count_back(), 1)
+        packed = start.get(0, 0)
+        self.fewest = max((packed & -packed).bit_length() - 1, 0) // width
+        self.most = (packed.bit_length() - 1) // width
+        self.counts = self._unpack([packed])[0]
+
+    @classmethod
+    def count(
+        cls, constraints: Sequence[Constraint], budget: Budget, most_bytes: int = MOST_BYTES
+    ) -> "FrontierPart":
+        order, before = _sweep_order(constraints), budget.steps
+        edges, layouts = _live_edges(order, _states(order, budget, most_bytes))
+        groups, width = [step[0] for step in order], layouts.bit_length() or 1
+        size = (before - budget.steps - len(groups)) * _EDGE_BYTES
+        if sum(map(len, groups)) > _LONG_PART:
+            bits = sum(map(len, edges)) * width * len(groups)
             budget.spend(bits // 20_000)
-            self.size += bits // 60
-            if self.size > most_bytes:
+            if (size := size + bits // 60) > most_bytes:
                 raise OverBudget
-        # ways_to_finish[i][state]: the polynomial for that state, before group i.
-        self.ways_to_finish = self._count_back(self.width)
-        self.cost = before - budget.steps
+        return cls(constraints, groups, edges, width, before - budget.steps, size)
 
-    def _build(self, first_needs: Iterable[int], budget: Budget, most_bytes: int) -> None:
-        """Add one layer of edges for each group."""
-        states = set(first_needs)
-        for group, opening, one_each, overflow in _sweep_order(self.constraints):
-            # Adding `overflow` sets the top bit of a constraint's field if it needs more mines
-            # than it has squares left. Adding `nonzero` sets that bit if it needs any mine.
-            top_bits, nonzero = one_each << 4, one_each * 15
-            choices = range(len(group) + 1)
-            if self.size + len(states) * len(choices) * _EDGE_BYTES > most_bytes:
-                raise OverBudget
-            edges = []
-            for state in states:
-                after = state + opening
-                for mines in choices:
-                    if not (after + overflow) & top_bits:
-                        edges.append((state, mines, after))
-                    if (after + nonzero) & top_bits != top_bits:
-                        break
-                    after -= one_each
-            budget.spend(len(edges) + 1)
-            self.size += len(edges) * _EDGE_BYTES
-            states = {edge[2] for edge in edges}
-            self.groups.append(group)
-            self.edges.append(edges)
+    @classmethod
+    def joined(cls, parts: Sequence["FrontierPart"]) -> "FrontierPart":
+        """Return several parts as one. Each ends in the state in which the next one starts."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            [constraint for part in parts for constraint in part.constraints],
+            [group for part in parts for group in part.groups],
+            [edges for part in parts for edges in part.edges],
+            sum([part.width for part in parts]) or 1,
+            sum([part.cost for part in parts]),
+            sum([part.size for part in parts]),
+        )
 
-    def _count_back(self, width: int) -> list[dict[int, int]]:
-        """Count the paths from each state to the end, and drop the edges that lead nowhere."""
-        later = {0: 1}
-        ways_to_finish = [later]
-        for index in range(len(self.groups) - 1, -1, -1):
-            ways = WAYS[len(self.groups[index])]
-            live = self.edges[index] = [edge for edge in self.edges[index] if edge[2] in later]
-            here: dict[int, int] = {}
-            for state, mines, after in live:
+    @cached_property
+    def to_finish(self) -> list[Paths]:
+        """The ways to finish from each state before group i."""
+        return list(self._count_back())[::-1]
+
+    def _count_back(self) -> Iterator[Paths]:
+        width, later = self.width, {0: 1}
+        yield later
+        for group, edges in zip(reversed(self.groups), reversed(self.edges)):
+            ways = WAYS[len(group)]
+            here: Paths = {}
+            for state, mines, after in edges:
                 found = later[after] * ways[mines] << mines * width if mines else later[after]
                 here[state] = here[state] + found if state in here else found
-            ways_to_finish.append(here)
-            later = here
-        ways_to_finish.reverse()
-        return ways_to_finish
+            yield (later := here)
+
+    def _unpack(self, polynomials: list[int]) -> list[list[int]]:
+        width = self.width
+        mask, shifts = (1 << width) - 1, range(self.fewest * width, self.most * width + 1, width)
+        return [[packed >> shift & mask for shift in shifts] for packed in polynomials]
+
+    @cached_property
+    def squares(self) -> dict[int, int]:
+        """Its squares, each with the index of its group."""
+        return {square: index for index, group in enumerate(self.groups) for square in group}
+
+    @cached_property
+    def settled(self) -> list[tuple[SquareGroup, bool]]:
+        """The groups that are always empty (False) or always full (True)."""
+        found = []
+        for group, edges in zip(self.groups, self.edges):
+            held = edges[0][1] if edges else -1
+            if held in (0, len(group)) and all(mines == held for _, mines, _ in edges):
+                found.append((group, held > 0))
+        return found
+
+    @cached_property
+    def tally_steps(self) -> int:
+        """The cost of one pass that multiplies polynomials. Long ones take more than a step."""
+        return self.cost + int(self.cost * (self.width * self.most / 4000) ** 1.6)
+
+    @cached_property
+    def plain_ways(self) -> list[tuple[list[int], list[int]]]:
+        """The `group_ways` of each group."""
+        return [group_ways((self.width,) * len(group)) for group in self.groups]
+
+    @cached_property
+    def _forward(self) -> tuple[list[Paths], list[list[int]]]:
+        to_reach, tallies = [{0: 1}], []
+        for edges, (ways, mined), later in zip(self.edges, self.plain_ways, self.to_finish[1:]):
+            following, tally = cross_and_tally(to_reach[-1], edges, ways, mined, later)
+            to_reach.append(following)
+            tallies.append(tally)
+        return to_reach, self._unpack(tallies)
+
+    @property
+    def to_reach(self) -> list[Paths]:
+        """The ways to reach each state before group i."""
+        return self._forward[0]
+
+    @cached_property
+    def edges_back(self) -> list[list[Edge]]:
+        """The edges, each turned to point the other way."""
+        return [[edge[::-1] for edge in edges] for edges in self.edges]
+
+    def tallies(self, budget: Budget) -> list[list[int]]:
+        """Return, for each group, how many layouts in `counts` have a mine on a square of it."""
+        budget.spend(self.tally_steps)
+        return self._forward[1]
+
+    def layouts(self, mines: int) -> Iterator[tuple[int, ...]]:
+        """Yield each layout with this many mines, as the squares that hold them."""
+        width = self.width
+        mask = (1 << width) - 1
+        stack: list[tuple[int, int, tuple[int, ...]]] = [(0, 0, ())]
+        while stack:
+            index, state, placed = stack.pop()
+            left = mines - len(placed)
+            if left < 0 or not self.to_finish[index][state] >> left * width & mask:
+                continue
+            if index == len(self.groups):
+                yield placed
+                continue
+            for before, held, after in self.edges[index]:
+                if before == state:
+                    for chosen in combinations(self.groups[index], held):
+                        stack.append((index + 1, after, placed + chosen))
 
 
-def _sweep_order(constraints: Sequence[Constraint]) -> Iterator[tuple[SquareGroup, int, int, int]]:
-    """Yield the groups in the order of the sweep, each with the masks that `_build` needs.
+@lru_cache(maxsize=512)
+def group_ways(shifts: tuple[int, ...]) -> tuple[list[int], list[int]]:
+    """Return the polynomials for 0 to 8 mines on some squares, and those with a mine on the last.
+
+    A mine on a square shifts the polynomial by that square's entry of `shifts`.
+    """
+    ways, mined = [1] + [0] * 8, [0] * 9
+    for shift in shifts:
+        mined = [0] + [each << shift for each in ways[:-1]]
+        ways = list(map(int.__add__, ways, mined))
+    return ways, mined
+
+
+def cross(paths: Paths, edges: list[Edge], ways: list[int]) -> Paths:
+    """Extend the paths across one group, which holds k mines in `ways[k]` ways."""
+    following: Paths = {}
+    for state, mines, after in edges:
+        found = paths[state] * ways[mines] if mines else paths[state]
+        following[after] = following[after] + found if after in following else found
+    return following
+
+
+def cross_and_tally(
+    paths: Paths, edges: list[Edge], ways: list[int], mined: list[int], beyond: Paths
+) -> tuple[Paths, int]:
+    """Do as `cross` does. Also count the whole paths, if the group is filled in `mined` ways."""
+    following: Paths = {}
+    tally = 0
+    for state, mines, after in edges:
+        found = paths[state]
+        if mines:
+            tally += beyond[after] * mined[mines] * found
+            found *= ways[mines]
+        following[after] = following[after] + found if after in following else found
+    return following, tally
+
+
+def _sweep_order(constraints: Sequence[Constraint]) -> list[_Step]:
+    """Return the groups in the order of the sweep, each with three masks.
 
     `opening` starts the fields of the constraints that the group opens, and `one_each` has a 1 in
-    the field of each of its constraints. The sweep always finishes the open constraint that has the
-    fewest squares left, so that few are open at once.
+    the field of each of its constraints. Adding `overflow` sets the top bit of such a field if it
+    needs more mines than it has squares left. The sweep always finishes the open constraint that
+    has the fewest squares left, so that few are open at once.
     """
     constraints_of: dict[int, tuple[int, ...]] = {}
     for index, (squares, _) in enumerate(constraints):
@@ -137,8 +247,9 @@ def _sweep_order(constraints: Sequence[Constraint]) -> Iterator[tuple[SquareGrou
     for square, owners in constraints_of.items():
         groups[owners] = groups.get(owners, ()) + (square,)  # noqa: RUF005
 
+    order = []
     squares_left = [len(squares) for squares, _ in constraints]
-    field = {0: 0}  # for each open constraint, the bit at which its field starts
+    field: dict[int, int] = {}  # for each open constraint, the bit at which its field starts
     free_fields: list[int] = []
     while groups:
         current = min(field, key=squares_left.__getitem__) if field else next(iter(groups))[0]
@@ -161,171 +272,57 @@ def _sweep_order(constraints: Sequence[Constraint]) -> Iterator[tuple[SquareGrou
             for index in owners:
                 if not squares_left[index]:
                     free_fields.append(field.pop(index))
-            yield group, opening, one_each, overflow
+            order.append((group, opening, one_each, overflow))
+    return order
 
 
-class FrontierPart:
-    """The layouts of some linked constraints that share no square with any others.
-
-    `counts[k]` is the number of layouts with `fewest + k` mines. It is empty if no layout fits.
-    """
-
-    __slots__ = ("_empty", "_mines_per_group", "_need", "_sweep", "counts", "fewest", "groups")
-
-    def __init__(self, sweep: Sweep, first_need: int) -> None:
-        self._sweep = sweep
-        self._need = first_need
-        self._mines_per_group: list[list[int]] | None = None
-        self._empty: list[SquareGroup] | None = None
-        self.groups = sweep.groups
-        packed = sweep.ways_to_finish[0].get(first_need, 0)
-        self.fewest = max((packed & -packed).bit_length() - 1, 0) // sweep.width
-        self.counts = self._unpack(packed)
-
-    @classmethod
-    def count(
-        cls, constraints: Sequence[Constraint], budget: Budget, most_bytes: int = MOST_BYTES
-    ) -> "FrontierPart":
-        need = constraints[0][1]
-        return cls(Sweep(constraints, (need,), budget, most_bytes), need)
-
-    @property
-    def constraints(self) -> list[Constraint]:
-        first, *rest = self._sweep.constraints
-        return [(first[0], self._need), *rest]
-
-    @property
-    def squares(self) -> list[int]:
-        return [square for group in self.groups for square in group]
-
-    @property
-    def most(self) -> int:
-        return self.fewest + len(self.counts) - 1
-
-    @property
-    def cost(self) -> int:
-        """The steps that counting it took."""
-        return self._sweep.cost
-
-    @property
-    def size(self) -> int:
-        """An estimate of its memory, in bytes."""
-        return self._sweep.size
-
-    def _unpack(self, packed: int) -> list[int]:
-        width = self._sweep.width
-        mask = (1 << width) - 1
-        packed >>= self.fewest * width
-        coefficients = []
-        while packed:
-            coefficients.append(packed & mask)
-            packed >>= width
-        return coefficients
-
-    def settled(self) -> Iterator[tuple[SquareGroup, bool]]:
-        """Yield each group that is always empty (False) or always full (True).
-
-        This is quicker than `empty_groups`, but is only right for a part made by `count`.
-        """
-        for group, edges in zip(self.groups, self._sweep.edges):
-            held = {mines for _, mines, _ in edges}
-            if held in ({0}, {len(group)}):
-                yield group, held != {0}
-
-    def empty_groups(self) -> list[SquareGroup]:
-        """Return the groups that hold no mine in any layout."""
-        if self._empty is None:
-            empty, reached = [], {self._need}
-            for group, edges in zip(self.groups, self._sweep.edges):
-                following, held = set(), 0
-                for state, mines, after in edges:
-                    if state in reached:
-                        following.add(after)
-                        held += mines
-                if not held:
-                    empty.append(group)
-                reached = following
-            self._empty = empty
-        return self._empty
-
-    def mines_per_group(self, budget: Budget) -> list[list[int]]:
-        """Return, for each group, its mines summed over the layouts of each entry of `counts`."""
-        sweep, width = self._sweep, self._sweep.width
-        # Multiplying long integers costs more than one step.
-        budget.spend(sweep.cost + int(sweep.cost * (width * self.most / 4000) ** 1.6))
-        if self._mines_per_group is None:
-            found = []
-            reached = {self._need: 1}
-            for group, edges, later in zip(self.groups, sweep.edges, sweep.ways_to_finish[1:]):
-                ways = WAYS[len(group)]
-                following: dict[int, int] = {}
-                tally = 0
-                for state, mines, after in edges:
-                    if state in reached:
-                        paths = reached[state]
-                        if mines:
-                            paths = paths * ways[mines] << mines * width
-                            tally += paths * later[after] * mines
-                        following[after] = following[after] + paths if after in following else paths
-                found.append(self._unpack(tally))
-                reached = following
-            self._mines_per_group = found  # set last, because threads may share a cached part
-        return self._mines_per_group
-
-    def layouts(self, mines: int) -> Iterator[tuple[int, ...]]:
-        """Yield each layout with this many mines, as the squares that hold them."""
-        sweep, width = self._sweep, self._sweep.width
-        mask = (1 << width) - 1
-        stack: list[tuple[int, int, tuple[int, ...]]] = [(0, self._need, ())]
-        while stack:
-            index, state, placed = stack.pop()
-            left = mines - len(placed)
-            if left < 0 or not sweep.ways_to_finish[index][state] >> left * width & mask:
-                continue
-            if index == len(self.groups):
-                yield placed
-                continue
-            for before, held, after in sweep.edges[index]:
-                if before == state:
-                    for chosen in combinations(self.groups[index], held):
-                        stack.append((index + 1, after, placed + chosen))
-
-    def shows_one_sum(self, seen: Container[int], safe: int) -> bool:
-        """Return whether `seen` holds equally many mines in all layouts with none on `safe`."""
-        sums = {self._need: 1}  # for each state, one bit for each sum that can reach it
-        for group, edges in zip(self.groups, self._sweep.edges):
-            inside = sum(square in seen for square in group)
-            outside = len(group) - inside - (safe in group)
-            following: dict[int, int] = {}
-            for state, mines, after in edges:
-                if state in sums:
-                    for added in range(max(mines - outside, 0), min(mines, inside) + 1):
-                        following[after] = following.get(after, 0) | sums[state] << added
-            sums = following
-        return sums.get(0, 0).bit_count() <= 1
+def _states(order: list[_Step], budget: Budget, most_bytes: int) -> list[tuple[int, ...]]:
+    """Return the states that can be reached before each group, and after the last."""
+    before = budget.steps
+    kept: list[tuple[int, ...]] = [(0,)]
+    for states in _sweep(order, budget, most_bytes):
+        if before - budget.steps <= _FEW_STEPS:
+            kept.append(tuple(states))
+    if len(kept) <= len(order):
+        kept[1:] = map(tuple, _sweep(order, Budget(before), most_bytes))
+    return kept
 
 
-def parts_by_sum(
-    constraints: tuple[Constraint, ...], sums: tuple[int, ...], budget: Budget
-) -> list[FrontierPart]:
-    """Return a part for each of `sums` that the first constraint can hold.
+def _sweep(order: list[_Step], budget: Budget, most_bytes: int) -> Iterator[set[int]]:
+    """Yield the states that can be reached after each group. Each edge costs one step."""
+    states, room = {0}, most_bytes // _EDGE_BYTES
+    for group, opening, one_each, overflow in order:
+        if len(states) * (len(group) + 1) > room:
+            raise OverBudget
+        following, edges, top_bits = set(), 0, one_each << 4
+        changes = range(opening, opening - len(group) * one_each - 1, -one_each)
+        for state in states:
+            for change in changes:
+                after = state + change
+                if after & top_bits:  # A constraint has had too many mines.
+                    break
+                if not (after + overflow) & top_bits:
+                    following.add(after)
+                    edges += 1
+        budget.spend(edges + 1)
+        room -= edges
+        yield (states := following)
 
-    If it can hold none of them, return one part with no layout. Small parts are cached, because
-    they come up often. A cached part costs the same steps again, so no answer depends on the cache.
-    """
-    if parts := _small_parts(constraints, sums):
-        budget.spend(parts[0].cost)
-        return parts
-    return _parts(Sweep(constraints, sums, budget), sums)
 
-
-@lru_cache(maxsize=1024)
-def _small_parts(constraints: tuple[Constraint, ...], sums: tuple[int, ...]) -> list[FrontierPart]:
-    try:
-        return _parts(Sweep(constraints, sums, Budget(_SMALL_STEPS)), sums)
-    except OverBudget:
-        return []
-
-
-def _parts(sweep: Sweep, sums: tuple[int, ...]) -> list[FrontierPart]:
-    return [FrontierPart(sweep, need) for need in sorted(sweep.ways_to_finish[0]) or sums[:1]]
+def _live_edges(order: list[_Step], states: list[tuple[int, ...]]) -> tuple[list[list[Edge]], int]:
+    """Return the edges that lead to the end, and the number of layouts. This uses up `states`."""
+    layers, later = [], dict.fromkeys(states.pop(), 1)
+    for group, opening, one_each, _ in reversed(order):
+        edges, here, choices = [], {}, _CHOICES[len(group)]
+        for state in states.pop():
+            after, layouts = state + opening, 0
+            for mines, ways in choices:
+                if after in later:
+                    edges.append((state, mines, after))
+                    layouts += ways * later[after]
+                after -= one_each
+            if layouts:
+                here[state] = layouts
+        layers.append(edges)
+        later = here
+    return layers[::-1], later.get(0, 0)

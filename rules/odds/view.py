@@ -1,10 +1,11 @@
 """What the guesser knows of a position: the board as a player sees it, and its odds."""
 
-from collections.abc import Container
 from contextlib import suppress
+from itertools import chain, filterfalse
 from typing import Protocol
 
 from rules.odds.counting import Budget, Constraint, Layouts, OverBudget
+from rules.odds.outcomes import Outcomes, shows_one_number
 
 UNKNOWN = -4  # the status of a hidden square with no flag
 EXTRA_STEPS = 2_000_000  # the budget for each search that follows the count
@@ -44,50 +45,50 @@ class SquareOdds:
         odds, owners, near = layouts.odds(), layouts.owners(), board.neighbours
         self.risk = {square: risk for group, risk in odds.groups if risk < 1 for square in group}
         self.distinct = list(self.risk)
-        inside = [square for square in board.unknowns() if square not in owners]
+        inside = list(filterfalse(owners.__contains__, board.unknowns()))
         self.interior = interior = set(inside if odds.interior < 1 else ())
         if interior:
             self.risk.update(dict.fromkeys(inside, odds.interior))
-            self.distinct += [square for square in inside if not interior.issuperset(near[square])]
-            plain = interior.difference(self.distinct)
-            self.distinct += {len(near[s]): s for s in reversed(inside) if s in plain}.values()
-        self._around: dict[int, tuple[int, ...]] = {}
-
-    def around(self, square: int) -> tuple[int, ...]:
-        """Return the neighbours that may be safe. A certain mine adds the same in every layout."""
-        if square not in self._around:
+            flags = [square for square, shown in enumerate(board.status) if UNKNOWN < shown < 0]
+            border = interior.intersection(chain(*map(near.__getitem__, (*owners, *flags))))
+            plain = list(filterfalse(border.__contains__, reversed(inside)))
+            kinds = dict(zip(map(len, map(near.__getitem__, plain)), plain))
+            self.distinct += [*sorted(border), *kinds.values()]
+        # The neighbours that may be safe. A certain mine adds the same in every layout.
+        self.around = board.unknowns_around
+        if len(self.risk) < board.unknowns_left:
             risk = self.risk
-            self._around[square] = tuple([s for s in self.board.neighbours[square] if s in risk])
-        return self._around[square]
+            self.around = lambda square: tuple(filter(risk.__contains__, near[square]))
 
     def safest_first(self, squares: list[int]) -> list[int]:
         """Sort the squares by risk, and then by how many unknowns they touch."""
-        risk, around = self.risk, self.around
-        return [s for _, _, s in sorted([(risk[s], len(around(s)), s) for s in squares])]
+        risks, touched = map(self.risk.__getitem__, squares), map(len, map(self.around, squares))
+        return [square for _, _, square in sorted(zip(risks, touched, squares))]
 
-    def is_dead(self, square: int, layouts: Layouts, opened: Container[int] = ()) -> bool:
+    def is_dead(self, square: int, revealed: int | None = None, number: int = 0) -> bool:
         """Return whether the square can show only one number, so revealing it teaches nothing.
 
-        `layouts` are those of this position, or those after a move whose number touches `opened`.
+        With `revealed`, the answer is for the position after that square has shown this `number`.
         For speed this ignores the total of mines, so it may miss a dead square.
         """
-        around, interior = self.around(square), self.interior
-        for other in around:
-            if other in interior and other not in opened:
-                return False
-        owners = layouts.owners()
-        return all(part.shows_one_sum(around, square) for part in {owners[s] for s in around})
+        around = self.around(square)
+        safe, seen = (
+            ((square,), ()) if revealed is None else ((square, revealed), self.around(revealed))
+        )
+        if self.interior.intersection(around).difference(safe, seen):
+            return False
+        return shows_one_number(self.layouts, safe, around, seen, number)
 
     def dead_squares(self) -> list[int]:
         """Return every dead square. With few unknowns, this also uses the total of mines."""
         layouts = self.layouts
-        dead = {square for square in self.risk if self.is_dead(square, layouts)}
+        dead = {square for square in self.risk if self.is_dead(square)}
         layouts.budget = Budget(EXTRA_STEPS)
         if len(self.risk) <= _FEW_UNKNOWNS:
             with suppress(OverBudget):
                 for square in self.risk.keys() - dead:
-                    cases = layouts.cases(self.around(square), [((square,), 0)])
-                    if sum(case.possible() for case in cases) == 1:
+                    outcomes = Outcomes(layouts, (square,), self.around(square))
+                    if sum(outcomes.total(number) > 0 for number in outcomes.numbers()) == 1:
                         dead.add(square)
         return sorted(dead)
 

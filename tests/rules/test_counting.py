@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from math import comb
 from random import Random
@@ -9,6 +10,7 @@ from agent import Impossible, Minefield, Position, analyse, new, solve
 from agent.game.minefield import mine_counts
 from rules.kit.board import Board
 from rules.kit.layouts import count_layouts
+from rules.odds import sweep
 from tests.support import brute
 from tests.support.fields import case, small_field
 
@@ -101,4 +103,26 @@ def test_past_the_budget_nothing_is_passed_off_as_exact():
 
 
 def test_the_default_budget_stops_a_hopeless_count():
-    assert not analyse(lattice(41)).exact
+    assert count_layouts(Board.of(lattice(41).position)).uncounted
+
+
+def test_a_hopeless_count_keeps_little_in_memory(monkeypatch):
+    monkeypatch.setattr(sweep, "_FEW_STEPS", 1000)
+    board = Board.of(lattice(41).position, budget=100_000)
+    tracemalloc.start()
+    try:
+        assert count_layouts(board).uncounted
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 100_000 * 30  # To keep the edges would take 130 bytes a step.
+
+
+def test_a_large_part_is_counted_in_the_same_way_as_a_small_one(monkeypatch):
+    def counted():
+        layouts = count_layouts(Board.of(lattice(7).position))
+        return layouts.total(), layouts.odds(), layouts.budget.steps
+
+    small = counted()
+    monkeypatch.setattr(sweep, "_FEW_STEPS", 10)
+    assert counted() == small

@@ -11,6 +11,7 @@ from rules.odds.counting import Budget
 from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import unavoidable, unseen_swaps
 from rules.odds.guesser import Policy, choose, look_ahead
+from rules.odds.outcomes import Outcomes
 from rules.odds.view import SquareOdds
 from tests.support import brute
 from tests.support.fields import ROOT, small_field
@@ -65,9 +66,39 @@ def test_a_dead_square_shows_one_number_only(stalls):
     for position, _ in stalls:
         odds = odds_on(position)
         for square in odds.risk:
-            if odds.is_dead(square, odds.layouts):
+            if odds.is_dead(square):
                 dead += 1
                 assert len(shown_by(position, square)) == 1
+    assert dead > 50
+
+
+def test_the_odds_after_each_number_match_brute_force(stalls):
+    dead = 0
+    for position, _ in stalls[::2]:
+        odds = odds_on(position)
+        known = set(brute.unknowns(position)).difference(odds.risk)
+        for square in odds.risk:
+            around = odds.around(square)
+            outcomes = Outcomes(odds.layouts, (square,), around)
+            cases = {
+                len(case[0].intersection(around)): case
+                for case in shown_by(position, square).values()
+            }
+            assert [number for number in outcomes.numbers() if outcomes.total(number)] == sorted(
+                cases
+            )
+            for number, case in cases.items():
+                assert outcomes.total(number) == len(case)
+                far = outcomes.far_odds(number)
+                groups = outcomes.near_odds(number) + far.groups
+                found = {other: risk for group, risk in groups for other in group}
+                for other in {*odds.risk, *known} - {square}:
+                    risk = sum(other in mines for mines in case) / len(case)
+                    assert found.get(other, far.interior) == risk
+                    if risk < 1 and odds.is_dead(other, square, number):
+                        dead += 1
+                        near = odds.around(other)
+                        assert len({len(m.intersection(near)) for m in case if other not in m}) == 1
     assert dead > 50
 
 
