@@ -64,7 +64,8 @@ class Findings(NamedTuple):
 def certain_squares(board: Board, layouts: Layouts | None = None) -> Findings:
     """Return the squares that are the same in every layout. Raise Contradiction if none fits."""
     layouts = layouts or count_layouts(board)
-    found = layouts.certain(_unknowns(board))
+    if not (found := layouts.certain(_unknowns(board))):
+        return Findings((), (), (), False, not layouts.uncounted)
     safe, mines = (
         tuple(sorted(square for each in found if each.mine == mine for square in each.squares))
         for mine in (False, True)

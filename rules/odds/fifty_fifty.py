@@ -49,7 +49,7 @@ def unseen_swaps(odds: SquareOdds) -> list[Swap]:
             full = (*mines, *unseen)
             known = inside if interior.issuperset(full + safe) else {}
             if (shape := (len(full), len(safe))) not in known:
-                known[shape] = Outcomes(odds.layouts, safe, full).total(len(full))
+                known[shape] = Outcomes(odds.layouts, safe, full).case(len(full)).total
             if known[shape]:
                 found.append(Swap(mines, safe, tuple(sorted(unseen)), known[shape] / odds.total))
     return found

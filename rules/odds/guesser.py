@@ -11,14 +11,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property
-from itertools import islice
-from operator import itemgetter
+from itertools import chain, filterfalse, islice
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from rules.odds.counting import Budget, Layouts, OverBudget
 from rules.odds.endgame import Endgame
 from rules.odds.fifty_fifty import Swap, fifty_fifty, unavoidable, unavoidable_risks, unseen_swaps
-from rules.odds.outcomes import Outcomes
+from rules.odds.outcomes import Case, Outcomes
 from rules.odds.sweep import FrontierPart
 from rules.odds.view import EXTRA_STEPS, UNKNOWN, BoardView, SquareOdds, estimated_risks
 
@@ -301,9 +301,7 @@ class Guesser:
     @cached_property
     def _tried(self) -> list[int]:
         """The squares from which to look ahead."""
-        candidates = _most_promising(
-            self._odds, filter(self._is_near_safest, self._rest), self._forgiven
-        )
+        candidates = _most_promising(self._odds, self._near_safest(self._rest), self._forgiven)
         most = self._policy.most_tried if self._policy.lookahead else 0
         return list(islice(filter(self._is_living, candidates), most))
 
@@ -327,12 +325,12 @@ class Guesser:
     def _is_living(self, square: int) -> bool:
         return not (self._policy.dead_squares and self._odds.is_dead(square))
 
-    def _is_near_safest(self, square: int) -> bool:
-        safety = 1 - self._odds.risk[square]
-        return safety + self._forgiven.get(square, 0) >= self.safest * NEAR_SAFEST
+    def _near_safest(self, squares: list[int]) -> list[int]:
+        risk, forgiven, least = self._odds.risk, self._forgiven, self.safest * NEAR_SAFEST
+        return [s for s in squares if 1 - risk[s] + forgiven.get(s, 0) >= least]
 
     def _is_candidate(self, square: int) -> bool:
-        return self._is_near_safest(square) and self._is_living(square)
+        return bool(self._near_safest([square])) and self._is_living(square)
 
 
 class Estimator:
@@ -356,28 +354,26 @@ class Estimator:
 
 def _most_promising(
     odds: SquareOdds, squares: Iterable[int], forgiven: Mapping[int, float]
-) -> list[int]:
-    """Return the squares in the order in which to look ahead from them.
+) -> Iterator[int]:
+    """Yield the squares in the order in which to look ahead from them.
 
     A square that touches much of the interior seldom shows a number that settles anything. Of
-    interior squares that must get the same score, only one is returned.
+    interior squares that must get the same score, only one is given.
     """
-    risk, interior = odds.risk, odds.interior
-    promise: dict[int, float] = {}
+    risk, interior, around = odds.risk, odds.interior, odds.around
+    promise = {
+        square: (1 - risk[square]) * (1 + UNAVOIDABLE_SHARE * forgiven.get(square, 0))
+        - INTERIOR_COST * min(len(interior.intersection(around(square))), 5)
+        for square in squares
+    }
     kinds = set()
-    for square in squares:
-        safety = 1 - risk[square]
-        around = odds.around(square)
-        edge = [other for other in around if other not in interior]
+    for square in sorted(promise, key=promise.__getitem__, reverse=True):
         if square in interior and square not in forgiven:
-            if (kind := (len(around), *edge)) in kinds:
+            kind = len(around(square)), *filterfalse(interior.__contains__, around(square))
+            if kind in kinds:
                 continue
             kinds.add(kind)
-        in_interior = min(len(around) - len(edge), 5)
-        promise[square] = (
-            safety * (1 + UNAVOIDABLE_SHARE * forgiven.get(square, 0)) - INTERIOR_COST * in_interior
-        )
-    return sorted(promise, key=promise.__getitem__, reverse=True)
+        yield square
 
 
 def look_ahead(
@@ -399,37 +395,46 @@ def look_ahead(
     if ceiling() <= to_beat or not around:
         return None
     outcomes = Outcomes(odds.layouts, (square,), around)
-    chances = [(outcomes.total(number) / odds.total, number) for number in outcomes.numbers()]
-    for chance, number in sorted(chances, key=itemgetter(0), reverse=True):
-        if chance:
-            safest = _next_safety(odds, outcomes, square, number, skip_dead)
-            unseen -= chance
-            survival += chance * safest
-            progress += chance * (safest == 1)
-            if ceiling() <= to_beat + 1e-12:
-                return None
+    for case, safest in _next_safeties(odds, outcomes, square, skip_dead):
+        chance = case.total / odds.total
+        unseen -= chance
+        survival += chance * safest
+        progress += chance * (safest == 1)
+        if ceiling() <= to_beat + 1e-12:
+            return None
     return Choice(
         square, safety, Idea.LOOKAHEAD, ceiling(), survival=survival, progress=progress, worth=worth
     )
 
 
-def _next_safety(
-    odds: SquareOdds, outcomes: Outcomes, revealed: int, number: int, skip_dead: bool
-) -> float:
-    """Return the safety of the safest living square, after `revealed` has shown this number."""
+def _next_safeties(
+    odds: SquareOdds, outcomes: Outcomes, revealed: int, skip_dead: bool
+) -> Iterator[tuple[Case, float]]:
+    """Yield each case of the number on `revealed`, with the safety of the safest living square.
 
-    def any_living(group: tuple[int, ...]) -> bool:
-        return not skip_dead or not all(odds.is_dead(s, revealed, number) for s in group)
+    The cases that are likely to cost most come first, so that a poor guess is soon given up.
+    """
 
-    # Half the time the new number settles a square near it, and the other odds are not needed.
-    near = outcomes.near_odds(number)
-    if any(map(any_living, [group for group, risk in near if not risk])):
-        return 1
-    far = outcomes.far_odds(number)
-    for group, risk in sorted([*filter(itemgetter(1), near), *far.groups], key=itemgetter(1)):
-        if risk >= far.interior:
-            break
-        if any_living(group):
-            return 1 - risk
-    # If only dead squares are left, any play wins in just one layout.
-    return 1 - far.interior if far.interior < 1 else 1 / outcomes.total(number)
+    def any_living(case: Case, squares: Iterable[int]) -> bool:
+        return any(not (skip_dead and odds.is_dead(s, revealed, case.number)) for s in squares)
+
+    def safest(case: Case) -> float:
+        far = outcomes.far_odds(case)
+        groups = [*filter(itemgetter(1), outcomes.near_odds(case)), *far.groups]
+        for group, risk in sorted(groups, key=itemgetter(1)):
+            if risk >= far.interior:
+                break
+            if any_living(case, group):
+                return 1 - risk
+        # If only dead squares are left, any play wins in just one layout.
+        return 1 - far.interior if far.interior < 1 else 1 / case.total
+
+    # Half the time the new number settles a square near it, and the odds are not needed.
+    settling = []
+    for case in sorted(outcomes.cases(), key=attrgetter("total"), reverse=True):
+        if empty := outcomes.empty_groups(case):
+            settling.append((case, empty))
+        else:
+            yield case, safest(case)
+    for case, empty in settling:
+        yield case, 1 if any_living(case, chain(*empty)) else safest(case)

@@ -6,12 +6,23 @@ a mine that the number sees shifts the packed polynomial much further than anoth
 one pass counts the layouts for every value of the number, each in its own stretch of bits.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from operator import mul
+from typing import NamedTuple
 
 from rules.odds.counting import GroupOdds, Layouts
 from rules.odds.sweep import WAYS, FrontierPart, SquareGroup, cross, cross_and_tally, group_ways
+
+
+class Case(NamedTuple):
+    """The layouts in which the squares that are seen hold one `number` of mines."""
+
+    number: int
+    total: int
+    inside: int  # the mines on the interior squares that are seen, summed over the layouts
+    terms: list[tuple[int, int]]  # the first bit of a coefficient, and the ways to fill the rest
+    taken: list[int]  # the ways in which the part and those squares take k spare mines
 
 
 class Outcomes:
@@ -19,102 +30,105 @@ class Outcomes:
 
     def __init__(self, layouts: Layouts, safe: Sequence[int], seen: Sequence[int]) -> None:
         part, self._rest = layouts.cut_out([*safe, *seen])
-        self._part, self._safe = part, safe
-        self._interior = tuple([square for square in seen if square not in part.squares])
-        width, stretch = part.width, (part.most + 1) * part.width
-        self._shifts = {square: width + stretch for square in seen if square in part.squares}
-        self._first, self._ways = _window(part, safe, self._shifts, width)
         self._rest.budget.spend(part.cost)
-        self._reached = [part.to_reach[self._first]]
+        self._part, self._safe = part, safe
+        self._stretch = (part.most + 1) * part.width
+        self._interior = tuple(filterfalse(part.squares.__contains__, seen))
+        self._shifts = dict.fromkeys(part.squares.keys() & seen, part.width + self._stretch)
+        self._first, self._ways = _window(part, safe, self._shifts, part.width)
+        self._reached = part.to_reach[: self._first + 1]
+        paths = self._reached[-1]
         for edges, ways in zip(part.edges[self._first :], self._ways):
-            self._reached.append(cross(self._reached[-1], edges, ways))
+            self._reached.append(paths := cross(paths, edges, ways))
         later = part.to_finish[self._first + len(self._ways)]
-        packed = sum([paths * later[state] for state, paths in self._reached[-1].items()])
-
-        # A term is the seen mines, the spare mines and the first bit of a coefficient above zero.
-        mask = (1 << width) - 1
-        self._terms = [
-            (held, spare, bit)
-            for held in range(packed.bit_length() // stretch + 1)
-            for spare in range(len(part.counts))
-            if packed >> (bit := held * stretch + (part.fewest + spare) * width) & mask
-        ]
-        self._counts = [packed >> bit & mask for _, _, bit in self._terms]
+        self._packed: int = sum(map(mul, paths.values(), map(later.__getitem__, paths)))
         self._rest_totals = self._rest.totals(len(part.counts) + len(self._interior))
-        self._worths: dict[int, list[int]] = {}
+        self._tallies: list[tuple[SquareGroup, int]] | None = None
 
-    def numbers(self) -> range:
-        """Return a range that holds every number that is possible."""
-        terms = self._terms
-        return range(terms[0][0], terms[-1][0] + len(self._interior) + 1) if terms else range(0)
+    def cases(self) -> list[Case]:
+        """Return a case for each number that is possible."""
+        most = (self._packed.bit_length() - 1) // self._stretch + len(self._interior)
+        return [case for number in range(most + 1) if (case := self.case(number)).total]
 
-    def total(self, number: int) -> int:
-        """Return how many layouts have this number of mines on the squares that are seen."""
-        return sum(map(mul, self._counts, self._worth(number)))
+    def case(self, number: int) -> Case:
+        """Return the layouts with this number of mines on the squares that are seen."""
+        part, packed, rest = self._part, self._packed, self._rest_totals
+        width, mask = part.width, (1 << part.width) - 1
+        terms, taken, total, inside = [], [0] * len(rest), 0, 0
+        # `more` of the mines lie in the interior, and the others in the part.
+        for more, ways in enumerate(WAYS[len(self._interior)][: number + 1]):
+            bit = (number - more) * self._stretch + part.fewest * width
+            counts = packed >> bit & (1 << len(part.counts) * width) - 1
+            spare = more
+            while counts:
+                if (count := counts & mask) and rest[spare]:
+                    terms.append((bit, worth := ways * rest[spare]))
+                    taken[spare] += ways * count
+                    total += count * worth
+                    inside += count * worth * more
+                counts, bit, spare = counts >> width, bit + width, spare + 1
+        return Case(number, total, inside, terms, taken)
 
-    def _worth(self, number: int) -> list[int]:
-        """Return, for each term, the ways to fill the squares outside the part."""
-        if number not in self._worths:
-            ways, rest, most = WAYS[len(self._interior)], self._rest_totals, len(self._interior)
-            self._worths[number] = [
-                ways[more] * rest[spare + more] if 0 <= (more := number - held) <= most else 0
-                for held, spare, _ in self._terms
-            ]
-        return self._worths[number]
+    def empty_groups(self, case: Case) -> list[SquareGroup]:
+        """Return the groups of `near_odds` that have no mine. This is far quicker than the odds."""
+        bits = sum([1 << bit for bit, _ in case.terms]) * ((1 << self._part.width) - 1)
+        empty = [group for group, tally in self._near_groups() if not tally & bits]
+        return [*empty, self._interior] if self._interior and not case.inside else empty
 
-    def near_odds(self, number: int) -> list[tuple[SquareGroup, float]]:
+    def near_odds(self, case: Case) -> list[tuple[SquareGroup, float]]:
         """Return the odds on the squares that are seen, and on all the squares of their parts."""
-        worth, total = self._worth(number), self.total(number)
-        odds = [(group, sum(map(mul, tally, worth)) / total) for group, tally in self._tallies]
+        mask, total, odds = (1 << self._part.width) - 1, case.total, []
+        for group, tally in self._near_groups():
+            mined = 0
+            for bit, worth in case.terms:
+                mined += (tally >> bit & mask) * worth
+            odds.append((group, mined / total))
         if self._interior:
-            more = [number - held for held, _, _ in self._terms]
-            mines = sum(map(mul, map(mul, self._counts, more), worth))
-            odds.append((self._interior, mines / (total * len(self._interior))))
+            odds.append((self._interior, case.inside / (total * len(self._interior))))
         return odds
 
-    def far_odds(self, number: int) -> GroupOdds:
+    def far_odds(self, case: Case) -> GroupOdds:
         """Return the odds on all the other squares."""
-        ways, taken = WAYS[len(self._interior)], [0] * len(self._rest_totals)
-        for (held, spare, _), count in zip(self._terms, self._counts):
-            if 0 <= (more := number - held) < len(ways):
-                taken[spare + more] += count * ways[more]
-        return self._rest.odds(taken)
+        return self._rest.odds(case.taken)
 
-    @cached_property
-    def _tallies(self) -> list[tuple[SquareGroup, list[int]]]:
-        """Each group, with the layouts of each term that have a mine on one square of it."""
-        part, shifts, first, found = self._part, self._shifts, self._first, []
-        self._rest.budget.spend(part.tally_steps * (1 + len(shifts)))
-        end, plain, paths = first + len(self._ways), part.plain_ways, self._reached[-1]
-        for at in range(end, len(plain)):
-            ways, mined = plain[at]
+    def _near_groups(self) -> list[tuple[SquareGroup, int]]:
+        """Return each group, with the polynomial of the layouts that have a mine on one square."""
+        if self._tallies is None:
+            self._rest.budget.spend(self._part.tally_steps * (1 + len(self._shifts)))
+            self._tallies = [*self._tally_forwards(), *self._tally_backwards()]
+        return self._tallies
+
+    def _tally_forwards(self) -> Iterator[tuple[SquareGroup, int]]:
+        """Tally the groups after the window."""
+        part, paths = self._part, self._reached[-1]
+        for at in range(len(self._reached) - 1, len(part.groups)):
+            ways, mined = part.plain_ways[at]
             paths, tally = cross_and_tally(
                 paths, part.edges[at], ways, mined, part.to_finish[at + 1]
             )
-            found.append((part.groups[at], tally))
-        paths, reached = part.to_finish[end], part.to_reach[:first] + self._reached
-        for at in reversed(range(end)):
+            yield part.groups[at], tally
+
+    def _tally_backwards(self) -> Iterator[tuple[SquareGroup, int]]:
+        """Tally the groups in the window and before it."""
+        part, shifts, reached = self._part, self._shifts, self._reached
+        paths, changed = part.to_finish[len(reached) - 1], {*shifts, *self._safe}
+        for at in reversed(range(len(reached) - 1)):
             later, edges, group = paths, part.edges_back[at], part.groups[at]
-            if at < first or self._ways[at - first] is plain[at][0]:
-                paths, tally = cross_and_tally(later, edges, *plain[at], reached[at])
-                found.append((group, tally))
+            if changed.isdisjoint(group):
+                ways, mined = part.plain_ways[at]
+                paths, tally = cross_and_tally(later, edges, ways, mined, reached[at])
+                yield group, tally
                 continue
             # The squares that are seen now differ from the others, so each kind has its own tally.
-            seen = [square for square in group if square in shifts]
-            unseen = [
-                square for square in group if square not in shifts and square not in self._safe
-            ]
-            for others, own in (seen, unseen), (unseen, seen):
+            seen = tuple(filter(shifts.__contains__, group))
+            unseen = tuple(filterfalse(changed.__contains__, group))
+            both = (part.width + self._stretch,) * len(seen) + (part.width,) * len(unseen)
+            for own, own_last in (unseen, both), (seen, both[::-1]):
                 if own:
-                    ways, mined = group_ways(
-                        tuple([shifts.get(s, part.width) for s in others + own])
-                    )
-                    paths, tally = cross_and_tally(later, edges, ways, mined, reached[at])
-                    found.append((tuple(own), tally))
-            if paths is later:
-                paths = cross(later, edges, self._ways[at - first])
-        mask, bits = (1 << part.width) - 1, [bit for _, _, bit in self._terms]
-        return [(group, [tally >> bit & mask for bit in bits]) for group, tally in found]
+                    paths, tally = cross_and_tally(later, edges, *group_ways(own_last), reached[at])
+                    yield own, tally
+            if not both:
+                paths = cross(later, edges, self._ways[at - self._first])
 
 
 def shows_one_number(
@@ -156,14 +170,14 @@ def _window(
     A mine shifts the polynomial by its square's entry of `shifts`, or else by `usual`.
     """
     index = part.squares
-    touched = {index[square] for square in (*safe, *shifts) if square in index}
+    touched = [index[square] for square in (*safe, *shifts) if square in index]
     if not touched:
         return 0, []
     first, window = min(touched), []
-    for at, group in enumerate(part.groups[first : max(touched) + 1], first):
-        if at in touched:
-            own = tuple([shifts.get(square, usual) for square in group if square not in safe])
-        else:
-            own = (usual,) * len(group)
+    for at in range(first, max(touched) + 1):
+        own: tuple[int, ...] = ()
+        for square in part.groups[at]:
+            if square not in safe:
+                own += (shifts.get(square, usual),)
         window.append(group_ways(own)[0])
     return first, window

@@ -1,6 +1,7 @@
 """What the guesser knows of a position: the board as a player sees it, and its odds."""
 
 from contextlib import suppress
+from functools import cache
 from itertools import chain, filterfalse
 from typing import Protocol
 
@@ -55,10 +56,12 @@ class SquareOdds:
             kinds = dict(zip(map(len, map(near.__getitem__, plain)), plain))
             self.distinct += [*sorted(border), *kinds.values()]
         # The neighbours that may be safe. A certain mine adds the same in every layout.
-        self.around = board.unknowns_around
-        if len(self.risk) < board.unknowns_left:
-            risk = self.risk
-            self.around = lambda square: tuple(filter(risk.__contains__, near[square]))
+        risk = self.risk
+        self.around = cache(
+            board.unknowns_around
+            if len(risk) == board.unknowns_left
+            else lambda square: tuple(filter(risk.__contains__, near[square]))
+        )
 
     def safest_first(self, squares: list[int]) -> list[int]:
         """Sort the squares by risk, and then by how many unknowns they touch."""
@@ -87,8 +90,7 @@ class SquareOdds:
         if len(self.risk) <= _FEW_UNKNOWNS:
             with suppress(OverBudget):
                 for square in self.risk.keys() - dead:
-                    outcomes = Outcomes(layouts, (square,), self.around(square))
-                    if sum(outcomes.total(number) > 0 for number in outcomes.numbers()) == 1:
+                    if len(Outcomes(layouts, (square,), self.around(square)).cases()) == 1:
                         dead.add(square)
         return sorted(dead)
 

@@ -84,21 +84,21 @@ def test_the_odds_after_each_number_match_brute_force(stalls):
                 len(case[0].intersection(around)): case
                 for case in shown_by(position, square).values()
             }
-            assert [number for number in outcomes.numbers() if outcomes.total(number)] == sorted(
-                cases
-            )
+            assert [case.number for case in outcomes.cases()] == sorted(cases)
             for number, case in cases.items():
-                assert outcomes.total(number) == len(case)
-                far = outcomes.far_odds(number)
-                groups = outcomes.near_odds(number) + far.groups
+                counted = outcomes.case(number)
+                assert counted.total == len(case)
+                near, far = outcomes.near_odds(counted), outcomes.far_odds(counted)
+                assert outcomes.empty_groups(counted) == [group for group, risk in near if not risk]
+                groups = near + far.groups
                 found = {other: risk for group, risk in groups for other in group}
                 for other in {*odds.risk, *known} - {square}:
                     risk = sum(other in mines for mines in case) / len(case)
                     assert found.get(other, far.interior) == risk
                     if risk < 1 and odds.is_dead(other, square, number):
                         dead += 1
-                        near = odds.around(other)
-                        assert len({len(m.intersection(near)) for m in case if other not in m}) == 1
+                        ring = odds.around(other)
+                        assert len({len(m.intersection(ring)) for m in case if other not in m}) == 1
     assert dead > 50
 
 
