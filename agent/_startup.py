@@ -19,7 +19,10 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 # A process of our own looks for garbage after this many new objects. With Python's default of 700,
 # a long game or a check spends a fifth of its time on that.
-GARBAGE_THRESHOLD = 20_000
+_GARBAGE_THRESHOLD = 20_000
+WORKER_OPTION = "minesweeper-worker"  # Python is started with -X and this, to make a worker.
+
+is_lean = WORKER_OPTION in sys._xoptions  # True while `import agent` leaves out the public names
 
 
 @contextmanager
@@ -69,8 +72,8 @@ def _import_rules() -> None:
     import_module("rules")
 
 
-if _is_command():
-    gc.set_threshold(GARBAGE_THRESHOLD)
+if is_lean or _is_command():
+    gc.set_threshold(_GARBAGE_THRESHOLD)
 # A background job is started with Ctrl-C ignored, and it must stay so.
 if _is_command() and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
     signal.signal(signal.SIGINT, _on_ctrl_c)

@@ -24,7 +24,7 @@ from threading import Thread
 from time import monotonic
 from typing import Any, Literal, TypeVar
 
-from agent._startup import GARBAGE_THRESHOLD
+from agent._startup import WORKER_OPTION
 from agent.errors import MinesweeperError
 
 Item = TypeVar("Item")
@@ -36,10 +36,7 @@ _POLL_SECONDS = 0.25  # A waiting parent checks this often whether it has been t
 _GRACE_SECONDS = 1  # A worker that is told to end has this long to write its traceback.
 _MOST_ON_WINDOWS = 61  # Windows cannot wait for more pipes at once.
 _AHEAD = 4  # Each worker of `map_in_order` may be this many items ahead of the reader.
-_SERVE = (
-    f"import gc, sys; gc.set_threshold({GARBAGE_THRESHOLD}); sys.path[:] = sys.argv[2:]; "
-    f"from {__name__} import serve; serve()"
-)
+_SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
 
 
 class WorkerEnded(MinesweeperError):
@@ -174,7 +171,7 @@ def _start_process(handle: int, quiet: bool) -> subprocess.Popen[bytes]:
     else:
         options = {"pass_fds": [handle], "start_new_session": True}
     process = subprocess.Popen(
-        [sys.executable, "-c", _SERVE, str(handle), *map(str, sys.path)],
+        [sys.executable, "-X", WORKER_OPTION, "-c", _SERVE, str(handle), *map(str, sys.path)],
         stdin=subprocess.PIPE,  # Nothing is written to it. It closes when the parent ends.
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL if quiet else None,

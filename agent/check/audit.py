@@ -77,9 +77,9 @@ class Audit(NamedTuple):
     seconds: float = 0
 
 
-def audit(options: Options, minefield: Minefield) -> Audit:
+def audit(options: Options, minefield: Minefield, timed: bool = False) -> Audit:
     """Play the field with rules that `metered` has loaded, and look for an uncertain move."""
-    relay = Relay(options, minefield)
+    relay = Relay(options, minefield, timed)
     game, derivations = relay.game, Derivations()
     certainty = _Certainty(game, options.budget)
     counterexample, overrun = None, ""
@@ -104,13 +104,16 @@ def audit(options: Options, minefield: Minefield) -> Audit:
         if error.how != "timeout":
             raise
         overrun = str(error)
+    stall = None
+    if not (game.outcome or counterexample or overrun):
+        stall = minefield if tuple(game.status) == minefield.position.status else game.minefield()
     return Audit(
         "timeout" if overrun else game.outcome or "stalled",
         firings,
         frozenset(teams),
         frozenset(borrows),
         counterexample,
-        None if game.outcome or counterexample or overrun else game.minefield(),
+        stall,
         overrun,
         relay.seconds,
     )

@@ -43,8 +43,8 @@ def scored() -> Iterator[NamedField]:
 
 def unscored() -> Iterator[NamedField]:
     """Yield fields that may need a guess. Small ones come first, to show a mistake simply."""
-    for seed in range(_PUZZLES):
-        yield NamedField(f"puzzle {seed}", puzzle(Random(seed)))
+    puzzles = [NamedField(f"puzzle {seed}", puzzle(Random(seed))) for seed in range(_PUZZLES)]
+    yield from sorted(puzzles, key=lambda each: _shape(each.minefield))
     yield from _games(no_guess=False)
 
 
@@ -88,6 +88,11 @@ class Exam(NamedTuple):
 
 def size(field: Minefield) -> tuple[int, int]:
     return len(field.position.status), field.position.status.count(UNKNOWN)
+
+
+def _shape(field: Minefield) -> tuple[int, int]:
+    """Fields of one shape are quicker to play in a row, since they share a table of neighbours."""
+    return len(field.position.status), field.position.rows
 
 
 def _question(field: NamedField, options: Options) -> Question:

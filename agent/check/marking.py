@@ -1,7 +1,8 @@
 """Mark a class: check each rule file, and give it points by a scheme that a teacher can change."""
 
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack
 from functools import cache, partial
 from math import log
 from pathlib import Path
@@ -12,11 +13,12 @@ from agent.check import SKELETONS
 from agent.check.copies import Likeness, find_copies
 from agent.check.exam import EXTRA, Exam, Question
 from agent.check.probes import names_of
-from agent.check.report import Answer, Report, check_rules, time_rules
+from agent.check.report import Answer, Report, check_rules, timing
 from agent.check.submissions import Submission, SubmittedFile
 from agent.engine.api import did_you_mean
 from agent.errors import BadInput, MinesweeperError
 from agent.files import decode, read_bytes
+from agent.game.minefield import Minefield
 from agent.play.puzzles import techniques
 from agent.workers import map_in_order
 from rules.combinations import Combinations
@@ -217,10 +219,13 @@ def mark(
     files = [file for submission in submissions for file in submission.files]
     reports = map_in_order(partial(_check, exam), files, max(min(jobs, len(files)), 1))
 
+    running = ExitStack()
+
     @cache
-    def shipped_times(language: str) -> list[float]:
-        """The standard for speed. It is measured in this run, once some field has been earned."""
-        return time_rules(_shipped(language), exam._replace(timeout=_SHIPPED_TIMEOUT))
+    def shipped(language: str) -> Callable[[Minefield], float]:
+        """The standard for speed. A field is timed once in this run, if someone earns it."""
+        unhurried = exam._replace(timeout=_SHIPPED_TIMEOUT)
+        return cache(running.enter_context(timing(_shipped(language), unhurried)))
 
     def marks_of(file: SubmittedFile) -> Marks:
         report = next(reports)
@@ -229,13 +234,14 @@ def mark(
         scores = [
             FieldScore(question, answer, withheld)
             if (withheld := scheme.withheld(question, answer))
-            else scheme.earned(question, answer, shipped_times(file.language)[index])
-            for index, (question, answer) in enumerate(zip(exam.questions, report.answers))
+            else scheme.earned(question, answer, shipped(file.language)(question.minefield))
+            for question, answer in zip(exam.questions, report.answers)
         ]
         return Marks(file, report, None, scores, scheme.points(report, scores))
 
-    for submission, similar in zip(submissions, find_copies(submissions)):
-        yield StudentMarks(submission, [marks_of(file) for file in submission.files], similar)
+    with running:
+        for submission, similar in zip(submissions, find_copies(submissions)):
+            yield StudentMarks(submission, [marks_of(file) for file in submission.files], similar)
 
 
 def _check(exam: Exam, file: SubmittedFile) -> Report | MinesweeperError:

@@ -146,6 +146,7 @@ class Metered:
 
     def __init__(self, rules: RuleSet, detector: BorrowingDetector) -> None:
         self.rules, self.detector = rules, detector
+        self.timed = False  # The clock is slow to read, so it runs only when it is needed.
         self._inherited = inherited_rules(self)
 
     def __getattr__(self, name: str) -> Any:
@@ -156,9 +157,12 @@ class Metered:
         return self.rules.start(board, disabled, matcher)
 
     def start_clock(self) -> None:
-        self._began = _waits(), perf_counter(), process_time()
+        if self.timed:
+            self._began = _waits(), perf_counter(), process_time()
 
     def read_clock(self) -> float:
+        if not self.timed:
+            return 0
         waits, clock, processor = self._began
         used, passed = process_time() - processor, perf_counter() - clock
         return used if _waits() == waits else passed

@@ -32,20 +32,21 @@ _new = tuple.__new__
 
 
 class Relay:
-    """One game, played by rules that were loaded with `metered`. `seconds` is their time so far."""
+    """One game, played by rules that `metered` has loaded. If `timed`, it counts `seconds`."""
 
-    def __init__(self, options: Options, minefield: Minefield) -> None:
+    def __init__(self, options: Options, minefield: Minefield, timed: bool = False) -> None:
         self.game = Game(minefield)
         self.game.course = options.course
         self.seconds = 0.0
-        self._options = options
+        self._options, self._timed = options, timed
 
     def firings(self) -> Iterator[Firing]:
         """Yield each firing. Play it in `game` before you take the next."""
         game, options = self.game, self._options
         rules, grid = cast(SubprocessRules, options.rules), game.grid
         position = Position(grid.rows, grid.cols, game.mines, tuple(game.status))
-        request: tuple[Any, ...] = _begin, position, options.budget, game.course, options.disabled
+        how = options.budget, game.course, options.disabled, self._timed
+        request: tuple[Any, ...] = _begin, position, *how
         idle, most, stalled = 0, most_idle(len(game.status)), False
         while not (stalled or game.outcome):
             try:
@@ -117,11 +118,18 @@ def _pack(firing: Firing) -> Packed:
 
 
 def _begin(
-    host: Host, seen: Position, budget: int, course: bool, disabled: Collection[str], ahead: bool
+    host: Host,
+    seen: Position,
+    budget: int,
+    course: bool,
+    disabled: Collection[str],
+    timed: bool,
+    ahead: bool,
 ) -> Reply:
     rules = cast(Metered, host.rules)
     host.engines.clear()
     board = Board.of(seen, budget, course)
+    rules.timed = timed
     rules.start_clock()
     engine = host.engines[_KEY] = rules.start(board, disabled, "indexed")
     return _fire(host, engine, ahead)

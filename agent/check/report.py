@@ -1,7 +1,7 @@
 """Put one rule file through an exam. The file runs in a child process that is told no mine."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -111,13 +111,18 @@ def check_rules(rule_file: tuple[str, str], exam: Exam) -> Report:
         return run.report()
 
 
-def time_rules(rule_file: tuple[str, str], exam: Exam) -> list[float]:
-    """Return only the seconds on each scored field, measured as `check_rules` measures them."""
+@contextmanager
+def timing(rule_file: tuple[str, str], exam: Exam) -> Iterator[Callable[[Minefield], float]]:
+    """Yield a function that gives only the seconds on a field, as `check_rules` measures them."""
     with _ExamRun(rule_file, exam) as run:
+
+        def seconds(minefield: Minefield) -> float:
+            return Relay(run.options, minefield, timed=True).play_to_end()
+
         for rung in exam.ladder.values():  # Warm up, as a submission does before it is timed.
             for minefield in rung[:1]:
-                Relay(run.options, minefield).play_to_end()
-        return [Relay(run.options, each.minefield).play_to_end() for each in exam.questions]
+                seconds(minefield)
+        yield seconds
 
 
 class _ExamRun:
@@ -151,7 +156,7 @@ class _ExamRun:
                 self._give_up_if_it_hangs(puzzles, climbs[technique])
         practice = self._practise(exam.unscored, self.options)
         scored = [NamedField(question.name, question.minefield) for question in exam.questions]
-        games = [self._play(each, self.options, exam.timeout) for each in scored]
+        games = [self._play(each, self.options, exam.timeout, timed=True) for each in scored]
         fields = chain(scored, *rungs.values(), exam.unscored)
         report.extension = self._extension(zip(fields, chain(games, *climbs.values(), practice)))
         report.helpers = list(map(self._try_helper, VERBS))
@@ -247,8 +252,10 @@ class _ExamRun:
             len(solved), len(own), len(results), stalled or _example_move(others, technique)
         )
 
-    def _play(self, field: NamedField, options: Options, seconds: float) -> Audit:
-        result = self._audit(f"playing {field.name}", options, seconds, field.minefield)
+    def _play(
+        self, field: NamedField, options: Options, seconds: float, timed: bool = False
+    ) -> Audit:
+        result = self._audit(f"playing {field.name}", options, seconds, field.minefield, timed)
         report = self._report
         report.audited += 1
         report.firings.update(result.firings)
@@ -259,11 +266,18 @@ class _ExamRun:
             self._stalls.append(result.stall)
         return result
 
-    def _audit(self, doing: str, options: Options, seconds: float, minefield: Minefield) -> Audit:
+    def _audit(
+        self,
+        doing: str,
+        options: Options,
+        seconds: float,
+        minefield: Minefield,
+        timed: bool = False,
+    ) -> Audit:
         if not self.rules.alive:
             self._load()
         with self._doing(doing, seconds):
-            return audit(options, minefield)
+            return audit(options, minefield, timed)
 
     def _load(self) -> None:
         """Start the child, unless it is running. A timeout ends it."""
