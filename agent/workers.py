@@ -36,6 +36,7 @@ _POLL_SECONDS = 0.25  # A waiting parent checks this often whether it has been t
 _GRACE_SECONDS = 1  # A worker that is told to end has this long to write its traceback.
 _MOST_ON_WINDOWS = 61  # Windows cannot wait for more pipes at once.
 _AHEAD = 4  # Each worker of `map_in_order` may be this many items ahead of the reader.
+_HEAD = 8  # A message begins with its length, in this many bytes.
 _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
 
 
@@ -102,15 +103,17 @@ class Worker:
 
     def _send(self, function: Callable[..., Any], *arguments: Any) -> None:
         request = pickle.dumps((function, arguments))
-        with suppress(OSError):  # If the process has ended, `_receive` says how.
-            self._pipe.send_bytes(request)
+        try:
+            _write(self._pipe, request)
+        except OSError:  # The process has ended, and `_receive` will say how.
+            return
 
     def _receive(self, deadline: float = inf) -> _Reply:
         how: Ending = "timeout"
         try:
             while not self._stopped and (left := deadline - monotonic()) > 0:
                 if self._poll(min(left, _POLL_SECONDS)):
-                    reply: _Reply = self._pipe.recv()
+                    reply: _Reply = pickle.loads(_read(self._pipe))
                     return reply
             self._process.terminate()
         except (EOFError, OSError):
@@ -209,6 +212,28 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
     process.communicate()
 
 
+def _write(pipe: Any, message: bytes) -> None:
+    """Send a message for `_read`. The two take fewer steps than the pipe's own methods."""
+    if sys.platform == "win32":
+        return pipe.send_bytes(message)
+    data = len(message).to_bytes(_HEAD, "big") + message
+    sent = os.write(pipe.fileno(), data)
+    while sent < len(data):
+        sent += os.write(pipe.fileno(), memoryview(data)[sent:])
+
+
+def _read(pipe: Any) -> bytes:
+    """Return the message in the pipe. There is never a second, since each awaits an answer."""
+    if sys.platform == "win32":
+        return pipe.recv_bytes()
+    data = bytearray()
+    while chunk := os.read(pipe.fileno(), 2**16):
+        data += chunk
+        if len(data) == _HEAD + int.from_bytes(data[:_HEAD], "big"):
+            return bytes(data[_HEAD:])
+    raise EOFError
+
+
 def _poller(pipe: Any) -> Callable[[float], object]:
     """Return a faster `pipe.poll`. The original builds a new selector on every call."""
     if sys.platform == "win32":
@@ -236,7 +261,7 @@ def serve() -> None:
     sys.stdout = sys.stderr
     with suppress(EOFError, OSError):
         while True:
-            parent.send_bytes(_answer(parent.recv_bytes()))
+            _write(parent, _answer(_read(parent)))
     os._exit(0)
 
 

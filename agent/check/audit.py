@@ -124,7 +124,7 @@ def has_certain_move(stall: Minefield) -> bool:
 
 
 class _Certainty:
-    """Tests the moves of one game. It counts the layouts only if no single number proves a move."""
+    """Tests the moves of one game. It counts layouts only if `settled_by` does not prove a move."""
 
     def __init__(self, game: Game, budget: int) -> None:
         self.game = game

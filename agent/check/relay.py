@@ -1,10 +1,11 @@
 """Pass a game between `check` and the process of the rules, in as few messages as possible.
 
 A message costs more than a firing. So the rules go on by themselves for as long as they need no
-news of the mines: while they only assert facts, or place flags that one number forces.
+news of the mines: while they only assert facts, or place flags that one or two numbers force.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any, cast
 
 from agent.check.probes import Metered
@@ -71,21 +72,26 @@ class Relay:
 def settled_by(
     numbers: Iterable[int], status: Sequence[int], around: Neighbours
 ) -> dict[int, bool]:
-    """Return the unknowns that one of these numbers settles by itself, with True for a mine.
+    """Return the unknowns that these numbers settle, alone or as a pair, with True for a mine.
 
     The child calls it too. So it is not in `agent.proofs`, where a call would count as borrowing.
     """
-    settled = {}
+    settled, clues = {}, []
     for number in numbers:
         if number != TOTAL and (missing := status[number]) >= 0:
-            unknowns = []
+            unknowns = set()
             for square in around[number]:
                 if status[square] == UNKNOWN:
-                    unknowns.append(square)
+                    unknowns.add(square)
                 elif status[square] == FLAGGED_MINE:
                     missing -= 1
             if missing in (0, len(unknowns)):
                 settled.update(dict.fromkeys(unknowns, missing > 0))
+            clues.append((unknowns, missing))
+    if len(clues) == 2:
+        for (a, a_needs), (b, b_needs) in permutations(clues):
+            if b_needs - a_needs == len(b - a):
+                settled |= dict.fromkeys(b - a, True) | dict.fromkeys(a - b, False)
     return settled
 
 

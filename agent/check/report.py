@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -135,6 +135,7 @@ class _ExamRun:
         self._wrong_moves: list[Counterexample] = []
         self._suspects: set[frozenset[str]] = set()
         self._stalls: list[Minefield] = []
+        self._has_certain_move = cache(has_certain_move)
         self._short_time = min(exam.timeout, max(exam.timeout / 10, 1))
 
     def __enter__(self) -> "_ExamRun":
@@ -169,7 +170,7 @@ class _ExamRun:
         causes = one_for_each_cause(self._wrong_moves, faulty, again)
         report.counterexamples = sorted(causes, key=lambda found: found.blame.rule)
         report.never_fired = [rule for rule in self.options.enabled if rule not in report.firings]
-        report.missed = report.missed or _example_move(self._stalls)
+        report.missed = report.missed or self._example_move(self._stalls)
         return report
 
     def _practise(self, fields: Iterable[NamedField], options: Options) -> list[Audit]:
@@ -211,17 +212,17 @@ class _ExamRun:
             theirs = inherited - left_out >= frozenset[str]().union(*game.teams)
             if theirs and not game.counterexample and game.outcome == "solved":
                 continue
-            if theirs and game.stall and not has_certain_move(game.stall):
+            if theirs and game.stall and not self._has_certain_move(game.stall):
                 continue
             session = play_to_end(alone, minefield)
-            if not session.outcome and has_certain_move(session.minefield):
+            if not session.outcome and self._has_certain_move(session.minefield):
                 stuck.append(NamedField(name, session.minefield))
         results = self._practise(stuck, self.options.changed(disabled=left_out))
         stalls = []
         for each, result in zip(stuck, results):
             movers = set[str]().union(*(() if result.counterexample else result.teams))
             stalls.append(Stall(*each, [rule for rule in added if rule in movers]))
-        lesson = _example_move([stall.minefield for stall in stalls if not stall.ended_by])
+        lesson = self._example_move([stall.minefield for stall in stalls if not stall.ended_by])
         return Extension(added, stalls, lesson)
 
     def _try_helper(self, verb: str) -> Helper:
@@ -245,12 +246,27 @@ class _ExamRun:
             if result.outcome == "solved" and not self._unsound_in(result)
         }
         own = {puzzle for puzzle, result in solved.items() if not result.borrows}
-        stalled = _example_move([result.stall for result in results if result.stall], technique)
+        stalled = self._example_move(
+            [result.stall for result in results if result.stall], technique
+        )
         self._report.missed = self._report.missed or stalled
         others = [puzzle for puzzle in self._exam.ladder[technique] if puzzle not in own]
         return Rung(
-            len(solved), len(own), len(results), stalled or _example_move(others, technique)
+            len(solved), len(own), len(results), stalled or self._example_move(others, technique)
         )
+
+    def _example_move(self, stalls: list[Minefield], technique: str = "") -> ExampleMove | None:
+        """Return a move from the smallest stall, preferring one that needs this technique next."""
+        first = None
+        for stall in filter(self._has_certain_move, sorted(stalls, key=size)):
+            session = Session.using(Options(), stall)
+            position = session.position
+            if firing := next((each for each in session.run() if each.squares), None):
+                example = ExampleMove(position, firing.moves[0], firing.reasons[0])
+                if not technique or TECHNIQUE_OF[firing.rule] == technique:
+                    return example
+                first = first or example
+        return first
 
     def _play(
         self, field: NamedField, options: Options, seconds: float, timed: bool = False
@@ -299,17 +315,3 @@ class _ExamRun:
 
 def _too_slow(cause: str) -> TooSlow:
     return TooSlow(cause, Remedy("timeout", "N", "To allow more time"))
-
-
-def _example_move(stalls: list[Minefield], technique: str = "") -> ExampleMove | None:
-    """Return a move from the smallest stall, preferring one that needs this technique next."""
-    first = None
-    for stall in filter(has_certain_move, sorted(stalls, key=size)):
-        session = Session.using(Options(), stall)
-        position = session.position
-        if firing := next((each for each in session.run() if each.squares), None):
-            example = ExampleMove(position, firing.moves[0], firing.reasons[0])
-            if not technique or TECHNIQUE_OF[firing.rule] == technique:
-                return example
-            first = first or example
-    return first

@@ -18,6 +18,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import count
 from math import inf
 from operator import methodcaller
@@ -105,8 +106,7 @@ class CrashLog:
         return self._map[self._RULE].rstrip(b"\0").decode(errors="ignore")
 
     def start_firing(self, name: str) -> None:
-        size = self._RULE.stop
-        self._map[self._RULE] = name.encode(errors="replace")[:size].ljust(size, b"\0")
+        self._map[self._RULE] = _padded(name, self._RULE.stop)
 
     def add_printed(self, text: str) -> None:
         """Append the text. One byte more than the limit is kept, to show that there was more."""
@@ -147,6 +147,11 @@ class CrashLog:
             os.unlink(path)
 
 
+@lru_cache
+def _padded(name: str, size: int) -> bytes:
+    return name.encode(errors="replace")[:size].ljust(size, b"\0")
+
+
 # The parent's side.
 
 
@@ -173,9 +178,7 @@ class Child:
         self._worker.close()
 
 
-class _Answer(NamedTuple):
-    value: Any
-    printed: str
+_Answer = tuple[Any, str]  # a value, and what was printed
 
 
 class SubprocessRules:
@@ -230,7 +233,7 @@ class SubprocessRules:
                 child.open(self.source)
                 # The time that Python takes to start does not count against the rules.
                 self._limit = self._limit[0] + monotonic() - began, self._limit[1]
-                loaded = self._request(child, Host.load, self.rule_file, self._compiler).value
+                loaded = self._request(child, Host.load, self.rule_file, self._compiler)[0]
             except BaseException as error:
                 self.close()
                 if isinstance(error, WorkerEnded):
@@ -249,12 +252,12 @@ class SubprocessRules:
 
     def call(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(rule set, *arguments)`, called in the child. All of it must pickle."""
-        result: Out = self._request(self.load(), Host.on_rules, function, *arguments).value
+        result: Out = self._request(self.load(), Host.on_rules, function, *arguments)[0]
         return result
 
     def on_host(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(host, *arguments)`, called in the child that `load` last started."""
-        result: Out = self._request(self._child or self.load(), function, *arguments).value
+        result: Out = self._request(self._child or self.load(), function, *arguments)[0]
         return result
 
     @contextmanager
@@ -314,12 +317,15 @@ class SubprocessRules:
         `take_printed`.
         """
         with self._lock:
-            dropped = [self._dropped.pop() for _ in range(len(self._dropped))]
-            allowed = self.timeout or inf
-            deadline, allowed = min(self._limit, (monotonic() + allowed, allowed))
+            dropped = []
+            while self._dropped:
+                dropped.append(self._dropped.pop())
+            deadline, allowed = self._limit
+            left = deadline - monotonic()
+            if self.timeout and self.timeout < left:
+                left = allowed = self.timeout
             value, error = None, None
             try:
-                left = deadline - monotonic()
                 value, error = child.serve((dropped, method, arguments), left)
             except WorkerEnded as ended:
                 error = self._interrupted(ended, child.log, allowed)
@@ -328,11 +334,11 @@ class SubprocessRules:
             rule, printed = child.log.take()
             if rule and isinstance(error, FiringError):
                 error.rule, error.printed = rule, printed
-            elif error or not rule:
+            elif printed and (error or not rule):
                 self._printed = (self._printed + printed)[-2 * MOST_PRINTED :]
         if error:
             raise error
-        return _Answer(value, printed)
+        return value, printed
 
     def _interrupted(self, ended: WorkerEnded, log: CrashLog, allowed: float) -> Interrupted:
         cause = {
@@ -367,7 +373,7 @@ class SubprocessEngine(Engine):
     def call(self, function: Callable[..., Out], *arguments: Any) -> Out:
         """Return `function(engine, *arguments)`, called in the child. All of it must pickle."""
         result: Out
-        result, self._halted = self._request(Host.on_engine, function, *arguments).value
+        result, self._halted = self._request(Host.on_engine, function, *arguments)[0]
         return result
 
     def _tell(self, changes: Mapping[int, int]) -> None:
@@ -376,11 +382,10 @@ class SubprocessEngine(Engine):
         self._told.append(dict(changes))
 
     def _fire(self) -> Firing | None:
-        answer = self._request(Host.fire)
-        firing: Firing | None = answer.value[0]
-        self._halted = answer.value[1]
+        firing: Firing | None
+        (firing, self._halted), printed = self._request(Host.fire)
         if firing:
-            firing.printed = answer.printed
+            firing.printed = printed
         return firing
 
     def _upcoming(self) -> Activation | None:

@@ -1,5 +1,6 @@
 """The rules run ahead of the game in their own process, and that changes nothing."""
 
+from itertools import combinations
 from random import Random
 
 import pytest
@@ -43,15 +44,16 @@ def test_a_relayed_game_is_the_game_that_a_session_plays(name):
             assert story(relay.game) == story(play_to_end(options, minefield).game)
 
 
-def test_what_one_number_settles_holds_in_every_layout():
-    found = 0
+def test_what_one_or_two_numbers_settle_holds_in_every_layout():
+    alone, together = 0, 0
     for position in (each.position for each in PUZZLES if len(each.position.status) <= 16):
-        numbers = range(len(position.status))
-        settled = settled_by(numbers, position.status, position.grid.neighbours)
-        found += len(settled)
-        for mines in brute.layouts(position):
-            assert all((square in mines) == mine for square, mine in settled.items())
-    assert found > 50
+        layouts, around = list(brute.layouts(position)), position.grid.neighbours
+        for pair in combinations(range(len(position.status)), 2):
+            settled = settled_by(pair, position.status, around)
+            assert all((s in mines) == mine for mines in layouts for s, mine in settled.items())
+            singly = {s for number in pair for s in settled_by([number], position.status, around)}
+            alone, together = alone + len(singly), together + len(settled.keys() - singly)
+    assert alone > 50 and together > 20
 
 
 def test_the_rules_do_not_run_on_after_a_wrong_flag():

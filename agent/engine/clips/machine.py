@@ -168,7 +168,21 @@ class Callbacks:
         self._kept.clear()
 
 
-_integer, _put = lib.CreateInteger, lib.FBPutSlot
+_put = lib.FBPutSlot
+
+
+class _Integers(dict[Any, Any]):
+    """Each integer as a CLIPS value, made once. CLIPS does not free what is in `keeper`."""
+
+    def __init__(self, env: Any) -> None:
+        self._env, self.keeper = env, lib.CreateMultifieldBuilder(env, 8)
+
+    def __missing__(self, number: int) -> Any:
+        cell = ffi.new("CLIPSValue *")
+        cell.integerValue = lib.CreateInteger(self._env, number)
+        lib.MBAppend(self.keeper, cell)
+        self[number] = cell
+        return cell
 
 
 class Machine:
@@ -182,7 +196,8 @@ class Machine:
         self._items = lib.CreateMultifieldBuilder(env, 8)
         self._fact, self._template = lib.CreateFactBuilder(env, ffi.NULL), b""
         self._held: dict[int, Any] = {}  # the facts that CLIPS must not free yet
-        builders = self._string, self._items, self._fact
+        self._integers = _Integers(env)
+        builders = self._string, self._fact, self._items, self._integers.keeper
         weakref.finalize(self, _destroy, env, self.callbacks, self._held, *builders).atexit = False
 
     def load(self, path: str) -> None:
@@ -225,19 +240,18 @@ class Machine:
 
     def add(self, template: bytes, slots: Iterable[tuple[bytes, int | tuple[int, ...]]]) -> int:
         """Assert a fact and hold it. Return its number, or 0 if that fails."""
-        env, fact, items, cell = self._env, self._fact, self._items, self._value
+        fact, items, integers = self._fact, self._items, self._integers
         if template != self._template:
             lib.FBSetDeftemplate(fact, template)
             self._template = template
         for name, value in slots:
-            if type(value) is tuple:
+            if type(value) is not tuple:
+                _put(fact, name, integers[value])
+            elif value:  # A list is empty by default.
                 for item in value:
-                    cell.integerValue = _integer(env, item)
-                    lib.MBAppend(items, cell)
-                cell.multifieldValue = lib.MBCreate(items)
-            else:
-                cell.integerValue = _integer(env, value)
-            _put(fact, name, cell)
+                    lib.MBAppend(items, integers[item])
+                self._value.multifieldValue = lib.MBCreate(items)
+                _put(fact, name, self._value)
         if not (pointer := lib.FBAssert(fact)):
             return 0
         lib.RetainFact(pointer)
@@ -297,12 +311,13 @@ class Machine:
 
 
 def _destroy(
-    env: Any, callbacks: Callbacks, held: dict[int, Any], string: Any, items: Any, fact: Any
+    env: Any, callbacks: Callbacks, held: dict[int, Any], string: Any, fact: Any, *lists: Any
 ) -> None:
     for pointer in held.values():
         lib.ReleaseFact(pointer)
     lib.SBDispose(string)
-    lib.MBDispose(items)
+    for items in lists:
+        lib.MBDispose(items)
     lib.FBDispose(fact)
     # CLIPS complains on standard output if it is destroyed with retracted facts still to free.
     lib.Clear(env)
