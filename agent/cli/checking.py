@@ -1,5 +1,7 @@
 """Run `check`: read what it is given, show what it finds, and save the marks."""
 
+import atexit
+import gc
 import os
 import re
 from argparse import Namespace
@@ -37,6 +39,7 @@ from rules.kit.words import count, joined, listing
 
 
 def check(args: Namespace) -> int:
+    atexit.register(gc.freeze)  # No rule runs in this process, so none needs a last collection.
     _refuse_odd_flags(args)
     many = is_class(args.rules) and not args.gradescope
     found = _submissions(args)

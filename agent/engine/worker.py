@@ -382,8 +382,8 @@ class SubprocessEngine(Engine):
         self._told.append(dict(changes))
 
     def _fire(self) -> Firing | None:
-        firing: Firing | None
-        (firing, self._halted), printed = self._request(Host.fire)
+        (fired, self._halted), printed = self._request(Host.fire)
+        firing: Firing | None = fired
         if firing:
             firing.printed = printed
         return firing

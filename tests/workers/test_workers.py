@@ -74,3 +74,11 @@ def test_ctrl_c_prints_nothing_and_leaves_no_worker(write, delay):
     process.send_signal(signal.SIGCONT)
     # The pipes close only when every worker has ended.
     assert (process.communicate(timeout=50), process.returncode) == ((b"", b""), 130)
+
+
+def test_a_worker_has_the_public_names_though_it_imports_them_late():
+    ask = "[name for name in ('solve', 'check', 'Position') if callable(getattr(agent, name))]"
+    worker = Worker()
+    assert worker.call(eval, "'agent.formats' in __import__('sys').modules") is False
+    assert len(worker.call(eval, ask.replace("agent", "__import__('agent')"))) == 3
+    worker.close()
