@@ -22,6 +22,7 @@ from agent.engine.experta.compat import action_of, fields_of
 from agent.engine.experta.conditions import (
     SUPPLIED,
     Mistake,
+    SourceFile,
     Written,
     called,
     slots_of,
@@ -115,8 +116,8 @@ def _python_warnings(rule_set: ExpertaRules) -> list[RuleWarning]:
     def placed(mistakes: Iterable[Mistake], rule: str = "") -> list[RuleWarning]:
         return [RuleWarning(rule_set.source, *mistake, rule) for mistake in sorted(mistakes)]
 
-    lost = placed([*_lost_rules(file.tree, {rule.line for rule in own}), *_equal_names(rules)])
-    unmatched = placed(_own_templates(file.tree, own))
+    lost = placed([*_lost_rules(file, {rule.line for rule in own}), *_equal_names(rules)])
+    unmatched = placed(_own_templates(file, own))
     # A repeated pattern usually leaves another name unbound, which is not a second mistake.
     within = [
         warning
@@ -230,9 +231,9 @@ def _is_rule(node: ast.AST) -> bool:
     return any(called(each) == Rule.__name__ for each in decorators)
 
 
-def _lost_rules(tree: ast.Module, loaded: set[int]) -> Iterator[Mistake]:
+def _lost_rules(file: SourceFile, loaded: set[int]) -> Iterator[Mistake]:
     """Find the rules that are in the file but not in the class. `loaded` has the others' lines."""
-    for scope in ast.walk(tree):
+    for scope in file.nodes:
         if not (isinstance(scope, (ast.Module, ast.ClassDef)) or _is_rule(scope)):
             continue
         in_class, lines = isinstance(scope, ast.ClassDef), dict[str, int]()
@@ -261,11 +262,11 @@ def _equal_names(rules: Sequence[Written]) -> Iterator[Mistake]:
             yield Mistake(rule.line, f"two rules are named {name}", _RENAME)
 
 
-def _own_templates(tree: ast.Module, rules: Sequence[Written]) -> Iterator[Mistake]:
+def _own_templates(file: SourceFile, rules: Sequence[Written]) -> Iterator[Mistake]:
     """Check the patterns on the file's own templates against the code that declares such facts."""
-    defined = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
+    defined = {node.name for node in file.tree.body if isinstance(node, ast.ClassDef)}
     patterns = {id(node) for rule in rules if rule.node for node in ast.walk(rule.node)}
-    code = [node for node in ast.walk(tree) if id(node) not in patterns]
+    code = [node for node in file.nodes if id(node) not in patterns]
     named = {node.id for node in code if isinstance(node, ast.Name)}
     keywords = {node.arg for node in code if isinstance(node, ast.keyword) and node.arg}
     for part in (part for rule in rules for part in rule.walk()):

@@ -36,6 +36,15 @@ class FactChange(NamedTuple):
     record: FactRecord
 
 
+class MatchingCost(NamedTuple):
+    """What an engine has spent so far on matching one rule."""
+
+    rule: str
+    seconds: float | None  # CLIPS does not time its joins
+    tried: int | None  # the combinations of facts that its joins tried; stock Rete does not count
+    unlinked: int  # how many sets of its patterns have no index between them
+
+
 class Asked(NamedTuple):
     """What a rule file has asked of the debugger, by `watch` and `set-break`."""
 
@@ -59,6 +68,9 @@ Phase = Literal["start", "update", "match", "fire"]
 
 class Listener:
     """Watches an engine at work. The trace, the profile and the marking's clock are listeners."""
+
+    def attached(self, engine: "Engine") -> None:
+        """This engine has just started, and the calls that follow are about it."""
 
     def before(self, phase: Phase) -> None:
         """The engine is about to start, update its facts, match, or run an action."""
@@ -84,9 +96,13 @@ class Engine(ABC):
         matcher: str,
         listeners: tuple[Listener, ...],
     ) -> "Engine":
+        if not listeners:
+            return rules.start(board, disabled, matcher)
         with _phase(listeners, "start"):
             engine = rules.start(board, disabled, matcher)
         engine.listeners += listeners
+        for listener in listeners:
+            listener.attached(engine)
         return engine
 
     def tell(self, changes: Mapping[int, int]) -> None:

@@ -64,10 +64,18 @@ class EngineSync:
 
     def step(self) -> Turn | None:
         """Fire one rule, play its moves, and update the facts."""
-        game = self._game
-        if self._version != game.version and (turn := self._play_remembered()):
+        game, engine, trace = self._game, self._engine, self._trace
+        is_behind = self._version != game.version
+        if is_behind and (turn := self._play_remembered()):
             return turn
-        engine = self.engine()
+        if (
+            is_behind
+            or not engine
+            or not engine.alive
+            or (trace and trace.kinds)
+            or self._rules.asks
+        ):
+            engine = self.engine()
         try:
             firing = _fire_capturing(engine, echo=True) if self._keeps_printed else engine.fire()
             if firing is None:

@@ -24,11 +24,11 @@ class Agent(Hooks, KnowledgeEngine):
         """Declare a fact that is retracted as soon as one of the facts this rule matched is."""
         matched, facts = self._firing.facts, self.facts
         for number in matched:
-            if number not in facts:
+            if not dict.__contains__(facts, number):  # A fact that has matched is not lazy.
                 return
         if type(fact) in TEMPLATES:
             _refuse_board_facts(fact)
-        KnowledgeEngine.declare(self, fact)
+        facts.declare_in_action(self, fact)
         self._support.add(fact, matched, facts)
 
     def declare(self, *facts: Fact) -> Any:
@@ -41,7 +41,8 @@ class Agent(Hooks, KnowledgeEngine):
     def retract(self, fact: Fact | int) -> None:
         _refuse_board_facts(self.facts.get(fact) if isinstance(fact, int) else fact)
         super().retract(fact)
-        self._support.withdraw([fact if isinstance(fact, int) else fact.__factid__], self.facts)
+        self._support.ways.pop(number := fact if isinstance(fact, int) else fact.__factid__, None)
+        self._support.withdraw([number], self.facts)
 
 
 def _refuse_board_facts(*facts: Fact) -> tuple[Fact, ...]:
@@ -84,16 +85,17 @@ class LogicalSupport:
         """Retract every fact that has no support left, now that these facts are gone."""
         pending, ways_of, resting_on = list(gone), self.ways, self._resting_on
         while pending:
-            ways_of.pop(premise := pending.pop(), None)
-            for number in resting_on.pop(premise, ()):
-                if ways := ways_of.get(number):
-                    if len(ways) > 1 or premise not in ways[0]:
-                        ways[:] = [way for way in ways if premise not in way]
-                    else:
-                        ways.clear()
-                    if not ways:
-                        facts.retract(number)
-                        pending.append(number)
+            for number in resting_on.pop(premise := pending.pop(), ()):
+                ways = ways_of.get(number, ())
+                if len(ways) > 1:
+                    ways_of[number] = [way for way in ways if premise not in way]
+                    if ways_of[number]:
+                        continue
+                elif not ways or premise not in ways[0]:
+                    continue
+                del ways_of[number]
+                facts.retract(number)
+                pending.append(number)
 
 
 def rule_name(rule: Rule) -> str:

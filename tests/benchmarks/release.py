@@ -18,25 +18,29 @@ from agent.game.minefield import PRESETS
 from tests.support import toollib
 from tests.support.fields import ROOT
 
+OWN_SETS = ROOT / "tests/support/files/own-sets.py"
+
 # It uses only the public API, so any release can run it.
 PLAYER = """
 import json, sys, time, agent
 for line in sys.stdin:
-    mines, start, guess = json.loads(line)
+    mines, start, options = json.loads(line)
     field = agent.Minefield.from_mines(16, 30, map(tuple, mines), tuple(start))
     began = time.process_time()
-    won = agent.solve(field, guess=guess).outcome == "solved"
+    won = agent.solve(field, **options).outcome == "solved"
     print(json.dumps([time.process_time() - began, won]), flush=True)
 """
 
 
-def compare(players, fields, guess):
+def compare(players, fields, options):
     """Seconds and wins of each player. The first field only warms them up."""
     totals = [[0, 0] for _ in players]
     for number, field in enumerate(fields):
         for total, player in zip(totals, players):
             print(
-                json.dumps([field.mine_squares, field.start, guess]), file=player.stdin, flush=True
+                json.dumps([field.mine_squares, field.start, options]),
+                file=player.stdin,
+                flush=True,
             )
             seconds, won = json.loads(player.stdout.readline())
             if number:
@@ -54,9 +58,13 @@ def race(earlier, fields, games):
         no_guess = [toollib.no_guess_field(16, 30, 99, (8, 15)) for _ in range(fields + 1)]
         deals = map(Trial(PRESETS["expert"], "corner").deal, range(games + 1))
         print(f"{'':10}{'count':>7}{'then, ms':>10}{'now, ms':>10}{'speed-up':>10}{'won':>14}")
-        for name, count, each in (("no guess", fields, no_guess), ("guessing", games, deals)):
+        for name, count, each, options in (
+            ("no guess", fields, no_guess, {}),
+            ("own-sets", fields, no_guess, {"rules": str(OWN_SETS)}),
+            ("guessing", games, deals, {"guess": True}),
+        ):
             if count:
-                (then, won_then), (now, won) = compare(players, each, name == "guessing")
+                (then, won_then), (now, won) = compare(players, each, options)
                 times = f"{1000 * then / count:10.2f}{1000 * now / count:10.2f}{then / now:10.2f}"
                 print(f"{name:10}{count:7}{times}{f'{won_then}, {won}':>14}")
 

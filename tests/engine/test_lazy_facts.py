@@ -5,7 +5,18 @@ import json
 import pytest
 
 from agent import Session
-from rules import AS, MATCH, NOT, TEST, BuiltinRules, MineSquare, Remaining, Rule, number
+from rules import (
+    AS,
+    FLAGGED_MINE,
+    MATCH,
+    NOT,
+    TEST,
+    BuiltinRules,
+    MineSquare,
+    Remaining,
+    Rule,
+    number,
+)
 from tests.support.fields import case
 
 
@@ -75,4 +86,33 @@ def test_a_rule_on_any_fact_of_the_board_fires_as_under_stock_rete(conditions, s
         def more(self):
             pass
 
+    assert played(More, "indexed")[1:] == played(More, "stock")[1:]
+
+
+seen_flags = set()
+SLOTS = MineSquare(status=MATCH.s, surrounding_unknowns=MATCH.u, num_surrounding_flags=MATCH.f)
+
+
+@pytest.mark.parametrize(
+    ("test", "only_frontier"),
+    [
+        (lambda s, u: s > 0 and len(u) > 0, True),
+        (lambda u: u != (), True),
+        (lambda s, f: s == f == 2, False),
+        (lambda s: s == FLAGGED_MINE, False),
+        (lambda s, u: 1 / (s + 3) and u, False),  # It raises for a status that no game has.
+        (
+            lambda u: seen_flags and not u,
+            False,
+        ),  # It reads a variable that may change.
+    ],
+)
+def test_squares_off_the_frontier_are_skipped_only_if_no_test_can_pass_them(test, only_frontier):
+    class More(BuiltinRules):
+        @Rule(SLOTS, TEST(test))
+        def more(self):
+            pass
+
+    engine = Session(case("beginner-3"), rules=More).engine
+    assert engine.knowledge.facts.is_lazy and engine._board_facts._only_frontier == only_frontier
     assert played(More, "indexed")[1:] == played(More, "stock")[1:]

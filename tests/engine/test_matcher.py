@@ -12,7 +12,7 @@ from experta import Field, KnowledgeEngine
 from experta.matchers import ReteMatcher
 
 from agent import Session, solve
-from agent.engine.experta.matcher import IndexedMatcher, StockMatcher
+from agent.engine.experta.matcher import IndexedMatcher, StockMatcher, dormant
 from agent.engine.experta.strategy import OrderedStrategy
 from tests.support.fields import case, small_field
 
@@ -199,3 +199,65 @@ def test_a_test_does_not_fail_before_the_one_that_guards_it(matcher):
     engine.declare(Cat(age=0), Cat(age=2), Cat(age=3), Dog(age=1))
     engine.run()
     assert engine.fired == [2]
+
+
+@pytest.mark.parametrize("gated", [False, True])
+def test_a_rule_with_many_ors_fires_as_under_rete(gated):
+    ages = L(0) | L(1) | L(2) | L(7) | L(8)
+
+    class Many(KnowledgeEngine):
+        @Rule(
+            "cat" << Cat(age=ages, size=W("x")),
+            OR("dog" << Dog(age=ages, size=W("x")), "dog" << Puppy(age=W("x"))),
+            *[NOT(Puppy(size=W("x")))] * gated,
+        )
+        def many(self, cat, dog):
+            self.fired.append((cat.__factid__, dog.__factid__))
+
+        @Rule(Dog(age=W("x")))
+        def few(self, x):
+            self.fired.append(x)
+
+    for seed in range(12):
+        orders = []
+        for matcher in (StockMatcher, IndexedMatcher):
+            engine, random = start(Many, matcher, __strategy__=OrderedStrategy), Random(seed)
+            for _ in range(20):
+                change(engine, random)
+                engine.run(random.randint(1, 3))
+            orders.append(engine.fired)
+        assert orders[0] == orders[1] and any(type(each) is tuple for each in orders[0]), seed
+
+
+def test_building_a_rule_with_many_ors_writes_no_join(monkeypatch):
+    class Dials(KnowledgeEngine):
+        @Rule(*[Fact(dial=n, at=L(0) | L(1) | L(2)) for n in range(3)])
+        def ready(self):
+            self.fired.append("ready")
+
+    compiled, compile_joins = [], dormant.compile_joins
+    monkeypatch.setattr(
+        dormant, "compile_joins", lambda *given: compiled.extend(given[0]) or compile_joins(*given)
+    )
+    engine = start(Dials, IndexedMatcher)
+    engine.declare(Fact(dial=0, at=2), Fact(dial=1, at=0))
+    assert not compiled
+    engine.declare(Fact(dial=2, at=1))
+    engine.run()
+    assert len(compiled) == 1 and engine.fired == ["ready"]
+
+
+def test_joins_stop_at_the_newest_fact_that_has_a_match():
+    tried = []
+
+    class Pairs(KnowledgeEngine):
+        @Rule(Cat(W("x")), Dog(W("y")), TEST(lambda x, y: tried.append((x, y)) or True))
+        def pair(self, x, y):
+            self.fired.append((x, y))
+
+    engine = start(Pairs, IndexedMatcher, __strategy__=OrderedStrategy)
+    engine.declare(Cat(0), Dog(0), Dog(1), Dog(2))
+    engine.run(1)
+    assert tried == engine.fired == [(0, 2)]
+    engine.run()
+    assert tried == engine.fired == [(0, 2), (0, 1), (0, 0)]

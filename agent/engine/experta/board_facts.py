@@ -5,15 +5,28 @@ they are lazy: a fact gets its number when it is asserted, and is made when it i
 """
 
 from collections.abc import Iterable
+from functools import cache
+from itertools import product
 
 from experta import Fact
 from experta.abstract import Matcher
 
 from agent.engine.experta.compat import WorkingMemory, empty_fact, fill_fact
 from agent.engine.experta.matcher.indexed import IndexedMatcher
+from agent.engine.experta.matcher.plan import Slot
 from rules.kit.board import TOTAL, Board
-from rules.kit.facts import MinefieldVariables, MineSquare, Remaining
+from rules.kit.facts import BLANK, FLAGGED_MINE, UNKNOWN, MinefieldVariables, MineSquare, Remaining
 from rules.kit.geometry import PICK
+
+
+@cache
+def _squares_off_the_frontier() -> list[dict[Slot, object]]:
+    """Return every way in which a square that lists no unknown can fill these three slots."""
+    hidden = [(status, 0) for status in (UNKNOWN, FLAGGED_MINE, BLANK)]
+    return [
+        {"status": status, "surrounding_unknowns": (), "num_surrounding_flags": flags}
+        for status, flags in [*hidden, *product(range(9), repeat=2)]
+    ]
 
 
 class BoardFacts:
@@ -41,7 +54,7 @@ class BoardFacts:
             and not board.course
             and matcher.allows_lazy_facts((MineSquare, Remaining))
         ):
-            self._only_frontier = matcher.needs_true(MineSquare, "surrounding_unknowns")
+            self._only_frontier = not matcher.may_accept(MineSquare, _squares_off_the_frontier)
             self._match_remaining = matcher.is_at_top(Remaining)
             self._to_match = matcher.use_lazy_facts(self._make, self._make_remaining)
             fitting = sorted(board.constraints) if self._only_frontier else squares[:-1]

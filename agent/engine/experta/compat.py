@@ -8,20 +8,18 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
-from functools import lru_cache
 from operator import attrgetter
 from threading import Lock, RLock
 from typing import Any
 
 from experta import AND, OR, DefFacts, Fact, Field, KnowledgeEngine, Rule, watchers
 from experta.activation import Activation
-from experta.conditionalelement import ConditionalElement
 from experta.factlist import FactList
 from experta.matchers import ReteMatcher
 from experta.matchers.rete.check import FactCapture, FeatureCheck, TypeCheck, WhereCheck
 from experta.matchers.rete.dnf import dnf as dnf  # Why-not expands ORs exactly as Rete does.
 from experta.matchers.rete.utils import prepare_rule
-from experta.utils import freeze, freeze_set, frozenlist
+from experta.utils import freeze, frozenlist
 
 from agent.engine.experta.strategy import agenda_key
 from rules.kit.base import rule_name
@@ -50,11 +48,12 @@ def split_into_branches(rules: Iterable[Rule]) -> list[Rule]:
     """
     branches: list[Rule] = []
     for rule in rules:
-        prepared = prepare_rule(rule)
-        ways = prepared[0] if isinstance(prepared[0], OR) else [AND(*prepared)]
-        for way in ways:
-            branch = prepared.new_conditions(*(way if isinstance(way, AND) else [way]))
-            branch.rank, branch.name = -len(branches), rule_name(branch)
+        # experta inspects a rule's action whenever it copies the rule, so this one has none.
+        prepared, blank = prepare_rule(Rule(*rule)), rule.new_conditions()
+        blank.name = rule_name(blank)
+        for way in prepared[0] if isinstance(prepared[0], OR) else [AND(*prepared)]:
+            branch = tuple.__new__(type(blank), way if isinstance(way, AND) else [way])
+            vars(branch).update(vars(blank), rank=-len(branches))
             branches.append(branch)
     return branches
 
@@ -85,55 +84,57 @@ def _copy_of(rule: Rule, kind: type[Rule], **changes: object) -> Rule:
 # `Fact(...)` freezes each value, and `declare` then validates and hashes the fact. That takes
 # longer than all the matching. The board's facts are known to be valid, so they are built as
 # plain dictionaries are, and go straight into the fact list.
-empty_fact, fill_fact = dict.__new__, dict.update
+empty_fact, fill_fact, _set_slot = dict.__new__, dict.update, dict.__setitem__
 
 FactMaker = Callable[[int], Fact | None]  # Makes the fact with this number, if there is one.
 LoggedChange = tuple[bool, int, Fact]  # True if asserted, False if retracted; then the number.
 
 
-_WHOLE_NUMBERS = frozenset([int])
+_FROZEN = frozenset(
+    [bool, int, float, str, tuple, type(None)]
+)  # `freeze` leaves these as they are.
+# For the usual types of value in a fact, the type that a `Field` is shown.
+_UNFROZEN = {kind: kind for kind in _FROZEN} | {frozenset: set, frozenlist: list}
 
-# The type that a `Field` sees, by the type of the value in the fact.
-_UNFROZEN: dict[type, type] = {kind: kind for kind in (bool, int, float, str, tuple)}
-_UNFROZEN |= {frozenset: set, frozenlist: list}
-
-
-def _freeze_set(members: set[Any] | frozenset[Any]) -> Any:
-    """Give the same set as experta does, which makes three calls to freeze each square id."""
-    if _WHOLE_NUMBERS.issuperset(map(type, members)):
-        return frozenset(iter(members))
-    return freeze_set(members)
+_stock_init, _stock_update, _stock_setitem = Fact.__init__, Fact.update, Fact.__setitem__
 
 
-for _kind in (set, frozenset):
-    if freeze.dispatch(_kind) is freeze_set:
-        freeze.register(_kind, _freeze_set)
+def _quick_init(self: Fact, /, *values: object, **slots: Any) -> None:
+    """Build the same fact as experta's `Fact.__init__` does, but several times as fast.
 
-
-@lru_cache(maxsize=256)
-def _are_plain(*slots: object) -> bool:
-    """Return whether no slot is special, as `__factid__` is, or nested, as `a__b` is."""
-    return not any("__" in str(slot) for slot in slots)
-
-
-def _identity(fact: Fact) -> Any:
-    """Return the value by which experta knows that two facts are equal."""
-    if _are_plain(*fact):
-        return frozenset([type(fact), *fact.items()])
-    return FactList._get_fact_id(fact)
-
-
-def _validate(fact: Fact) -> None:
-    """Validate a fact. experta's check is slow, and not needed if each field just names a type."""
-    template = type(fact)
-    if template.validate is not Fact.validate:
-        fact.validate()
+    experta makes six calls for each slot, and four more for each member of a set.
+    """
+    template = type(self)
+    is_usual = template.__setitem__ is _stock_setitem and template.update is _stock_update
+    if self or not is_usual or "__factid__" in slots:
+        _stock_init(self, *values, **slots)
         return
-    for slot, field in template.__fields__.items():
-        kind = _UNFROZEN.get(type(fact.get(slot)))
-        if kind is None or type(field) is not Field or field.validator._schema is not kind:
-            fact.validate()
-            return
+    filled = {**dict(enumerate(values)), **slots} if values else slots
+    for slot, value in filled.items():
+        if type(value) in _FROZEN:
+            continue
+        if type(value) is frozenset and _FROZEN.issuperset(map(type, value)):
+            filled[slot] = frozenset(iter(value))  # As experta's copy, it may change the order.
+        else:
+            filled[slot] = freeze(value)
+    fill_fact(self, filled)
+    self._Fact__defaults = {}
+
+
+# This is the one change to experta itself, because a user's templates extend `Fact` directly.
+Fact.__init__ = _quick_init
+
+
+def _passes_every_check(fact: Fact) -> bool:
+    """Return True if experta would accept any fact with this template, slots and types of value."""
+    if type(fact).validate is not Fact.validate or any("__" in str(slot) for slot in fact):
+        return False
+    kinds = {slot: _UNFROZEN.get(type(value)) for slot, value in fact.items()}
+    return all(kinds.values()) and all(
+        type(field) is Field
+        and (field.validator._schema is kinds[slot] if slot in kinds else not field.mandatory)
+        for slot, field in fields_of(type(fact)).items()
+    )
 
 
 def _reading_all(name: str) -> Callable[..., Any]:
@@ -153,53 +154,55 @@ class WorkingMemory(FactList):
     """
 
     # Every move reads these, and slots are quicker to read than other attributes.
-    __slots__ = (
-        "_identities",
-        "_log",
-        "_make",
-        "_make_all",
-        "_numbers",
-        "added",
-        "is_lazy",
-        "last_index",
-        "removed",
-    )
+    __slots__ = ("_identities", "_log", "_make", "_make_all", "_numbers", "_passes")
+    __slots__ += ("added", "duplication", "is_lazy", "last_index", "removed")
 
     def __init__(self) -> None:
-        super().__init__()
-        self.is_lazy = False
+        self.added: list[Fact] = []
+        self.removed: list[Fact] = []
+        self.last_index, self.duplication, self.is_lazy = 0, False, False
         self._log: list[LoggedChange] | None = None
-        self._identities: dict[int, Any] = {}  # Of each fact that was declared, by its number.
-        self._numbers: dict[Any, list[int]] = {}  # The other way round. See `duplication`.
+        self._passes: dict[tuple[object, ...], bool] = {}  # The answers of `_passes_every_check`.
+        # A fact's identity is the same as that of an equal fact. experta works it out twice.
+        self._identities: dict[int, Any] = {}
+        self._numbers: dict[Any, int] = {}
 
-    def replace(self, gone: Iterable[int], added: Sequence[Fact], next_number: int) -> None:
+    def replace(self, gone: Sequence[int], added: Sequence[Fact], next_number: int) -> None:
         """Retract facts that bypassed `declare`, and do its bookkeeping for more such facts."""
-        for number in gone:
-            self.removed.append(fact := self.pop(number))
-            if self._log is not None:
-                self._log.append((False, number, fact))
-        if added:
-            self.added += added
-            if self._log is not None:
-                self._log += [(True, fact.__factid__, fact) for fact in added]
+        if self._log is not None:
+            self._log += [(False, number, self[number]) for number in gone]
+            self._log += [(True, fact.__factid__, fact) for fact in added]
+        self.removed += map(self.pop, gone)
+        self.added += added
         self.last_index = next_number
-
-    # `declare` and `retract` do what experta's do, but they work out a fact's identity only once.
 
     def declare(self, fact: Fact) -> Fact | None:
         if not isinstance(fact, Fact):
             return super().declare(fact)  # It raises the error.
-        _validate(fact)
-        equal = self._numbers.setdefault(identity := _identity(fact), [])
-        if equal and not self.duplication:
+        fact.validate()
+        return self._insert(fact, self._get_fact_id(fact))
+
+    def declare_in_action(self, engine: KnowledgeEngine, fact: Fact) -> Fact | None:
+        """Do what experta's `engine.declare(fact)` does, but quickly if the fact is a usual one."""
+        if isinstance(fact, Fact) and engine.running:
+            form = (type(fact), *fact, *map(type, fact.values()))
+            if (passes := self._passes.get(form)) is None:
+                passes = self._passes[form] = _passes_every_check(fact)
+            if passes:
+                return self._insert(fact, frozenset((form[0], *fact.items())))
+        return KnowledgeEngine.declare(engine, fact)
+
+    def _insert(self, fact: Fact, identity: Any) -> Fact | None:
+        number = self.last_index
+        if self._numbers.setdefault(identity, number) != number and not self.duplication:
             return None
-        equal.append(number := self.last_index)
-        fill_fact(fact, __factid__=number)
+        _set_slot(fact, "__factid__", number)
         self[number] = fact
         self._identities[number] = identity
         self.last_index = number + 1
         self.added.append(fact)
-        watchers.FACTS.info(" ==> %s: %r", fact, fact)
+        if _FACTS.isEnabledFor(logging.INFO):
+            _FACTS.info(" ==> %s: %r", fact, fact)
         if self._log is not None:
             self._log.append((True, number, fact))
         return fact
@@ -207,20 +210,21 @@ class WorkingMemory(FactList):
     def retract(self, idx_or_fact: int | Fact) -> int:
         number: int = idx_or_fact if isinstance(idx_or_fact, int) else idx_or_fact.__factid__
         if identity := self._identities.pop(number, None):
-            if len(equal := self._numbers.pop(identity)) > 1:
-                self._numbers[identity] = [other for other in equal if other != number]
+            self._numbers.pop(identity, None)
+            if len(self._numbers) < len(self._identities):  # `duplication` has allowed equal facts.
+                self._numbers = {same: each for each, same in self._identities.items()}
         elif number not in self:
             raise IndexError("Fact not found.")
         self.removed.append(fact := self.pop(number))
-        watchers.FACTS.info(" <== %s: %r", fact, fact)
+        if _FACTS.isEnabledFor(logging.INFO):
+            _FACTS.info(" <== %s: %r", fact, fact)
         if self._log is not None:
             self._log.append((False, number, fact))
         return number
 
     def number_of_equal(self, fact: Fact) -> int | None:
         """Return the number of the declared fact that is equal to this one, if there is one."""
-        equal = self._numbers.get(_identity(fact))
-        return equal[0] if equal else None
+        return self._numbers.get(self._get_fact_id(fact))
 
     def take_log(self) -> list[LoggedChange]:
         """Return the changes since the last call. The first call gives every fact as asserted."""
@@ -277,16 +281,10 @@ class QuickEngine(KnowledgeEngine):
         memory.added, memory.removed = [], []
         return self.matcher.changes(adding, deleting)
 
-    def _KnowledgeEngine__declare(self, *facts: Fact) -> Any:
-        if self.running and len(facts) == 1:  # Most actions declare one fact at a time.
-            fact = facts[0]
-            if isinstance(fact, Fact) and _are_plain(*fact):
-                for value in fact.values():
-                    if isinstance(value, ConditionalElement):
-                        break
-                else:
-                    return self.facts.declare(fact)
-        return super()._KnowledgeEngine__declare(*facts)
+    def declare(self, *facts: Fact) -> Any:
+        if len(facts) == 1:
+            return self.facts.declare_in_action(self, *facts)
+        return super().declare(*facts)
 
 
 # Engines that share nothing. A Rule belongs to a class, yet experta stores in it the engine that
@@ -391,11 +389,13 @@ class StockMatcher(ReteMatcher):
 # Watching. experta's `watch` and `unwatch` set the levels of loggers, for the whole process.
 # A call in one rule file would then also trace every other game.
 
+_RULES, _FACTS = watchers.RULES, watchers.FACTS
+_ACTIVATIONS, _AGENDA = watchers.ACTIVATIONS, watchers.AGENDA
 _WATCH_KINDS = {
-    watchers.RULES: "rules",
-    watchers.FACTS: "facts",
-    watchers.ACTIVATIONS: "activations",
-    watchers.AGENDA: "activations",
+    _RULES: "rules",
+    _FACTS: "facts",
+    _ACTIVATIONS: "activations",
+    _AGENDA: "activations",
 }
 _LOGGERS = [getattr(watchers, name) for name in watchers.ALL]
 _changing_levels = RLock()
@@ -403,8 +403,7 @@ _changing_levels = RLock()
 
 def may_be_watching() -> bool:
     """Return whether any `watch` is on. This runs at every step, so it takes no lock."""
-    rules, facts, activations, agenda = _WATCH_KINDS
-    if rules.level or facts.level or activations.level or agenda.level:
+    if _RULES.level or _FACTS.level or _ACTIVATIONS.level or _AGENDA.level:
         return any(0 < logger.level <= logging.INFO for logger in _WATCH_KINDS)
     return False
 

@@ -5,7 +5,7 @@ import inspect
 import linecache
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,11 +35,15 @@ class SourceFile:
             return ast.Module([], [])
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree))
+
+    @cached_property
     def functions(self) -> dict[int, ast.FunctionDef]:
         """The decorated functions, by the line of the first decorator."""
         return {
             node.decorator_list[0].lineno: node
-            for node in ast.walk(self.tree)
+            for node in self.nodes
             if isinstance(node, ast.FunctionDef) and node.decorator_list
         }
 
@@ -47,6 +51,9 @@ class SourceFile:
         """Return the source of an expression, on one line."""
         text = ast.get_source_segment(self._text, node)
         return text if text and "\n" not in text else ast.unparse(node)
+
+
+_source_file = lru_cache(maxsize=16)(SourceFile)  # A program may load one file for each game.
 
 
 @dataclass
@@ -111,7 +118,7 @@ class Sources:
     """Finds the source of each rule, in the rule file or in a file that it inherits from."""
 
     def __init__(self, name: str = "", text: str = "") -> None:
-        self.own = SourceFile(text)
+        self.own = _source_file(text)
         self._files = {name: self.own}
 
     def written(self, rule: Rule) -> Written:
@@ -119,7 +126,7 @@ class Sources:
         file, line = (code.co_filename, code.co_firstlineno) if code else ("", 0)
         if file not in self._files:
             name = "/".join(Path(file).parts[-2:])
-            self._files[file] = SourceFile("".join(linecache.getlines(file)), name)
+            self._files[file] = _source_file("".join(linecache.getlines(file)), name)
         source = self._files[file]
         function = source.functions.get(line)
         decorators = function.decorator_list if function else []

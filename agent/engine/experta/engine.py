@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 class ExpertaEngine(Engine):
     """Drives one experta `KnowledgeEngine`, and keeps its facts true of the board."""
 
+    alive = True
+
     def __init__(self, knowledge: KnowledgeEngine, rule_set: "ExpertaRules") -> None:
         """Assert: put a fact for each square into working memory."""
         self.knowledge, self.rule_set, self.board = knowledge, rule_set, knowledge.board
@@ -71,7 +73,8 @@ class ExpertaEngine(Engine):
                 self._agenda.premises_of[number] = premises
                 fields = number, type(fact).__name__, _slots_of(fact), clues
                 derived.append(tuple.__new__(Derived, fields))
-        firing.derived, firing.changed_facts = tuple(derived), True
+        firing.derived = tuple(derived)
+        firing.changed_facts = True
 
     # The methods below only look at the engine, for the debugger.
 
@@ -127,16 +130,15 @@ class _FiringAgenda(Agenda):
         # `Remaining`. A derived fact passes on the premises of the firing that asserted it.
         premises: tuple[int, ...] = ()
         for fact in activation.facts:
-            if type(fact) is MineSquare:
+            if (template := type(fact)) is MineSquare:
                 if fact["status"] >= 0:
                     premises += (fact["id"],)
-            elif type(fact) is Remaining:
+            elif template is Remaining:
                 premises += (TOTAL,)
             else:
                 premises += self.premises_of.get(fact["__factid__"], ())
-        if len(premises) > 1:
-            premises = tuple(sorted(set(premises)))
-        matched = tuple(activation.key[1])[::-1]
+        if len(matched := tuple(activation.key[1])) > 1:
+            premises, matched = tuple(sorted(set(premises))), matched[::-1]
         firing = Firing(activation.rule.name, matched, premises, self._grid)
         self.firing = self._knowledge._firing = firing
         return activation
@@ -164,17 +166,17 @@ def _record(number: int, fact: Fact) -> FactRecord:
 
 
 def _slots_of(fact: Fact) -> dict[str, object]:
-    names = _slot_names(type(fact).__name__ if type(fact) in TEMPLATES else "", *fact)
-    slots = dict(zip(names, fact.values()))
-    slots.pop("__", None)
-    return slots
+    slots: dict[Any, object] = dict.copy(fact)
+    slots.pop("__factid__", None)
+    if type(fact) not in TEMPLATES and _are_names(*slots):
+        return slots
+    names = JESS_SLOTS[type(fact).__name__] if type(fact) in TEMPLATES else {}
+    return {names.get(k, str(k)): v for k, v in slots.items() if not Fact.is_special(k)}
 
 
 @lru_cache(maxsize=256)
-def _slot_names(board_template: str, *keys: Any) -> list[str]:
-    """Return the names that dumps give to these keys. "__" stands for one that they leave out."""
-    names = JESS_SLOTS.get(board_template, {})
-    return ["__" if Fact.is_special(key) else names.get(key, str(key)) for key in keys]
+def _are_names(*slots: object) -> bool:
+    return all(isinstance(slot, str) and not Fact.is_special(slot) for slot in slots)
 
 
 def _describe(activation: Any) -> Activation:

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from functools import wraps
-from inspect import getattr_static
+from inspect import getattr_static, signature
 from itertools import count
 from types import ModuleType
 from typing import Any, TypeVar
@@ -23,7 +23,7 @@ from agent.engine.experta.compat import (
 from agent.engine.experta.conditions import Sources, check_rule
 from agent.engine.experta.engine import ExpertaEngine, WatchingEngine
 from agent.engine.experta.faults import fault
-from agent.engine.experta.matcher import MATCHERS
+from agent.engine.experta.matcher import MATCHERS, TIMED, TimedMatcher
 from agent.engine.experta.strategy import OrderedStrategy
 from agent.errors import RuleError
 from agent.game.firing import Firing
@@ -72,7 +72,7 @@ class ExpertaRules:
     def start(self, board: Board, disabled: Collection[str], matcher: str) -> ExpertaEngine:
         # The user's `__init__` runs only once the engine has its board, which it may read.
         knowledge = self._class.__new__(self._class)
-        knowledge.__matcher__ = MATCHERS[matcher]
+        knowledge.__matcher__ = TimedMatcher if matcher == TIMED else MATCHERS[matcher]
         knowledge.board, knowledge._disabled = board, disabled
         knowledge._firing = Firing("", (), (), board.grid)  # In case `__init__` calls a hook.
         watches = None if self._watches is None else set(self._watches)
@@ -135,6 +135,8 @@ def _refusing_board_facts(deffacts: DefFacts) -> DefFacts:
             else:
                 yield fact
 
+    # experta asks for this at the start of every game, and working it out is slow.
+    checked.__signature__ = signature(function)  # type: ignore[attr-defined]
     return DefFacts(order=deffacts.order)(checked)
 
 

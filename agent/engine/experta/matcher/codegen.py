@@ -6,8 +6,9 @@ are older, so every match is found once, from its newest fact. Equal variables a
 hash index, and `OVERLAP` in an index from each member to its facts.
 
 The match with the newest fact is the one to fire. So the function starts from the newest fact,
-and it can `stop_early`, at the first that has a match. The older facts wait for a later call. If
-no plan has a join there is nothing to store, and those facts are not even looked at.
+and it can `stop_early`, at the first that has a match. It also stops before a fact that is older
+than `oldest`. The facts that are left wait for a later call. If no plan has a join there is
+nothing to store, and those facts are not even looked at.
 
 A test runs as soon as its variables are bound. That may be before another test, which the author
 wrote to guard it. So a test that raises an error counts as passed, and calls `test_raised`. From
@@ -20,6 +21,7 @@ In the written code, `f` is the new fact and `n` is its number. `c0` is a consta
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from time import perf_counter
 from typing import Any, NamedTuple
 
 from experta import Fact, Field, L, P, W
@@ -33,9 +35,20 @@ from rules.kit.facts import SharesMember
 JoinFactory = Callable[..., Callable[..., None]]
 
 
-def compile_joins(plans: Sequence[Plan]) -> JoinFactory:
-    factory: JoinFactory = _JoinWriter(plans).write().define("factory")
+def compile_joins(plans: Sequence[Plan], timed: bool = False) -> JoinFactory:
+    """If `timed`, the code calls `charge` with the names of the rules that each step is for."""
+    factory: JoinFactory = _JoinWriter(plans, timed).write().define("factory")
     return factory
+
+
+def linked_patterns(plan: Plan) -> list[list[Pattern]]:
+    """Split the patterns into the sets that indexes link. Between two sets, all pairs are tried."""
+    sets: list[list[Pattern]] = []
+    for index, names in [(0, ()), *((step.pattern, step.names) for step in _route(plan, 0))]:
+        if not names:
+            sets.append([])
+        sets[-1].append(plan.patterns[index])
+    return sets
 
 
 def compile_prefilter(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[int]]:
@@ -57,6 +70,12 @@ def compile_prefilter(plans: Sequence[Plan]) -> Callable[[Iterable[Fact]], list[
         out.line("return kept")
     prefilter: Callable[[Iterable[Fact]], list[int]] = out.define("prefilter")
     return prefilter
+
+
+def shapes_of(patterns: Iterable[Pattern]) -> list[tuple[type[Fact], str]]:
+    """Return a value for each pattern. Two patterns with the same value accept the same facts."""
+    out = _Source()
+    return [(pattern.template, out.shape(pattern)) for pattern in patterns]
 
 
 def compile_pattern(pattern: Pattern) -> Callable[[Fact], bool]:
@@ -178,15 +197,15 @@ class _Lookup(NamedTuple):
 class _JoinWriter:
     """Writes the source of the function that `compile_joins` returns."""
 
-    def __init__(self, plans: Sequence[Plan]) -> None:
-        self.plans = plans
+    def __init__(self, plans: Sequence[Plan], timed: bool) -> None:
+        self.plans, self.timed = plans, timed
         self.out = _Source()
         # The name of each result, by template, shape expression and calls of one-fact tests.
         self.filters: dict[Any, dict[str, dict[tuple[str, ...], str]]] = {}
-        self.quick: dict[str, str] = {}  # The quick form of each shape expression.
+        self.patterns: dict[str, Pattern] = {}  # One pattern for each shape expression.
         self.accepted = [[self._filter(plan, p) for p in plan.patterns] for plan in plans]
         self.routes = [
-            [self._route(plan, accepted, seed) for seed in range(len(accepted))]
+            [_route(plan, seed, accepted) for seed in range(len(accepted))]
             for plan, accepted in zip(plans, self.accepted)
         ]
         steps = [step for routes in self.routes for route in routes for step in route]
@@ -198,32 +217,20 @@ class _JoinWriter:
         calls = tuple(self._call_of(test, values) for test in plan.tests if _within(test, pattern))
         shapes = self.filters.setdefault(pattern.template, {})
         made = sum(len(tests) for known in self.filters.values() for tests in known.values())
-        self.quick[shape := self.out.shape(pattern)] = self.out.shape(pattern, quick=True)
+        self.patterns.setdefault(shape := self.out.shape(pattern), pattern)
         return shapes.setdefault(shape, {}).setdefault(calls, f"a{made}")
 
     def _call_of(self, test: Test, values: dict[str, str]) -> str:
         arguments = ", ".join(f"{name}=" * test.by_name + values[name] for name in test.names)
         return f"{self.out.constant(test.function)}({arguments})"
 
-    def _route(self, plan: Plan, accepted: list[str], seed: int) -> list[_Lookup]:
-        """Return the steps that join pattern `seed` to the others. Indexed steps go first."""
-        bound = set(plan.patterns[seed].binds)
-        left = [index for index in range(len(accepted)) if index != seed]
-        route = []
-        while left:
-            options = [_lookup(plan, index, accepted[index], bound) for index in left]
-            route.append(next((step for step in options if step.names), options[0]))
-            left.remove(route[-1].pattern)
-            bound.update(plan.patterns[route[-1].pattern].binds)
-        return route
-
     def write(self) -> _Source:
         out = self.out
-        with out.scope("def factory(get, buckets_of, emit, test_raised)"):
+        with out.scope("def factory(get, buckets_of, emit, test_raised, charge)"):
             for name in self.memories.values():
                 out.line(f"{name} = {{}}")
             out.line("stored = []")
-            with out.scope("def take(numbers, make, found, stop_early)"):
+            with out.scope("def take(numbers, make, found, stop_early, oldest)"):
                 if self.memories:
                     self._write_with_memories()
                 else:
@@ -234,7 +241,7 @@ class _JoinWriter:
 
     def _write_without_memories(self) -> None:
         out = self.out
-        out.open("while numbers")
+        out.open("while numbers and numbers[-1] >= oldest")
         out.line("template = type(f := get(n := numbers.pop()) or make(n))")
         for template, shapes in self.filters.items():
             with out.scope(f"if template is {out.constant(template)}"):
@@ -249,10 +256,11 @@ class _JoinWriter:
                     names = results[template] = self._write_filters(shapes)
                     for memory in self.memories:
                         if memory.accepted in names:
-                            self._write_storing(memory)
+                            with self._charging(self._users_of(memory.accepted)):
+                                self._write_storing(memory)
                     out.line(f"if {' or '.join(names)}: stored.append((n, {', '.join(names)}))")
         out.line("numbers.clear()")
-        out.open("while stored")
+        out.open("while stored and stored[-1][0] >= oldest")
         out.line("template = type(f := get((entry := stored.pop())[0]))")
         for memory, name in self.memories.items():
             if memory.by_member:
@@ -269,13 +277,14 @@ class _JoinWriter:
         """
         out = self.out
         for number, shape in enumerate(shapes):
-            out.line(f"try: s{number} = {self.quick[shape]}")
+            out.line(f"try: s{number} = {out.shape(self.patterns[shape], quick=True)}")
             out.line(f"except Exception: s{number} = {shape}")
         out.open("if " + " or ".join(f"s{number}" for number in range(len(shapes))))
         names = []
         for number, filters in enumerate(shapes.values()):
             for calls, name in filters.items():
-                self._write_test(name, " and ".join([f"s{number}", *calls]), bool(calls))
+                with self._charging(self._users_of(name)):
+                    self._write_test(name, " and ".join([f"s{number}", *calls]), bool(calls))
                 names.append(name)
         return names
 
@@ -284,8 +293,23 @@ class _JoinWriter:
         for number, accepted in enumerate(self.accepted):
             for seed, name in enumerate(accepted):
                 if name in names:
-                    with self.out.scope(f"if {name}"):
+                    with self.out.scope(f"if {name}"), self._charging([self.plans[number]]):
                         self._write_join(number, seed)
+
+    def _users_of(self, name: str) -> Iterator[Plan]:
+        return (plan for plan, accepted in zip(self.plans, self.accepted) if name in accepted)
+
+    @contextmanager
+    def _charging(self, plans: Iterable[Plan]) -> Iterator[None]:
+        """Charge the lines that are written meanwhile to these plans, if the code is timed."""
+        out = self.out
+        if self.timed:
+            out.line(f"tried = 0; began = {out.constant(perf_counter)}()")
+        with out.scope():
+            yield
+        if self.timed:
+            rules = tuple({plan.rule.name: None for plan in plans})
+            out.line(f"charge({out.constant(rules)}, began, tried)")
 
     def _write_test(self, name: str, expression: str, may_raise: bool = True) -> None:
         if not may_raise:
@@ -316,6 +340,8 @@ class _JoinWriter:
         for step in self.routes[number][seed]:
             fact = facts[step.pattern] = f"f{step.pattern}"
             self._write_loop(step, fact, [values[name] for name in step.names], step.pattern < seed)
+            if self.timed and len(facts) == len(plan.patterns):
+                out.line("tried += 1")
             unfit = []
             for name, slot in plan.patterns[step.pattern].binds.items():
                 values.setdefault(name, _value_of(fact, slot))
@@ -356,6 +382,19 @@ class _JoinWriter:
         else:
             out.open(f"for k, {fact} in {memory}.get({_key(values)}, {nothing}).items()")
             out.line(f"if {too_new}: break")
+
+
+def _route(plan: Plan, seed: int, accepted: Sequence[str] = ()) -> list[_Lookup]:
+    """Return the steps that join pattern `seed` to the others. Indexed steps go first."""
+    bound = set(plan.patterns[seed].binds)
+    left = [index for index in range(len(plan.patterns)) if index != seed]
+    route = []
+    while left:
+        options = [_lookup(plan, i, accepted[i] if accepted else "", bound) for i in left]
+        route.append(next((step for step in options if step.names), options[0]))
+        left.remove(route[-1].pattern)
+        bound.update(plan.patterns[route[-1].pattern].binds)
+    return route
 
 
 def _lookup(plan: Plan, index: int, accepted: str, bound: set[str]) -> _Lookup:

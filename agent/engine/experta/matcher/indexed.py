@@ -9,7 +9,7 @@ match. The same activation fires as under Rete, and `catch_up` finds the rest.
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from math import inf
+from functools import cache
 from typing import Any
 
 from experta import Fact, KnowledgeEngine, Rule
@@ -24,12 +24,12 @@ from agent.engine.experta.compat import (
     split_into_branches,
     with_direct_call,
 )
-from agent.engine.experta.matcher.codegen import compile_joins, compile_pattern, compile_prefilter
+from agent.engine.experta.matcher.codegen import compile_pattern, compile_prefilter, shapes_of
+from agent.engine.experta.matcher.dormant import compile_level
 from agent.engine.experta.matcher.plan import (
     Gate,
     Plan,
     Slot,
-    Test,
     Unindexable,
     graphviz_lines,
     plan_of,
@@ -37,6 +37,7 @@ from agent.engine.experta.matcher.plan import (
 from agent.engine.experta.strategy import OrderedStrategy, remove_from
 
 Key = tuple[Any, ...]  # The values of a gate's variables.
+Cases = Callable[[], Sequence[Mapping[Slot, object]]]  # Gives the values of some slots.
 
 
 class Match(Activation):
@@ -101,7 +102,7 @@ class _GateMemory:
 class _CompiledRules:
     """Everything that depends only on the rules, and so can be shared by many engines."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[Rule], timed: bool) -> None:
         self.rules = rules  # The cache goes by their ids, so they must stay alive.
         self.unindexable: list[Rule] = []
         gated: list[Plan] = []
@@ -117,53 +118,70 @@ class _CompiledRules:
                 (gated if plan.later else levels.setdefault(branch.salience, [])).append(plan)
         self.plans = [*(plan for level in levels.values() for plan in level), *gated]
         saliences = sorted(levels, reverse=True)
-        self.levels = [(salience, compile_joins(levels[salience])) for salience in saliences]
+        self.levels = [(salience, compile_level(levels[salience], timed)) for salience in saliences]
         self.prefilter = compile_prefilter([plan for s in saliences[1:] for plan in levels[s]])
         # A gate that shuts and opens lets its rule fire again, so these rules are never postponed.
-        self.gated = compile_joins(gated) if gated else None
-        self.gates = [(g, compile_pattern(g.pattern)) for plan in gated for g in plan.gates]
+        self.gated = compile_level(gated, timed) if gated else None
+        gates = [gate for plan in gated for gate in plan.gates]
+        shapes = shapes_of(gate.pattern for gate in gates)
+        tests = {shape: compile_pattern(g.pattern) for shape, g in dict(zip(shapes, gates)).items()}
+        self.gates = [(gate, tests[shape]) for gate, shape in zip(gates, shapes)]
         patterns = [p for plan in levels[max(levels)] for p in plan.patterns] if levels else []
         self.top_templates = {pattern.template for pattern in patterns}
-        self.true_slots: dict[type[Fact], set[Slot]] = {}  # What all its patterns need to be true.
-        for pattern in (pattern for plan in self.plans for pattern in plan.all_patterns):
-            slots = pattern.true_slots
-            self.true_slots.setdefault(pattern.template, slots).intersection_update(slots)
+        self.may_accept: Callable[[Any, Cases], bool] = cache(self._may_accept)
         # The facts of these templates must be matched as soon as they are declared.
         self.gated_templates = {p.template for plan in gated for p in plan.all_patterns}
+
+    def _may_accept(self, template: type[Fact], cases: Cases) -> bool:
+        return template in self.gated_templates or any(
+            plan.may_accept(pattern, cases())
+            for plan in self.plans
+            for pattern in plan.patterns
+            if pattern.template is template
+        )
 
 
 _MOST_CACHED = 64  # One class may need several entries, as its rules are switched on and off.
 _shared_cache: dict[object, _CompiledRules] = {}
 
 
-def _compile_once(engine: KnowledgeEngine) -> _CompiledRules:
+def _compile_once(engine: KnowledgeEngine, timed: bool) -> _CompiledRules:
     """Return the engine's compiled rules, from a cache if they were compiled before.
 
     A class may bring its own `_matcher_cache`, so that the entries are freed with the class.
     """
     rules = engine.get_rules()
     cached = getattr(engine, "_matcher_cache", _shared_cache)
-    key = tuple([(id(rule), rule.salience) for rule in rules])  # Hashing a Rule is slow.
+    key = timed, *[(id(rule), rule.salience) for rule in rules]  # Hashing a Rule is slow.
     if (compiled := cached.get(key)) is None:
         if len(cached) >= _MOST_CACHED:
             cached.clear()
-        compiled = cached[key] = _CompiledRules(rules)
+        compiled = cached[key] = _CompiledRules(rules, timed)
     return compiled
 
 
 class IndexedMatcher(Matcher):
     """A replacement for Rete, as the `__matcher__` of any engine. See docs/matcher.md."""
 
+    _is_timed = False
+    _charge: Callable[..., None] | None = None
+
     def __init__(self, engine: KnowledgeEngine) -> None:
         super().__init__(engine)
-        self._compiled = _compile_once(engine)
+        self._compiled = _compile_once(engine, self._is_timed)
         rest = self._compiled.unindexable
-        self._stock = StockMatcher(engine, rest) if rest else None
+        self._stock = self._rete_for(rest) if rest else None
         # Only these strategies are known to fire the highest salience first.
         self._may_postpone = engine.__strategy__ in (OrderedStrategy, DepthStrategy)
         # experta's strategy can fail to remove an activation that ties with several others.
         self._loses_ties = engine.__strategy__ is DepthStrategy
+        self._is_usual = self._may_postpone and not (
+            self._loses_ties or rest or self._compiled.gated
+        )
         self.reset()
+
+    def _rete_for(self, branches: list[Rule]) -> StockMatcher:
+        return StockMatcher(self.engine, branches)
 
     def reset(self) -> None:
         compiled = self._compiled
@@ -175,7 +193,7 @@ class IndexedMatcher(Matcher):
         self._get = super(FactList, self._facts).get  # This makes no lazy fact.
         self._make: FactMaker = self._get
         self._make_others: Callable[[], object] = lambda: None
-        callbacks = self._get, self._buckets, self._emit, self._test_raised
+        callbacks = self._get, self._buckets, self._emit, self._test_raised, self._charge
         # A level is its salience, its joins, and the numbers of the facts that it has yet to see.
         self._levels: list[tuple[int, Callable[..., None], list[int]]] = [
             (salience, make(*callbacks), []) for salience, make in compiled.levels
@@ -202,6 +220,10 @@ class IndexedMatcher(Matcher):
                     insort(unseen, fact["__factid__"])
         removed = self._forget(deleting) if deleting else []
         added: list[Activation] = []
+        if self._is_usual and not self.engine.agenda.activations and self._levels:
+            # This is the usual case of what follows: the highest level has the next match.
+            self._levels[0][1](self._top_unseen, self._make, added, True, 0)
+            return added or self._match_levels(None, True), removed
         if self._take_gated:
             self._update_gates(adding or (), deleting or (), added, removed)
         if self._loses_ties:
@@ -212,20 +234,18 @@ class IndexedMatcher(Matcher):
             return added + more + self.catch_up(), removed + fewer
         if not self._may_postpone:
             return added + self.catch_up(), removed
-        top = -inf  # The highest salience that still has an activation.
-        if waiting := self.engine.agenda.activations:
-            for activation in reversed(waiting):
-                if activation.active:
-                    top = activation.key[0]
-                    break
-        if added:
-            top = max(top, *[match.key[0] for match in added])
-            return added + self._match_levels(top, True), removed
-        return self._match_levels(top, True), removed
+        best = None  # The key of the activation that would fire next.
+        for activation in reversed(self.engine.agenda.activations):
+            if activation.active:
+                best = activation.key
+                break
+        for match in added:
+            best = max(best, match.key) if best else match.key
+        return added + self._match_levels(best, True), removed
 
     def catch_up(self) -> list[Activation]:
         """Return the activations that were postponed."""
-        return self._match_levels(-inf, stop_early=False)
+        return self._match_levels(None, stop_early=False)
 
     def fill_agenda(self) -> None:
         """Put every activation on the engine's agenda, as stock Rete has them."""
@@ -248,9 +268,9 @@ class IndexedMatcher(Matcher):
         """Return whether a rule of the highest salience has a pattern for this template."""
         return template in self._compiled.top_templates
 
-    def needs_true(self, template: type[Fact], slot: str) -> bool:
-        """Return whether no pattern can fit a fact of this template while its `slot` is empty."""
-        return slot in self._compiled.true_slots.get(template, [slot])
+    def may_accept(self, template: type[Fact], cases: Cases) -> bool:
+        """Return False if no rule can match a fact that has the values of one of the cases."""
+        return self._compiled.may_accept(template, cases)
 
     def use_lazy_facts(self, make: FactMaker, make_others: Callable[[], object]) -> list[int]:
         """Return a list, to which the caller appends the number of each new lazy fact.
@@ -261,15 +281,19 @@ class IndexedMatcher(Matcher):
         self._make, self._make_others = make, make_others
         return self._top_unseen
 
-    def _match_levels(self, top: float, stop_early: bool) -> list[Activation]:
-        """Match the levels down to salience `top`. With `stop_early`, stop at the first match."""
+    def _match_levels(self, best: Any, stop_early: bool) -> list[Activation]:
+        """Find the matches that may fire before an activation with the key `best`, or None.
+
+        With `stop_early`, stop at the first fact that has a match.
+        """
         found: list[Activation] = []
         for salience, take, unseen in self._levels:
-            if salience < top:
+            if best and salience < best[0]:
                 break
             if unseen is not self._top_unseen:
                 unseen += self._new_candidates(salience)
-            take(unseen, self._make, found, stop_early)
+            oldest = best[1][0] if best and salience == best[0] else 0
+            take(unseen, self._make, found, stop_early, oldest)
             if found and stop_early:
                 break
         return found
@@ -299,7 +323,7 @@ class IndexedMatcher(Matcher):
         context: dict[str, Any],
     ) -> None:
         """Record a match that a join has found. `number` is given if it has only one fact."""
-        if self._recheck_tests and not all(_passes(test, context) for test in plan.tests):
+        if self._recheck_tests and not all(test.passes(context) for test in plan.tests):
             return
         match = object.__new__(Match)
         if number is None:
@@ -362,7 +386,7 @@ class IndexedMatcher(Matcher):
                     affected += gate.add(fact)
         if numbers:
             found: list[Match] = []
-            self._take_gated(numbers, self._get, found, False)
+            self._take_gated(numbers, self._get, found, False, 0)
             for match in found:
                 match.held_in = [self._gates[id(gate)].hold(match) for gate in match.plan.gates]
             affected += found
@@ -376,10 +400,6 @@ class IndexedMatcher(Matcher):
             if isinstance(check, Gate):
                 if not self._gates[id(check)].is_open(match.context):
                     return False
-            elif not _passes(check, match.context):
+            elif not check.passes(match.context):
                 return False
         return True
-
-
-def _passes(test: Test, context: dict[str, Any]) -> bool:
-    return bool(test.function(**{name: context[name] for name in test.names}))

@@ -2,18 +2,23 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from experta import EXISTS, NOT, TEST, Fact, InitialFact, L, P, Rule, W
 from experta.fieldconstraint import ANDFC, NOTFC, ORFC, FieldConstraint
 
+from rules.kit import facts
+
 Slot = str | int | None  # None stands for the whole fact.
 
 _MOST_PATTERNS = 15  # Each becomes a loop, and Python allows only 20 nested blocks.
+
+_USUAL_NAMES: dict[str, object] = {"len": len, "length": len, "bool": bool, "set": set}
+_USUAL_NAMES |= {name: getattr(facts, name) for name in ("EMPTY_SQUARE", "FLAGGED_MINE", "UNKNOWN")}
 
 
 class Unindexable(Exception):
@@ -34,11 +39,6 @@ class Pattern:
     repeats: list[tuple[Slot, Slot]] = field(default_factory=list)
     differs: list[tuple[Slot, str]] = field(default_factory=list)
 
-    @property
-    def true_slots(self) -> set[Slot]:
-        """The slots for which the pattern says `P(bool)`, so that an empty one cannot fit."""
-        return {slot for slot, term in self.checks if isinstance(term, P) and term.match is bool}
-
 
 class Test(NamedTuple):
     """The function of a `TEST`, and the variables that it takes."""
@@ -51,6 +51,9 @@ class Test(NamedTuple):
         """Whether the arguments must be passed by name, which is slower than by position."""
         code = self.function.__code__ if isinstance(self.function, FunctionType) else None
         return not code or code.co_varnames[: code.co_argcount] != self.names
+
+    def passes(self, context: Mapping[str, Any]) -> bool:
+        return bool(self.function(**{name: context[name] for name in self.names}))
 
 
 class Gate(NamedTuple):
@@ -86,6 +89,43 @@ class Plan:
     @property
     def all_patterns(self) -> list[Pattern]:
         return self.patterns + [gate.pattern for gate in self.gates]
+
+    def may_accept(self, pattern: Pattern, cases: Sequence[Mapping[Slot, object]]) -> bool:
+        """Return False if no fact that has the values of one of the cases can match the pattern.
+
+        Every case fills the same few slots. A check is tried only if it needs no other slot, and
+        is sure to give the same answer at any time.
+        """
+        binds = {name: slot for name, slot in pattern.binds.items() if slot in cases[0]}
+        checks = [(slot, term) for slot, term in pattern.checks if slot in cases[0]]
+        try:
+            for slot, term in checks:
+                if isinstance(term, L):
+                    cases = [case for case in cases if term.value == case[slot]]
+                elif isinstance(term, P) and _is_pure(term.match):
+                    cases = [case for case in cases if term.match(case[slot])]
+            for test in self.tests:
+                if binds.keys() >= set(test.names) and _is_pure(test.function):
+                    slots = [binds[name] for name in test.names]
+                    tried = {tuple([case[slot] for slot in slots]) for case in cases}
+                    if not any(test.passes(dict(zip(test.names, each))) for each in tried):
+                        return False
+        except Exception:
+            return True  # The error belongs to the time when a real fact is matched.
+        return bool(cases)
+
+
+def _is_pure(function: Any) -> bool:
+    """Return True if a function reads nothing but its arguments and the usual names."""
+    if not isinstance(function, FunctionType):
+        return function is bool or function is len
+    code, seen = function.__code__, function.__globals__
+    if code.co_freevars or function.__defaults__ or CodeType in map(type, code.co_consts):
+        return False
+    return all(
+        name in _USUAL_NAMES and seen.get(name, _USUAL_NAMES[name]) is _USUAL_NAMES[name]
+        for name in code.co_names
+    )
 
 
 def plan_of(rule: Rule) -> Plan:
