@@ -43,9 +43,25 @@ def show_verdict(verdict: Verdict, position: Position) -> None:
 
 
 def show_profile(profile: Profile) -> None:
-    rows = [(rule, f"{n:,}", f"{moves:,}", seconds) for rule, n, moves, seconds in profile.rows]
-    rows.append(("(matching)", "", "", profile.matching))
-    width = max(len(row[0]) for row in rows)
-    show((f"{'rule':<{width}}  firings    moves         ms", "bold"))
-    for rule, firings, moves, seconds in rows:
-        show(f"{rule:<{width}} {firings:>8} {moves:>8} {seconds * 1000:>10.1f}")
+    def ms(seconds: float | None) -> str:
+        return "-" if seconds is None else f"{seconds * 1000:.1f}"
+
+    rows = [("rule", "firings", "moves", "tried", "match ms", "action ms")]
+    for row in profile.rows:
+        counts = (
+            f"{row.firings:,}",
+            f"{row.moves:,}",
+            "-" if row.tried is None else f"{row.tried:,}",
+        )
+        rows.append((row.rule, *counts, ms(row.matching), ms(row.seconds)))
+    rows.append(("(shared)", "", "", "", ms(profile.shared), ""))
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    head, *lines = (
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for name, *cells in rows
+    )
+    show((head, "bold"))
+    show("\n".join(lines))
+    for row in profile.rows:
+        if row.advice:
+            show(f"\n{row.advice}")

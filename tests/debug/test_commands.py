@@ -178,7 +178,7 @@ def test_a_rule_breakpoint_stops_before_each_of_its_firings():
 def test_play_has_the_debugger(run):
     typed = "why-not all-safe 1 1\nwatch rules\nbreak all_mines\nengine on\nprofile\nunbreak\n"
     ran = run("play", ONE, stdin=typed + "unwatch\nbreak 0 9\nbreak 1 0\nwhy-not\nengine on\n")
-    for said in ("square 5 at (1, 1)", "breakpoint: all-mines is next", "(matching)", "Solved."):
+    for said in ("square 5 at (1, 1)", "breakpoint: all-mines is next", "(shared)", "Solved."):
         assert said in ran.out
     assert re.findall("FIRE .", ran.err) == ["FIRE 1"] and ran.err.count("minesweeper: ") == 3
 

@@ -46,7 +46,7 @@ def test_why_not_breakpoints_the_trace_and_the_profile(bench):
     assert page.locator("#card:focus-within").count() == 1
 
     bench.press("Time the rules on this game")
-    assert "subset-safe" in bench.text(".profile")
+    assert "subset-safe" in bench.text(".profile") and "Match ms" in bench.text(".profile")
     bench.press("rules", "checkbox")
     bench.press("Pick a square")
     bench.click(0)

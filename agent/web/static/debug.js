@@ -135,13 +135,18 @@ async function showTrace() {
 }
 
 async function showProfile() {
-  /** @param {number} seconds */
-  const ms = (seconds) => (seconds * 1000).toFixed(1);
+  /** @param {number | null} seconds */
+  const ms = (seconds) => (seconds === null ? "-" : (seconds * 1000).toFixed(1));
   try {
-    const { rules, matching } = await api.get("debug-profile");
-    const rows = rules.map((each) => row("td", each.rule, String(each.firings), String(each.moves), ms(each.seconds)));
-    rows.push(row("td", "(matching, for all rules)", "", "", ms(matching)));
-    profile.replaceChildren(table("profile", ["Rule", "Firings", "Moves", "ms"], rows));
+    const { rules, shared } = await api.get("debug-profile");
+    const rows = rules.map(({ rule, firings, moves, tried, matching, seconds }) =>
+      row("td", rule, String(firings), String(moves), String(tried ?? "-"), ms(matching), ms(seconds)),
+    );
+    rows.push(row("td", "(shared)", "", "", "", ms(shared), ""));
+    profile.replaceChildren(
+      ...rules.flatMap(({ advice }) => (advice ? [element("p", "", advice)] : [])),
+      table("profile", ["Rule", "Firings", "Moves", "Tried", "Match ms", "Action ms"], rows),
+    );
   } catch (error) {
     profile.replaceChildren(element("p", "error", messageOf(error)));
   }

@@ -27,7 +27,19 @@ export interface Views {
   /** Only the site has this view, and the action "use-rules". */
   "rule-text": { text: string };
   "debug-trace": { lines: string[] };
-  "debug-profile": { rules: { rule: string; firings: number; moves: number; seconds: number }[]; matching: number };
+  "debug-profile": {
+    rules: {
+      rule: string;
+      firings: number;
+      moves: number;
+      seconds: number;
+      matching: number | null;
+      tried: number | null;
+      advice: string | null;
+    }[];
+    matching: number;
+    shared: number;
+  };
 }
 
 /** The requests that may change a tab. The reply to each is an `ActionReply`. */
