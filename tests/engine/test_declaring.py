@@ -63,6 +63,10 @@ def test_a_fact_is_built_as_experta_builds_it(template):
         assert ours == outcome(build, compat._stock_init, *arguments)
 
 
+def test_the_number_of_stock_freezers_is_right():
+    assert len(compat.freeze.registry) == compat._STOCK_FREEZERS
+
+
 @pytest.mark.parametrize("duplication", [False, True])
 def test_an_action_declares_and_retracts_as_in_experta(duplication):
     ours, stock = Session(case(1), rules=Agent).engine.knowledge, KnowledgeEngine()

@@ -97,6 +97,7 @@ _FROZEN = frozenset(
 _UNFROZEN = {kind: kind for kind in _FROZEN} | {frozenset: set, frozenlist: list}
 
 _stock_init, _stock_update, _stock_setitem = Fact.__init__, Fact.update, Fact.__setitem__
+_STOCK_FREEZERS = 7  # A program may register more, with `freeze.register`.
 
 
 def _quick_init(self: Fact, /, *values: object, **slots: Any) -> None:
@@ -106,10 +107,10 @@ def _quick_init(self: Fact, /, *values: object, **slots: Any) -> None:
     """
     template = type(self)
     is_usual = template.__setitem__ is _stock_setitem and template.update is _stock_update
-    if self or not is_usual or "__factid__" in slots:
+    if self or not is_usual or "__factid__" in slots or len(freeze.registry) != _STOCK_FREEZERS:
         _stock_init(self, *values, **slots)
         return
-    filled = {**dict(enumerate(values)), **slots} if values else slots
+    filled: dict[Any, Any] = dict([*enumerate(values), *slots.items()]) if values else slots
     for slot, value in filled.items():
         if type(value) in _FROZEN:
             continue
@@ -154,8 +155,19 @@ class WorkingMemory(FactList):
     """
 
     # Every move reads these, and slots are quicker to read than other attributes.
-    __slots__ = ("_identities", "_log", "_make", "_make_all", "_numbers", "_passes")
-    __slots__ += ("added", "duplication", "is_lazy", "last_index", "removed")
+    __slots__ = (
+        "_identities",
+        "_log",
+        "_make",
+        "_make_all",
+        "_numbers",
+        "_passes",
+        "added",
+        "duplication",
+        "is_lazy",
+        "last_index",
+        "removed",
+    )
 
     def __init__(self) -> None:
         self.added: list[Fact] = []
