@@ -29,17 +29,20 @@ def rest_of(b: Bounded, a: Bounded) -> tuple[tuple[int, ...], int, int] | None:
 
     Return None if B alone says as much about them.
     """
+    # A adds something only if it allows fewer mines, or fewer safe squares, than B must have.
+    a_safe, b_safe = length(a.unknowns) - a.least, length(b.unknowns) - b.most
+    if a.most >= b.least and a_safe >= b_safe:
+        return None
     rest = complement(a.unknowns, b.unknowns)
     room = length(rest)
     shared = length(b.unknowns) - room
-    # A allows at most this many mines on the shared squares, and forces at least this many.
-    allowed, forced = a.most, a.least - (length(a.unknowns) - shared)
-    raises_least = allowed < shared and allowed < b.least
-    lowers_most = forced > 0 and b.most - forced < room
-    if not room or not (raises_least or lowers_most):
+    fewer_mines = a.most < b.least and a.most < shared
+    fewer_safe = a_safe < b_safe and a_safe < shared
+    if not room or not (fewer_mines or fewer_safe):
         return None
-    least = max(b.least - allowed, b.least - shared, 0)
-    most = min(b.most - forced, b.most, room)
+    # What B must have, and the shared squares cannot hold, lies on the rest.
+    least = max(b.least - a.most, b.least - shared, 0)
+    most = room - max(b_safe - a_safe, b_safe - shared, 0)
     return (rest, least, most) if least <= most else None
 
 
