@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import combinations
 from math import comb, perm, prod
-from operator import mul, or_
+from operator import add, mul, or_
 from typing import NamedTuple
 
 from rules.odds.sweep import MOST_BYTES, Budget, Constraint, FrontierPart, OverBudget, SquareGroup
@@ -129,9 +129,8 @@ class Layouts:
         self._spare = (mines or 0) - sum([part.fewest for part in parts])
         self._products: list[list[int]] = []
         self._owners: dict[int, FrontierPart] | None = None
-        self._joined: dict[frozenset[FrontierPart], FrontierPart] = {}
-        self._rests: dict[tuple[FrontierPart, int], Layouts] = {}
-        self._totals: list[int] = []
+        self._cuts: dict[frozenset[FrontierPart], tuple[FrontierPart, Layouts]] = {}
+        self._totals: list[list[int]] = []
 
     def owners(self) -> dict[int, FrontierPart]:
         """Return the part that each counted square is in."""
@@ -219,22 +218,36 @@ class Layouts:
 
     def total(self) -> int:
         """Return how many layouts there are."""
-        return self.totals(1)[0]
+        return self._count(self.interior, 1)[0]
 
-    def totals(self, length: int) -> list[int]:
-        """Return how many layouts there are with k mines fewer, for each k below `length`."""
-        if len(self._totals) != length:
-            product = self._running_products()[-1]
-            ways = _binomials(self.interior, self._spare, len(product) + length - 1)
-            fixed = prod([part.counts[0] for part in self.parts if len(part.counts) == 1])
-            self._totals = [fixed * each for each in _weigh(product, ways, length)]
-        return self._totals
+    def _count(self, interior: int, length: int) -> list[int]:
+        product = self._running_products()[-1]
+        ways = _binomials(interior, self._spare, len(product) + length - 1)
+        fixed = prod([part.counts[0] for part in self.parts if len(part.counts) == 1])
+        return [fixed * each for each in _weigh(product, ways, length)]
 
-    def odds(self, elsewhere: Sequence[int] = (1,)) -> GroupOdds:
-        """Return the odds. Squares outside may take k of the mines in `elsewhere[k]` ways."""
+    def totals(self, length: int, lacking: int) -> list[int]:
+        """Return the layouts with k mines fewer, for each k below `length + lacking`.
+
+        They lack so many squares of the interior, which is 9 at most.
+        """
+        if not self._totals or len(self._totals[0]) != length:
+            most = min(self.interior, 9)
+            rows = [self._count(self.interior - most, length + most)]
+            for _ in range(most):  # One more square is either safe or a mine.
+                rows.append(list(map(add, rows[-1], rows[-1][1:])))
+            self._totals = rows[::-1]
+        return self._totals[lacking]
+
+    def odds(self, elsewhere: Sequence[int] = (1,), lacking: int = 0) -> GroupOdds:
+        """Return the odds, without `lacking` squares of the interior.
+
+        Other squares take k of the mines in `elsewhere[k]` ways.
+        """
+        interior = self.interior - lacking
         running = self._running_products()
         index, length = len(running) - 1, len(running[-1])
-        ways = _binomials(self.interior, self._spare, length + len(elsewhere) - 1)
+        ways = _binomials(interior, self._spare, length + len(elsewhere) - 1)
         weights = _weigh(elsewhere, ways, length)
         total = sum(map(mul, running[-1], weights))
         held = list(map(mul, ways, range(self._spare, -1, -1)))
@@ -255,31 +268,30 @@ class Layouts:
                 (group, sum(map(mul, tally, worth)) / whole)
                 for group, tally in zip(part.groups, part.tallies(self.budget))
             ]
-        return GroupOdds(groups, inside / (total * self.interior) if self.interior else 1.0)
+        return GroupOdds(groups, inside / (total * interior) if interior else 1.0)
 
-    def cut_out(self, squares: Iterable[int]) -> tuple[FrontierPart, "Layouts"]:
+    def cut_out(self, squares: Iterable[int]) -> tuple[FrontierPart, "Layouts", int]:
         """Return the parts that hold these squares, joined into one, and the layouts of the rest.
 
-        The rest lacks these squares of the interior, and the fewest mines that the part can take.
+        The rest lacks the fewest mines that the part can take. The last value is how many of the
+        squares are in the interior.
         """
         owners = list(map(self.owners().get, squares))
-        touched, inside = frozenset(filter(None, owners)), owners.count(None)
-        if (part := self._joined.get(touched)) is None:
+        if (touched := frozenset(filter(None, owners))) not in self._cuts:
             part = FrontierPart.joined([part for part in self.parts if part in touched])
-            self._joined[touched] = part
-        if (rest := self._rests.get((part, inside))) is None:
             others = [other for other in self.parts if other not in touched]
             mines = (self.mines or 0) - part.fewest
-            rest = Layouts(others, self.interior - inside, mines, self.budget, self.uncounted)
-            self._rests[part, inside] = rest
+            rest = Layouts(others, self.interior, mines, self.budget, self.uncounted)
+            self._cuts[touched] = part, rest
+        part, rest = self._cuts[touched]
         rest.budget = self.budget
-        return part, rest
+        return part, rest, owners.count(None)
 
     def given(self, known: Sequence[Constraint]) -> "Layouts":
         """Return the layouts that also satisfy these constraints."""
-        touched, rest = self.cut_out({square for squares, _ in known for square in squares})
+        touched, rest, inside = self.cut_out({s for squares, _ in known for s in squares})
         part = FrontierPart.count([*known, *touched.constraints], self.budget)
-        return Layouts([*rest.parts, part], rest.interior, self.mines, self.budget)
+        return Layouts([*rest.parts, part], self.interior - inside, self.mines, self.budget)
 
     def example(self, unknowns: Iterable[int]) -> list[int]:
         """Return the mines of one layout. There must be a layout."""

@@ -100,14 +100,15 @@ def unavoidable(odds: SquareOdds, found: list[Swap]) -> Iterator[tuple[int, tupl
 
 def unavoidable_risks(found: list[Swap]) -> dict[int, float]:
     """Return, for each square, the chance of losing to a 50/50 that revealing it would settle."""
-    inside: dict[int, float] = {}
-    beside: dict[int, float] = {}
-    for swap in found:
-        for square in swap.mines + swap.safe:
-            inside[square] = inside.get(square, 0) + swap.chance
-        for square in swap.observers:
-            beside[square] = max(beside.get(square, 0), swap.chance)
-    return {s: max(inside.get(s, 0), beside.get(s, 0)) for s in inside.keys() | beside.keys()}
+    risks: dict[int, float] = {}
+    for mines, safe, _, chance in found:
+        for square in mines + safe:
+            risks[square] = risks.get(square, 0) + chance
+    for _, _, observers, chance in found:
+        for square in observers:
+            if chance > risks.get(square, 0):
+                risks[square] = chance
+    return risks
 
 
 def fifty_fifty(odds: SquareOdds, square: int) -> tuple[int, ...]:

@@ -29,7 +29,7 @@ class Outcomes:
     """The layouts with no mine on `safe`, split by the number of mines on `seen`."""
 
     def __init__(self, layouts: Layouts, safe: Sequence[int], seen: Sequence[int]) -> None:
-        part, self._rest = layouts.cut_out([*safe, *seen])
+        part, self._rest, self._lacking = layouts.cut_out([*safe, *seen])
         self._rest.budget.spend(part.cost)
         self._part, self._safe = part, safe
         self._stretch = (part.most + 1) * part.width
@@ -42,7 +42,7 @@ class Outcomes:
             self._reached.append(paths := cross(paths, edges, ways))
         later = part.to_finish[self._first + len(self._ways)]
         self._packed: int = sum(map(mul, paths.values(), map(later.__getitem__, paths)))
-        self._rest_totals = self._rest.totals(len(part.counts) + len(self._interior))
+        self._rest_totals = self._rest.totals(len(part.counts), self._lacking)
         self._tallies: list[tuple[SquareGroup, int]] | None = None
 
     def cases(self) -> list[Case]:
@@ -89,7 +89,7 @@ class Outcomes:
 
     def far_odds(self, case: Case) -> GroupOdds:
         """Return the odds on all the other squares."""
-        return self._rest.odds(case.taken)
+        return self._rest.odds(case.taken, self._lacking)
 
     def _near_groups(self) -> list[tuple[SquareGroup, int]]:
         """Return each group, with the polynomial of the layouts that have a mine on one square."""

@@ -75,6 +75,10 @@ class FrontierPart:
         self.fewest = max((packed & -packed).bit_length() - 1, 0) // width
         self.most = (packed.bit_length() - 1) // width
         self.counts = self._unpack([packed])[0]
+        # Its squares, each with the index of its group.
+        self.squares = {square: index for index, group in enumerate(groups) for square in group}
+        # The cost of one pass that multiplies polynomials. Long ones take more than a step.
+        self.tally_steps = cost + int(cost * (width * max(self.most, 0) / 4000) ** 1.6)
 
     @classmethod
     def count(
@@ -127,11 +131,6 @@ class FrontierPart:
         return [[packed >> shift & mask for shift in shifts] for packed in polynomials]
 
     @cached_property
-    def squares(self) -> dict[int, int]:
-        """Its squares, each with the index of its group."""
-        return {square: index for index, group in enumerate(self.groups) for square in group}
-
-    @cached_property
     def settled(self) -> list[tuple[SquareGroup, bool]]:
         """The groups that are always empty (False) or always full (True)."""
         found = []
@@ -140,11 +139,6 @@ class FrontierPart:
             if held in (0, len(group)) and all(mines == held for _, mines, _ in edges):
                 found.append((group, held > 0))
         return found
-
-    @cached_property
-    def tally_steps(self) -> int:
-        """The cost of one pass that multiplies polynomials. Long ones take more than a step."""
-        return self.cost + int(self.cost * (self.width * self.most / 4000) ** 1.6)
 
     @cached_property
     def plain_ways(self) -> list[tuple[list[int], list[int]]]:

@@ -1,8 +1,8 @@
 """What the guesser knows of a position: the board as a player sees it, and its odds."""
 
 from contextlib import suppress
-from functools import cache
-from itertools import chain, filterfalse
+from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import Protocol
 
 from rules.odds.counting import Budget, Constraint, Layouts, OverBudget
@@ -44,17 +44,23 @@ class SquareOdds:
         self.layouts = layouts
         self.total = layouts.total()
         odds, owners, near = layouts.odds(), layouts.owners(), board.neighbours
-        self.risk = {square: risk for group, risk in odds.groups if risk < 1 for square in group}
-        self.distinct = list(self.risk)
-        inside = list(filterfalse(owners.__contains__, board.unknowns()))
-        self.interior = interior = set(inside if odds.interior < 1 else ())
+        self.risk = dict.fromkeys(board.unknowns() if odds.interior < 1 else (), odds.interior)
+        self.interior = interior = set(self.risk).difference(owners)
+        self.distinct: list[int] = []
+        for group, chance in odds.groups:
+            for square in group:
+                if chance < 1:
+                    self.risk[square] = chance
+                    self.distinct.append(square)
+                else:
+                    self.risk.pop(square, None)
         if interior:
-            self.risk.update(dict.fromkeys(inside, odds.interior))
             flags = [square for square, shown in enumerate(board.status) if UNKNOWN < shown < 0]
             border = interior.intersection(chain(*map(near.__getitem__, (*owners, *flags))))
-            plain = list(filterfalse(border.__contains__, reversed(inside)))
-            kinds = dict(zip(map(len, map(near.__getitem__, plain)), plain))
-            self.distinct += [*sorted(border), *kinds.values()]
+            self.distinct += border
+            is_plain = (interior - border).__contains__
+            for alike in _by_neighbours(board.rows, board.cols):
+                self.distinct += islice(filter(is_plain, alike), 1)
         # The neighbours that may be safe. A certain mine adds the same in every layout.
         risk = self.risk
         self.around = cache(
@@ -93,6 +99,19 @@ class SquareOdds:
                     if len(Outcomes(layouts, (square,), self.around(square)).cases()) == 1:
                         dead.add(square)
         return sorted(dead)
+
+
+@lru_cache(maxsize=16)
+def _by_neighbours(rows: int, cols: int) -> list[list[int]]:
+    """Return the squares of a board, grouped by how many neighbours they have."""
+    kinds: dict[int, list[int]] = {}
+    for row in range(rows):
+        height = 1 + (row > 0) + (row < rows - 1)
+        for col in range(cols):
+            kinds.setdefault(height * (1 + (col > 0) + (col < cols - 1)), []).append(
+                row * cols + col
+            )
+    return list(kinds.values())
 
 
 def estimated_risks(board: BoardView) -> dict[int, float]:
