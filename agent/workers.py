@@ -22,6 +22,7 @@ from math import inf
 from multiprocessing import connection
 from threading import Thread
 from time import monotonic
+from types import FunctionType
 from typing import Any, Literal, TypeVar
 
 from agent._startup import WORKER_OPTION
@@ -102,7 +103,7 @@ class Worker:
         self._kill()
 
     def _send(self, function: Callable[..., Any], *arguments: Any) -> None:
-        request = pickle.dumps((function, arguments))
+        request = pickle.dumps((packed(function), arguments))
         try:
             _write(self._pipe, request)
         except OSError:  # The process has ended, and `_receive` will say how.
@@ -212,6 +213,18 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
     process.communicate()
 
 
+def packed(function: Callable[..., Any]) -> object:
+    """Return a function in the form that is quickest to send. Pickle would look it up each time."""
+    return _dump_once(function) if type(function) is FunctionType else function
+
+
+def unpacked(function: Any) -> Any:
+    return _load_once(function) if type(function) is bytes else function
+
+
+_dump_once, _load_once = cache(pickle.dumps), cache(pickle.loads)
+
+
 def _write(pipe: Any, message: bytes) -> None:
     """Send a message for `_read`. The two take fewer steps than the pipe's own methods."""
     if sys.platform == "win32":
@@ -268,7 +281,7 @@ def serve() -> None:
 def _answer(request: bytes) -> bytes:
     try:
         function, arguments = pickle.loads(request)
-        return pickle.dumps((function(*arguments), None))
+        return pickle.dumps((unpacked(function)(*arguments), None))
     except Exception as error:
         if not isinstance(error, MinesweeperError):  # It is a bug, and a pickle has no traceback.
             traceback.print_exc()

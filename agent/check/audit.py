@@ -66,6 +66,10 @@ class Counterexample(NamedTuple):
         return native.write([self.minefield.with_comments(f"{self.verdict}.")])
 
 
+# By rule and action, a counterexample whose move rests on no fact that a rule asserted.
+Known = dict[tuple[str, str], Counterexample]
+
+
 class Audit(NamedTuple):
     outcome: str  # "solved", "lost", "stalled" or "timeout"
     firings: Mapping[str, int] = {}
@@ -77,8 +81,13 @@ class Audit(NamedTuple):
     seconds: float = 0
 
 
-def audit(options: Options, minefield: Minefield, timed: bool = False) -> Audit:
-    """Play the field with rules that `metered` has loaded, and look for an uncertain move."""
+def audit(
+    options: Options, minefield: Minefield, timed: bool = False, known: Known | None = None
+) -> Audit:
+    """Play the field with rules that `metered` has loaded, and look for an uncertain move.
+
+    If a smaller counterexample is `known` for the same mistake, the result has that one instead.
+    """
     relay = Relay(options, minefield, timed)
     game, derivations = relay.game, Derivations()
     certainty = _Certainty(game, options.budget)
@@ -94,7 +103,9 @@ def audit(options: Options, minefield: Minefield, timed: bool = False) -> Audit:
             if counterexample:
                 game.play(firing)
             elif not certainty.play(firing):
-                counterexample = _refute(firing, certainty, derivations)
+                if known and certainty.is_complete and not derivations.parents(firing):
+                    counterexample = _smaller(known, firing)
+                counterexample = counterexample or _refute(firing, certainty, derivations)
             if firing.squares:  # What ran earlier may have left its results in a variable.
                 borrows |= ran
                 teams.add(derivations.team(firing))
@@ -129,6 +140,7 @@ class _Certainty:
     def __init__(self, game: Game, budget: int) -> None:
         self.game = game
         self.certain: dict[int, bool] = {}  # A certain square stays certain.
+        self.is_complete = True  # False if the last count went over the budget
         self._budget = budget
         self._board: Board | None = None
         self._turns = 0  # how many of the game's turns the board has
@@ -140,7 +152,9 @@ class _Certainty:
             certain.update(settled_by(firing.premises, game.status, game.grid.neighbours))
         if not game.play(firing).loss and all(map(certain.__contains__, firing.squares)):
             return True
-        certain.update(certain_squares(self.board_before()).by_square())
+        found = certain_squares(self.board_before())
+        certain.update(found.by_square())
+        self.is_complete = found.complete
         return firing.verdicts.items() <= certain.items()
 
     def board_before(self) -> Board:
@@ -152,6 +166,17 @@ class _Certainty:
         else:
             self._board.update({k: v for turn in turns for k, v in turn.changes.items()})
         return self._board
+
+
+def _smaller(known: Known, firing: Firing) -> Counterexample | None:
+    """Return a counterexample on a smaller field, if each of the firing's actions has one."""
+    size = firing.grid.rows * firing.grid.cols
+    found = None
+    for mine in set(firing.verdicts.values()):
+        found = known.get((firing.rule, "flag" if mine else "reveal"))
+        if not found or len(found.position.status) >= size:
+            return None
+    return found
 
 
 def _refute(firing: Firing, certainty: _Certainty, facts: Derivations) -> Counterexample | None:

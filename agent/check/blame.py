@@ -37,10 +37,10 @@ class Derivations:
 
     def team(self, firing: Firing) -> frozenset[str]:
         """Return the firing's rule, and all the rules behind the facts that it matched."""
-        return frozenset([firing.rule]).union(*(self._all[at].team for at in self._parents(firing)))
+        return frozenset([firing.rule]).union(*(self._all[at].team for at in self.parents(firing)))
 
     def add(self, firing: Firing) -> None:
-        parents, team = self._parents(firing), self.team(firing)
+        parents, team = self.parents(firing), self.team(firing)
         for fact in firing.derived:
             self._latest[fact.fact] = len(self._all)
             self._all.append(Derivation(firing.rule, fact, parents, team))
@@ -51,7 +51,7 @@ class Derivations:
         A Group can be tested against the mines. The meaning of a fact of the student's own design
         can only be guessed, so the rule that asserted it stays a suspect.
         """
-        chain = self._behind(self._parents(firing))
+        chain = self._behind(self.parents(firing))
         derived_by = tuple(dict.fromkeys(each.rule for each in chain))
         rule, last = firing.rule, []
         for each in chain:
@@ -64,7 +64,7 @@ class Derivations:
         doubted = frozenset(each.rule for each in claims if not _seems_true(each.fact, mines))
         return Blame(rule, derived_by, suspects, doubted, (*map(_say, chain), *last))
 
-    def _parents(self, firing: Firing) -> tuple[int, ...]:
+    def parents(self, firing: Firing) -> tuple[int, ...]:
         return tuple([self._latest[fact] for fact in firing.facts if fact in self._latest])
 
     def _behind(self, parents: Collection[int]) -> list[Derivation]:

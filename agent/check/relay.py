@@ -26,7 +26,7 @@ from rules.kit.layouts import Contradiction
 _MOST_FIRINGS = 200  # in one message
 _KEY = -1  # of the engine in the child
 
-Packed = tuple[Any, ...]  # A firing as plain tuples, which pickle many times faster than objects.
+Packed = tuple[Any, ...]  # Plain tuples pickle many times faster than objects.
 Reply = tuple[list[Packed], bool, float]  # the firings, whether the rules stalled, and the seconds
 
 _new = tuple.__new__
@@ -45,9 +45,9 @@ class Relay:
         """Yield each firing. Play it in `game` before you take the next."""
         game, options = self.game, self._options
         rules, grid = cast(SubprocessRules, options.rules), game.grid
-        position = Position(grid.rows, grid.cols, game.mines, tuple(game.status))
+        seen = grid.rows, grid.cols, game.mines, tuple(game.status)
         how = options.budget, game.course, options.disabled, self._timed
-        request: tuple[Any, ...] = _begin, position, *how
+        request: tuple[Any, ...] = _begin, seen, *how
         idle, most, stalled = 0, most_idle(len(game.status)), False
         while not (stalled or game.outcome):
             try:
@@ -125,7 +125,7 @@ def _pack(firing: Firing) -> Packed:
 
 def _begin(
     host: Host,
-    seen: Position,
+    seen: Packed,
     budget: int,
     course: bool,
     disabled: Collection[str],
@@ -134,7 +134,7 @@ def _begin(
 ) -> Reply:
     rules = cast(Metered, host.rules)
     host.engines.clear()
-    board = Board.of(seen, budget, course)
+    board = Board.of(Position(*seen), budget, course)
     rules.timed = timed
     rules.start_clock()
     engine = host.engines[_KEY] = rules.start(board, disabled, "indexed")

@@ -6,9 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from agent.check.audit import Audit, Counterexample, audit, has_certain_move, one_for_each_cause
+from agent.check.audit import (
+    Audit,
+    Counterexample,
+    Known,
+    audit,
+    complexity,
+    has_certain_move,
+    one_for_each_cause,
+)
 from agent.check.exam import Exam, NamedField, size
 from agent.check.helpers import VERBS, Helper, out_of_time, try_helper
 from agent.check.probes import inherited_rules, metered
@@ -133,6 +141,7 @@ class _ExamRun:
         self.options = Options(self.rules, course=exam.course)
         self._report = Report(list(map(str, warnings_of(self.rules))))
         self._wrong_moves: list[Counterexample] = []
+        self._known: Known = {}
         self._suspects: set[frozenset[str]] = set()
         self._stalls: list[Minefield] = []
         self._has_certain_move = cache(has_certain_move)
@@ -271,29 +280,30 @@ class _ExamRun:
     def _play(
         self, field: NamedField, options: Options, seconds: float, timed: bool = False
     ) -> Audit:
-        result = self._audit(f"playing {field.name}", options, seconds, field.minefield, timed)
+        doing = f"playing {field.name}"
+        result = self._audit(
+            doing, options, seconds, field.minefield, timed=timed, known=self._known
+        )
         report = self._report
         report.audited += 1
         report.firings.update(result.firings)
         report.borrows |= result.borrows
-        if result.counterexample:
-            self._wrong_moves.append(result.counterexample)
+        if found := result.counterexample:
+            self._wrong_moves.append(found)
+            key = found.move.rule, found.move.action
+            if not found.blame.derived_by:
+                self._known[key] = min(self._known.get(key, found), found, key=complexity)
         if result.stall and options is self.options:
             self._stalls.append(result.stall)
         return result
 
     def _audit(
-        self,
-        doing: str,
-        options: Options,
-        seconds: float,
-        minefield: Minefield,
-        timed: bool = False,
+        self, doing: str, options: Options, seconds: float, minefield: Minefield, **how: Any
     ) -> Audit:
         if not self.rules.alive:
             self._load()
         with self._doing(doing, seconds):
-            return audit(options, minefield, timed)
+            return audit(options, minefield, **how)
 
     def _load(self) -> None:
         """Start the child, unless it is running. A timeout ends it."""

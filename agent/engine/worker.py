@@ -41,7 +41,7 @@ from agent.errors import MinesweeperError, RuleError, place_of
 from agent.game.facts import plain_value
 from agent.game.firing import Firing
 from agent.game.position import Position
-from agent.workers import START_SECONDS, Ending, Worker, WorkerEnded
+from agent.workers import START_SECONDS, Ending, Worker, WorkerEnded, packed, unpacked
 from rules.kit.board import Board
 from rules.kit.layouts import Contradiction
 
@@ -169,7 +169,8 @@ class Child:
         self._worker.call(_open_host, self.log.path, source, timeout=START_SECONDS)
 
     def serve(self, request: Request, timeout: float) -> Outcome:
-        return self._worker.call(_serve, request, timeout=timeout)
+        dropped, method, arguments = request
+        return self._worker.call(_serve, dropped, packed(method), arguments, timeout=timeout)
 
     def stop(self) -> None:
         self._worker.stop()
@@ -514,8 +515,8 @@ def _open_host(log_path: str, source: str) -> None:
     _host.log.record_tracebacks()
 
 
-def _serve(request: Request) -> Outcome:
-    return _host.serve(*request)
+def _serve(dropped: list[int], method: object, arguments: tuple[Any, ...]) -> Outcome:
+    return _host.serve(dropped, unpacked(method), arguments)
 
 
 class _LoggedOutput(io.TextIOBase):
