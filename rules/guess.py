@@ -14,6 +14,16 @@ if TYPE_CHECKING:
 # The version of the guessing policy, which journals record. Raise it if any guess changes.
 POLICY = 2
 
+# Why each idea's first choice is the best guess.
+_MERITS = {
+    "search": "No other move wins more.",
+    "pocket": "No other move can help there, so it is best played now.",
+    "fifty-fifty": "That risk must be taken at some time, so it is best taken now.",
+    "lookahead": "That is the best score of the safer squares.",
+    "estimate": "It looks the safest.",
+    "dead": "No square would teach more.",
+}
+
 
 # This is the lowest salience that CLIPS allows, so that a user's rules are also tried first.
 class Guess(Technique, name="guess", salience=-10_000):
@@ -46,17 +56,9 @@ def best_guess(agent: Hooks) -> None:
 
 def why_guess(choice: "Choice", board: Board) -> str:
     """Return the reason for the best guess."""
-    from rules.odds.guesser import Idea
-
-    merit = {
-        Idea.SEARCH: "No other move wins more.",
-        Idea.POCKET: "No other move can help there, so it is best played now.",
-        Idea.FIFTY_FIFTY: "That risk must be taken at some time, so it is best taken now.",
-        Idea.LOOKAHEAD: "That is the best score of the safer squares.",
-        Idea.ESTIMATE: "It looks the safest.",
-        Idea.DEAD: "No square would teach more.",
-    }.get(choice.idea, "It is the safest square worth revealing.")
-    lead = over_budget(board) if choice.idea is Idea.ESTIMATE else "No square is certainly safe."
+    idea = choice.idea.value
+    merit = _MERITS.get(idea, "It is the safest square worth revealing.")
+    lead = over_budget(board) if idea == "estimate" else "No square is certainly safe."
     return f"{lead} {describe(choice, board.grid)} {merit}"
 
 

@@ -263,7 +263,7 @@ class Layouts:
                 before, counts, whole = running[index], part.counts, total
                 self.budget.spend(self._steps_for(2 * len(before) * len(counts)))
                 worth = _weigh(before, weights, len(counts))
-                weights = _weigh(counts, weights, len(before))
+                weights = _weigh(counts, weights, len(before)) if index else []
             groups += [
                 (group, sum(map(mul, tally, worth)) / whole)
                 for group, tally in zip(part.groups, part.tallies(self.budget))
@@ -279,6 +279,8 @@ class Layouts:
         owners = list(map(self.owners().get, squares))
         if (touched := frozenset(filter(None, owners))) not in self._cuts:
             part = FrontierPart.joined([part for part in self.parts if part in touched])
+            if len(touched) > 1:
+                self.budget.spend(part.tally_steps)
             others = [other for other in self.parts if other not in touched]
             mines = (self.mines or 0) - part.fewest
             rest = Layouts(others, self.interior, mines, self.budget, self.uncounted)

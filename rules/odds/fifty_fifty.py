@@ -35,8 +35,9 @@ def unseen_swaps(odds: SquareOdds) -> list[Swap]:
     """Return the pairs and boxes that are a 50/50 in some layout."""
     found = []
     inside: dict[tuple[int, int], int] = {}  # a cache: in the interior, only the sizes matter
-    board, risk, interior = odds.board, odds.risk, odds.interior
-    rows, cols, numbers, hidden = board.rows, board.cols, set(board.constraints), set(risk)
+    board, interior = odds.board, odds.interior
+    rows, cols, numbers = board.rows, board.cols, set(board.constraints)
+    hidden = interior.union(odds.distinct)
     # Deep in the interior a shape has too many observers, unless it is in a corner of the board.
     anchors = {s for s in odds.distinct if s not in interior or len(odds.around(s)) <= 5}
     anchors.update(r * cols + c for r in (0, rows - 2, rows - 1) for c in (0, cols - 2, cols - 1))

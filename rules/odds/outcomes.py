@@ -7,21 +7,23 @@ one pass counts the layouts for every value of the number, each in its own stret
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import filterfalse
 from operator import mul
-from typing import NamedTuple
 
 from rules.odds.counting import GroupOdds, Layouts
 from rules.odds.sweep import WAYS, FrontierPart, SquareGroup, cross, cross_and_tally, group_ways
 
 
-class Case(NamedTuple):
+@dataclass(slots=True)
+class Case:
     """The layouts in which the squares that are seen hold one `number` of mines."""
 
     number: int
     total: int
     inside: int  # the mines on the interior squares that are seen, summed over the layouts
     terms: list[tuple[int, int]]  # the first bit of a coefficient, and the ways to fill the rest
+    bits: int  # the bits of those coefficients
     taken: list[int]  # the ways in which the part and those squares take k spare mines
 
 
@@ -47,32 +49,34 @@ class Outcomes:
 
     def cases(self) -> list[Case]:
         """Return a case for each number that is possible."""
-        most = (self._packed.bit_length() - 1) // self._stretch + len(self._interior)
-        return [case for number in range(most + 1) if (case := self.case(number)).total]
+        packed, stretch = self._packed, self._stretch
+        least = ((packed & -packed).bit_length() - 1) // stretch
+        numbers = range(least, (packed.bit_length() - 1) // stretch + len(self._interior) + 1)
+        return [case for case in map(self.case, numbers) if case.total] if packed else []
 
     def case(self, number: int) -> Case:
         """Return the layouts with this number of mines on the squares that are seen."""
-        part, packed, rest = self._part, self._packed, self._rest_totals
+        part, packed, stretch, rest = self._part, self._packed, self._stretch, self._rest_totals
         width, mask = part.width, (1 << part.width) - 1
-        terms, taken, total, inside = [], [0] * len(rest), 0, 0
+        every_count = (1 << len(part.counts) * width) - 1
+        terms, taken, total, inside, bits = [], [0] * len(rest), 0, 0, 0
         # `more` of the mines lie in the interior, and the others in the part.
         for more, ways in enumerate(WAYS[len(self._interior)][: number + 1]):
-            bit = (number - more) * self._stretch + part.fewest * width
-            counts = packed >> bit & (1 << len(part.counts) * width) - 1
-            spare = more
+            bit, spare = (number - more) * stretch + part.fewest * width, more
+            counts = packed >> bit & every_count
             while counts:
                 if (count := counts & mask) and rest[spare]:
                     terms.append((bit, worth := ways * rest[spare]))
+                    bits |= mask << bit
                     taken[spare] += ways * count
-                    total += count * worth
-                    inside += count * worth * more
+                    total += (layouts := count * worth)
+                    inside += layouts * more
                 counts, bit, spare = counts >> width, bit + width, spare + 1
-        return Case(number, total, inside, terms, taken)
+        return Case(number, total, inside, terms, bits, taken)
 
     def empty_groups(self, case: Case) -> list[SquareGroup]:
         """Return the groups of `near_odds` that have no mine. This is far quicker than the odds."""
-        bits = sum([1 << bit for bit, _ in case.terms]) * ((1 << self._part.width) - 1)
-        empty = [group for group, tally in self._near_groups() if not tally & bits]
+        empty = [group for group, tally in self._near_groups() if not tally & case.bits]
         return [*empty, self._interior] if self._interior and not case.inside else empty
 
     def near_odds(self, case: Case) -> list[tuple[SquareGroup, float]]:
@@ -169,15 +173,18 @@ def _window(
 
     A mine shifts the polynomial by its square's entry of `shifts`, or else by `usual`.
     """
-    index = part.squares
-    touched = [index[square] for square in (*safe, *shifts) if square in index]
+    touched = {part.squares[square] for square in (*safe, *shifts) if square in part.squares}
     if not touched:
         return 0, []
     first, window = min(touched), []
     for at in range(first, max(touched) + 1):
-        own: tuple[int, ...] = ()
-        for square in part.groups[at]:
-            if square not in safe:
-                own += (shifts.get(square, usual),)
+        group = part.groups[at]
+        if at in touched:
+            own: tuple[int, ...] = ()
+            for square in group:
+                if square not in safe:
+                    own += (shifts.get(square, usual),)
+        else:
+            own = (usual,) * len(group)
         window.append(group_ways(own)[0])
     return first, window

@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 from math import comb
+from operator import add
 
 Constraint = tuple[tuple[int, ...], int]  # squares, and how many of them are mines
 SquareGroup = tuple[int, ...]
@@ -194,11 +195,11 @@ def group_ways(shifts: tuple[int, ...]) -> tuple[list[int], list[int]]:
 
     A mine on a square shifts the polynomial by that square's entry of `shifts`.
     """
-    ways, mined = [1] + [0] * 8, [0] * 9
-    for shift in shifts:
-        mined = [0] + [each << shift for each in ways[:-1]]
-        ways = list(map(int.__add__, ways, mined))
-    return ways, mined
+    if not shifts:
+        return [1] + [0] * 8, [0] * 9
+    without, shift = group_ways(shifts[:-1])[0], shifts[-1]
+    mined = [0] + [ways << shift for ways in without[:-1]]
+    return list(map(add, without, mined)), mined
 
 
 def cross(paths: Paths, edges: list[Edge], ways: list[int]) -> Paths:

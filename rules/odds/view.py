@@ -80,10 +80,10 @@ class SquareOdds:
         With `revealed`, the answer is for the position after that square has shown this `number`.
         For speed this ignores the total of mines, so it may miss a dead square.
         """
-        around = self.around(square)
-        safe, seen = (
-            ((square,), ()) if revealed is None else ((square, revealed), self.around(revealed))
-        )
+        around, safe = self.around(square), [square]
+        seen: tuple[int, ...] = ()
+        if revealed is not None:
+            safe, seen = [square, revealed], self.around(revealed)
         if self.interior.intersection(around).difference(safe, seen):
             return False
         return shows_one_number(self.layouts, safe, around, seen, number)
@@ -108,9 +108,8 @@ def _by_neighbours(rows: int, cols: int) -> list[list[int]]:
     for row in range(rows):
         height = 1 + (row > 0) + (row < rows - 1)
         for col in range(cols):
-            kinds.setdefault(height * (1 + (col > 0) + (col < cols - 1)), []).append(
-                row * cols + col
-            )
+            width = 1 + (col > 0) + (col < cols - 1)
+            kinds.setdefault(height * width, []).append(row * cols + col)
     return list(kinds.values())
 
 
