@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agent.game.facts import fact_text
 from agent.proofs import Proof, ProofWriter, prove
@@ -37,7 +37,9 @@ class Firing:
     # The action and the engine set these.
     note = ""  # what the rule says besides its moves
     borrowed: tuple[str, ...] = ()  # the built-in functions that the action called
-    derived: tuple[Derived, ...] = ()  # the facts that it asserted
+    _derived: tuple[Derived, ...] = ()
+    # The engine may leave a function and its arguments, to make `derived` when it is first read.
+    deriving: tuple[Any, ...] = ()
     changed_facts = False  # True if it may have asserted a fact, even one that is gone again
     printed = ""
 
@@ -58,6 +60,21 @@ class Firing:
         self.grid = grid
         self.certain = rule != Guess.technique  # the default for its conclusions
         self.conclusions: list[Conclusion] = []
+
+    @property
+    def derived(self) -> tuple[Derived, ...]:
+        """The facts that it asserted."""
+        if self.deriving:
+            make, *arguments = self.deriving
+            self.derived = make(*arguments)
+        return self._derived
+
+    @derived.setter
+    def derived(self, facts: tuple[Derived, ...]) -> None:
+        self._derived, self.deriving = facts, ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_derived": self.derived, "deriving": ()}
 
     def targets(self, status: Sequence[int]) -> list[int]:
         """Return the squares that it concludes something about and that are still unknown."""

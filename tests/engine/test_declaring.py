@@ -55,7 +55,7 @@ def outcome(function, *arguments, **named):
 def test_a_fact_is_built_as_experta_builds_it(template):
     def build(init, values, slots):
         init(fact := template.__new__(template), *values, **slots)
-        return list(fact.items()), vars(fact), outcome(fact.__getitem__, "c")
+        return list(fact.items()), outcome(fact.__getitem__, "c")
 
     random = Random(0)
     for arguments in [((), {"__factid__": 1, "a": 1}), *map(random_arguments, [random] * 200)]:

@@ -119,7 +119,8 @@ def _quick_init(self: Fact, /, *values: object, **slots: Any) -> None:
         else:
             filled[slot] = freeze(value)
     fill_fact(self, filled)
-    self._Fact__defaults = {}
+    if template.__fields__:  # Only a field can have a default.
+        self._Fact__defaults = {}
 
 
 # This is the one change to experta itself, because a user's templates extend `Fact` directly.

@@ -1,7 +1,6 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
@@ -13,7 +12,7 @@ from agent.engine.experta.board_facts import BoardFacts
 from agent.engine.experta.compat import recording_watches, watched_by_program
 from agent.engine.experta.faults import fault
 from agent.game.firing import Firing
-from rules.kit.board import TOTAL
+from rules.kit.board import TOTAL, Clue
 from rules.kit.facts import TEMPLATES, MineSquare, Remaining
 from rules.kit.hooks import Derived
 from rules.kit.layouts import Contradiction
@@ -65,15 +64,13 @@ class ExpertaEngine(Engine):
 
     def _record_derived(self, firing: Firing, first_new: int) -> None:
         """Add to a firing the facts that its action asserted."""
-        premises = firing.premises
+        premises, memory = firing.premises, self._memory
         clues = self.board.clues(premises[1:] if TOTAL in premises else premises)
-        derived = []
-        for number in range(first_new, self._memory.last_index):
-            if (fact := dict.get(self._memory, number)) is not None:
-                self._agenda.premises_of[number] = premises
-                fields = number, type(fact).__name__, _slots_of(fact), clues
-                derived.append(tuple.__new__(Derived, fields))
-        firing.derived = tuple(derived)
+        deriving = _derived, clues, first_new
+        for number in range(first_new, memory.last_index):
+            self._agenda.premises_of[number] = premises
+            deriving += (dict.get(memory, number),)
+        firing.deriving = deriving
         firing.changed_facts = True
 
     # The methods below only look at the engine, for the debugger.
@@ -161,22 +158,17 @@ class WatchingEngine(ExpertaEngine):
         return Asked(super().asked().watch | self._watches)
 
 
+def _derived(clues: tuple[Clue, ...], first: int, *facts: Fact | None) -> tuple[Derived, ...]:
+    """Describe the facts that an action asserted. None stands for one that it also retracted."""
+    numbered = [(number, fact) for number, fact in enumerate(facts, first) if fact is not None]
+    return tuple([Derived(*_record(number, fact), clues) for number, fact in numbered])
+
+
 def _record(number: int, fact: Fact) -> FactRecord:
-    return FactRecord(number, type(fact).__name__, _slots_of(fact))
-
-
-def _slots_of(fact: Fact) -> dict[str, object]:
-    slots: dict[Any, object] = dict.copy(fact)
-    slots.pop("__factid__", None)
-    if type(fact) not in TEMPLATES and _are_names(*slots):
-        return slots
-    names = JESS_SLOTS[type(fact).__name__] if type(fact) in TEMPLATES else {}
-    return {names.get(k, str(k)): v for k, v in slots.items() if not Fact.is_special(k)}
-
-
-@lru_cache(maxsize=256)
-def _are_names(*slots: object) -> bool:
-    return all(isinstance(slot, str) and not Fact.is_special(slot) for slot in slots)
+    template = type(fact).__name__
+    names = JESS_SLOTS[template] if type(fact) in TEMPLATES else {}
+    slots = {names.get(k, str(k)): v for k, v in fact.items() if not Fact.is_special(k)}
+    return FactRecord(number, template, slots)
 
 
 def _describe(activation: Any) -> Activation:
