@@ -21,11 +21,17 @@ class WrongNumber(BadInput):
 
 def mine_counts(rows: int, cols: int, mines: Iterable[int]) -> list[int]:
     """Return how many mines each square touches, by square id."""
-    around = Grid(rows, cols).neighbours
-    counts = [0] * (rows * cols)
+    # The board is one large integer with a byte for each square, and a spare column at the right.
+    # So each shift adds up a neighbour for all the squares at once.
+    width, size = cols + 1, (rows + 2) * (cols + 1)
+    squares = bytearray(size)
     for mine in mines:
-        for square in around[mine]:
-            counts[square] += 1
+        squares[mine + mine // cols] = 1
+    own = int.from_bytes(squares, "little")
+    in_row = own + (own << 8) + (own >> 8)
+    around = in_row + (in_row << 8 * width) + (in_row >> 8 * width) - own
+    counts = list(around.to_bytes(size, "little")[: rows * width])
+    del counts[cols::width]
     return counts
 
 
@@ -79,10 +85,11 @@ class Minefield:
         return [self.position.grid.pair(square) for square in sorted(self.mine_ids)]
 
     def wrong_flags(self) -> list[int]:
+        status = self.position.status
+        if FLAGGED_MINE not in status:
+            return []
         return [
-            square
-            for square, shown in enumerate(self.position.status)
-            if shown == FLAGGED_MINE and square not in self.mine_ids
+            s for s, shown in enumerate(status) if shown == FLAGGED_MINE and s not in self.mine_ids
         ]
 
     def without_flags(self) -> "Minefield":
