@@ -177,6 +177,11 @@ class Session:
         while firing := self.step():
             yield firing
 
+    def finish(self) -> None:
+        """Do what `run` does, without yielding the firings."""
+        while not self.outcome and self._sync.step(go_on=True):
+            pass
+
     def try_all_combinations(self) -> Firing | None:
         """Fire the built-in `combinations` rule now, trusting every flag."""
         if self.outcome or not (fired := all_combinations(self.options, self.position)):

@@ -109,8 +109,8 @@ def play_out(
     began = perf_counter()
     session = Session.using(options, minefield, start)
     stopped = drive(session) if engine_on and drive else ""
-    while engine_on and not drive and session.step():
-        pass
+    if engine_on and not drive:
+        session.finish()
     seconds = perf_counter() - began
     if session.outcome:
         reason = session.loss.cause if session.loss else ""

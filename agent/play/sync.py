@@ -62,37 +62,37 @@ class EngineSync:
                 self._trace.follow(engine, self._rules, lambda: game.steps)
         return engine
 
-    def step(self) -> Turn | None:
-        """Fire one rule, play its moves, and update the facts."""
-        game, engine, trace = self._game, self._engine, self._trace
-        is_behind = self._version != game.version
-        if is_behind and (turn := self._play_remembered()):
+    def step(self, go_on: bool = False) -> Turn | None:
+        """Fire one rule, play its moves, and update the facts.
+
+        With `go_on`, it may take more steps, which is quicker than a call for each. It returns
+        the last turn, or None if the rules have stalled.
+        """
+        game = self._game
+        if self._version != game.version and (turn := self._play_remembered()):
             return turn
-        if (
-            is_behind
-            or not engine
-            or not engine.alive
-            or (trace and trace.kinds)
-            or self._rules.asks
-        ):
-            engine = self.engine()
+        engine, path, keeps_printed = self.engine(), self._path, self._keeps_printed
+        go_on = go_on and not self.traced
+        may_ask = not self._options.built_in  # A user's action may call `watch`.
         try:
-            firing = _fire_capturing(engine, echo=True) if self._keeps_printed else engine.fire()
-            if firing is None:
+            while firing := _fire_capturing(engine, echo=True) if keeps_printed else engine.fire():
+                path.append(turn := game.play(firing))
+                self._version = game.version
+                if changes := turn.changes:
+                    self._idle = 0
+                    engine.tell(changes)
+                else:
+                    self._idle += firing.changed_facts
+                    if self._idle > self._most_idle:
+                        break
+                if not go_on or turn.loss or not game.safe_left or (may_ask and self._rules.asks):
+                    return turn
+            else:
                 return None
-            self._path.append(turn := game.play(firing))
-            self._version = game.version
-            if turn.changes:
-                self._idle = 0
-                engine.tell(turn.changes)
-                return turn
         except BaseException as error:
             raise self._drop_engine(error) from error.__cause__
-        self._idle += firing.changed_facts
-        if self._idle > self._most_idle:
-            self._idle = 0
-            raise endless(self._rules, firing, self._most_idle)
-        return turn
+        self._idle = 0
+        raise endless(self._rules, firing, self._most_idle)
 
     def look_ahead(self, most: int | None = None) -> list[Firing]:
         """Fire what `step` would, up to the first move, a stall or `most` firings. Play none."""

@@ -1,12 +1,13 @@
 """The quick ways to build, declare and retract a fact do what experta's own do."""
 
+import pickle
 from random import Random
 
 import pytest
 
 from agent import Session
 from agent.engine.experta import compat
-from rules import Agent, Fact, L, MineSquare
+from rules import AS, Agent, Fact, L, MineSquare, Rule, number
 from tests.support.fields import case
 
 # isort: split
@@ -83,3 +84,19 @@ def test_an_action_declares_and_retracts_as_in_experta(duplication):
             history.append(outcome(engine.retract, random.randint(first, engine.facts.last_index)))
         histories.append((history, [each for each in engine.facts.items() if each[0] >= first]))
     assert histories[0] == histories[1] and len(histories[0][1]) > 20
+
+
+def test_a_firing_keeps_its_derived_facts_when_pickled_before_they_are_read():
+    class Mine(Agent):
+        @Rule(AS.a << number())
+        def note(self, a):
+            self.retract(self.declare(Fact("gone")))
+            self.declare_logical(Fact(a["id"], cells=a.unknowns))
+
+    session = Session(case(1), rules=Mine)
+    copy = pickle.loads(pickle.dumps(firing := session.step()))
+    session.flag(0, 3)
+    session.facts()
+    ((_, template, slots, (clue,)),) = firing.derived
+    assert (template, slots, clue.unknowns) == ("Fact", {"0": 7, "cells": (2, 3)}, (2, 3))
+    assert copy.derived == firing.derived

@@ -76,24 +76,30 @@ class BoardFacts:
         square_of = self._square_of
         if first > len(square_of):  # Rules have asserted facts of their own.
             square_of += [0] * (first - len(square_of))
-        squares.append(TOTAL)
         square_of += squares
-        retracted, frontier = [], []
+        square_of.append(TOTAL)
+        to_match = self._to_match if self._only_frontier and memory.is_lazy else []
+        retracted = []
         for square in squares:
             if is_made[square]:
                 is_made[square] = False
                 retracted.append(number_of[square])
             number_of[square] = number
-            if unknown_bits[square] and status[square] >= 0 and square != TOTAL:
-                frontier.append(number)
+            if unknown_bits[square] and status[square] >= 0:
+                to_match.append(number)
             number += 1
-        if memory.is_lazy:
-            memory.replace(retracted, (), number)
-            self._to_match += frontier if self._only_frontier else range(first, number - 1)
-            if self._match_remaining:
-                self._to_match.append(number - 1)
-        else:
-            memory.replace(retracted, self._make_all(squares), number)
+        if is_made[TOTAL]:
+            is_made[TOTAL] = False
+            retracted.append(number_of[TOTAL])
+        number_of[TOTAL] = number
+        if not memory.is_lazy:
+            memory.replace(retracted, self._make_all([*squares, TOTAL]), number + 1)
+            return retracted
+        memory.replace(retracted, (), number + 1)
+        if not self._only_frontier:
+            self._to_match += range(first, number)
+        if self._match_remaining:
+            self._to_match.append(number)
         return retracted
 
     def _make_remaining(self) -> None:

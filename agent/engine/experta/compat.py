@@ -185,8 +185,10 @@ class WorkingMemory(FactList):
         if self._log is not None:
             self._log += [(False, number, self[number]) for number in gone]
             self._log += [(True, fact.__factid__, fact) for fact in added]
-        self.removed += map(self.pop, gone)
-        self.added += added
+        for number in gone:
+            self.removed.append(self.pop(number))
+        if added:
+            self.added += added
         self.last_index = next_number
 
     def declare(self, fact: Fact) -> Fact | None:
