@@ -66,11 +66,11 @@ class ExpertaEngine(Engine):
         """Add to a firing the facts that its action asserted."""
         premises, memory = firing.premises, self._memory
         clues = self.board.clues(premises[1:] if TOTAL in premises else premises)
-        deriving = _derived, clues, first_new
+        facts = []
         for number in range(first_new, memory.last_index):
             self._agenda.premises_of[number] = premises
-            deriving += (dict.get(memory, number),)
-        firing.deriving = deriving
+            facts.append(dict.get(memory, number))
+        firing.deriving = _derived, clues, first_new, *facts
         firing.changed_facts = True
 
     # The methods below only look at the engine, for the debugger.
