@@ -89,10 +89,8 @@ empty_fact, fill_fact, _set_slot = dict.__new__, dict.update, dict.__setitem__
 FactMaker = Callable[[int], Fact | None]  # Makes the fact with this number, if there is one.
 LoggedChange = tuple[bool, int, Fact]  # True if asserted, False if retracted; then the number.
 
-
-_FROZEN = frozenset(
-    [bool, int, float, str, tuple, type(None)]
-)  # `freeze` leaves these as they are.
+# The types of value that experta's `freeze` leaves as they are.
+_FROZEN = frozenset([bool, int, float, str, tuple, type(None)])
 # For the usual types of value in a fact, the type that a `Field` is shown.
 _UNFROZEN = {kind: kind for kind in _FROZEN} | {frozenset: set, frozenlist: list}
 
@@ -115,7 +113,7 @@ def _quick_init(self: Fact, /, *values: object, **slots: Any) -> None:
         if type(value) in _FROZEN:
             continue
         if type(value) is frozenset and _FROZEN.issuperset(map(type, value)):
-            filled[slot] = frozenset(iter(value))  # As experta's copy, it may change the order.
+            filled[slot] = frozenset(iter(value))  # A copy has the same order as experta's.
         else:
             filled[slot] = freeze(value)
     fill_fact(self, filled)
@@ -176,7 +174,7 @@ class WorkingMemory(FactList):
         self.last_index, self.duplication, self.is_lazy = 0, False, False
         self._log: list[LoggedChange] | None = None
         self._passes: dict[tuple[object, ...], bool] = {}  # The answers of `_passes_every_check`.
-        # A fact's identity is the same as that of an equal fact. experta works it out twice.
+        # Equal facts have the same identity. It is kept by number, and the number by identity.
         self._identities: dict[int, Any] = {}
         self._numbers: dict[Any, int] = {}
 
