@@ -37,7 +37,10 @@ class Derivations:
 
     def team(self, firing: Firing) -> frozenset[str]:
         """Return the firing's rule, and all the rules behind the facts that it matched."""
-        return frozenset([firing.rule]).union(*(self._all[at].team for at in self.parents(firing)))
+        team = frozenset([firing.rule])
+        for at in self.parents(firing) if self._all else ():
+            team |= self._all[at].team
+        return team
 
     def add(self, firing: Firing) -> None:
         parents, team = self.parents(firing), self.team(firing)

@@ -139,7 +139,7 @@ class _ExamRun:
         self.rules = SubprocessRules(rule_file, wait=False, compiler=metered)
         self._load()
         self.options = Options(self.rules, course=exam.course)
-        self._report = Report(list(map(str, warnings_of(self.rules))))
+        self._report = Report()
         self._wrong_moves: list[Counterexample] = []
         self._known: Known = {}
         self._suspects: set[frozenset[str]] = set()
@@ -155,6 +155,7 @@ class _ExamRun:
 
     def report(self) -> Report:
         exam, report = self._exam, self._report
+        report.warnings = list(map(str, warnings_of(self.rules)))
         rungs = {
             technique: [NamedField(f"{technique} puzzle {n}", p) for n, p in enumerate(puzzles)]
             for technique, puzzles in exam.ladder.items()
