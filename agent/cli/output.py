@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from threading import Timer
 from typing import TYPE_CHECKING, Any, TextIO
 
-from rich.console import Console
 from rich.text import Text
 
 from agent import _startup
@@ -88,6 +87,8 @@ def show(*parts: str | Text | tuple[str, str]) -> None:
         lines = "".join([p.plain if isinstance(p, Text) else plain(p) for p in bare]).split("\n")
         print("\n".join(map(str.rstrip, lines)))
         return
+    from rich.console import Console  # Only a terminal needs this slow import.
+
     pieces = [(plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
     text = Text.assemble(*(plain(piece) if isinstance(piece, str) else piece for piece in pieces))
     console = Console(highlight=False, soft_wrap=True)
@@ -164,6 +165,7 @@ def progress(label: str, total: int, wanted: bool = True) -> Iterator[Callable[[
     if not (wanted and sys.stderr.isatty()):
         yield lambda _: None
         return
+    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(file=sys.stderr, soft_wrap=True)

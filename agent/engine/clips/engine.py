@@ -332,18 +332,20 @@ class ClipsEngine(Engine):
         self._environment.check(at=own.at if own else None)
         return firing
 
-    def _waiting(self) -> Iterator[Activation]:
-        written = self._translation.saliences
-        for salience, rule, facts in self.machine.activations():
-            yield Activation(written.get(salience, salience), rule, facts)
+    def _as_written(self, activation: Activation) -> Activation:
+        written = self._translation.saliences.get(activation.salience, activation.salience)
+        return (
+            activation if written == activation.salience else Activation(written, *activation[1:])
+        )
 
     def _upcoming(self) -> Activation | None:
         if not (self._next or self._host.halted):
-            self._next = next(self._waiting(), None)
+            for first in self.machine.activations(1):
+                self._next = self._as_written(first)
         return self._next
 
     def agenda(self) -> list[Activation]:
-        return list(self._waiting())
+        return list(map(self._as_written, self.machine.activations()))
 
     def facts(self) -> list[FactRecord]:
         return self._memory.facts()

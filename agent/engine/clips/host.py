@@ -1,6 +1,7 @@
 """Python's side of a game in CLIPS: it keeps the board's facts, and answers calls from rules."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -165,9 +166,12 @@ class Host:
 
     def __init__(self, translation: Translation) -> None:
         self._translation = translation
-        self._random = Random(0)  # so that a game can be played again
         self.rows: list[_Values] = []
         self.chosen: set[_Values] = set()
+
+    @cached_property
+    def _random(self) -> Random:
+        return Random(0)  # so that a game can be played again
 
     def __call__(self, name: str, arguments: list[Any]) -> object:
         if not (method := getattr(self, name.replace("-", "_"), None)):

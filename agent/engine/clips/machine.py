@@ -9,12 +9,13 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from math import inf
 from typing import Any
 
 from clips import _clips
 
-from agent.engine.api import FactRecord
+from agent.engine.api import Activation, FactRecord
 
 ffi, lib = _clips.ffi, _clips.lib
 
@@ -168,6 +169,14 @@ class Callbacks:
         self._kept.clear()
 
 
+@lru_cache(maxsize=4096)  # Fact numbers begin again in each game, so small games repeat these.
+def _activation(text: bytes) -> Activation:
+    front, _, basis = str(text, "utf-8", "replace").rpartition(":")
+    salience, rule = front.split(None, 1)
+    facts = [int(fact[2:]) for fact in basis.strip().split(",") if fact.startswith("f-")]
+    return Activation(int(salience), rule, tuple(facts))
+
+
 _put = lib.FBPutSlot
 
 
@@ -223,20 +232,18 @@ class Machine:
         if found := lib.FindDefrule(self._env, rule.encode()):
             lib.Undefrule(found, self._env)
 
-    def activations(self) -> Iterator[tuple[int, str, tuple[int, ...]]]:
-        """Yield the salience, rule and facts of each activation, the next to fire first."""
-        activation = ffi.NULL
-        while activation := lib.GetNextActivation(self._env, activation):
-            lib.SBReset(self._string)
+    def activations(self, most: float = inf) -> list[Activation]:
+        """Return the activations, the next to fire first."""
+        found, env, string, activation = list[Activation](), self._env, self._string, ffi.NULL
+        while len(found) < most and (activation := lib.GetNextActivation(env, activation)):
+            lib.SBReset(string)
             try:  # With the router on, CLIPS would offer each piece of this text to Python.
-                lib.DeactivateRouter(self._env, ROUTER)
-                lib.ActivationPPForm(activation, self._string)  # Only this gives its facts.
+                lib.DeactivateRouter(env, ROUTER)
+                lib.ActivationPPForm(activation, string)  # Only this gives its facts.
             finally:
-                lib.ActivateRouter(self._env, ROUTER)
-            front, _, basis = text_of(self._string.contents).rpartition(":")
-            salience, rule = front.split(None, 1)
-            facts = [int(fact[2:]) for fact in basis.strip().split(",") if fact.startswith("f-")]
-            yield int(salience), rule, tuple(facts)
+                lib.ActivateRouter(env, ROUTER)
+            found.append(_activation(ffi.string(string.contents)))
+        return found
 
     def add(self, template: bytes, slots: Iterable[tuple[bytes, int | tuple[int, ...]]]) -> int:
         """Assert a fact and hold it. Return its number, or 0 if that fails."""
