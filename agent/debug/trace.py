@@ -38,7 +38,7 @@ class Trace(Listener):
         if self in engine.listeners or not (self.kinds or rules.asks):
             return engine
         self._engine, self._asks, self._steps = engine, rules.asks, steps
-        self._agenda: list[Activation] = []
+        self._fired: list[Activation] = []  # These leave the agenda without a line of their own.
         self._reported = frozenset[str]()
         if self._begun or steps():
             self._skip_the_past()
@@ -57,8 +57,7 @@ class Trace(Listener):
         if "rules" in self._reported:
             text = f"FIRE {self._steps() + 1} {activation.rule} {fact_names(activation.facts)}"
             self.sink(Event("rules", self._steps() + 1, text.rstrip()))
-        if activation in self._agenda:
-            self._agenda.remove(activation)
+        self._fired = [activation]
 
     def after(self, phase: Phase, firing: Firing | None = None) -> None:
         if phase != "match":
@@ -73,7 +72,8 @@ class Trace(Listener):
         if "facts" in self._reported - before:
             self._engine.fact_changes()
         if "activations" in self._reported - before:
-            self._agenda = self._engine.agenda()
+            self._engine.agenda_changes()
+            self._fired = []
 
     def _report(self, step: int) -> None:
         if "facts" in self._reported:
@@ -81,8 +81,9 @@ class Trace(Listener):
                 arrow = "==>" if asserted else "<=="
                 self.sink(Event("facts", step, f" {arrow} {fact_line(record)}"))
         if "activations" in self._reported:
-            before, self._agenda = Counter(self._agenda), self._engine.agenda()
-            now = Counter(self._agenda)
+            before, now = map(Counter, self._engine.agenda_changes())
+            before -= Counter(self._fired)
+            self._fired = []
             for arrow, changed in (("<==", before - now), ("==>", now - before)):
                 for each in changed.elements():
                     text = f"{arrow} Activation: {each.rule} : {fact_names(each.facts)}"

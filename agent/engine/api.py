@@ -4,7 +4,7 @@ Everything that an engine returns can be pickled, because it may run in another 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Literal, NamedTuple, Protocol
@@ -87,6 +87,7 @@ class Engine(ABC):
 
     board: Board
     listeners: tuple[Listener, ...] = ()
+    _last_agenda: Sequence[Activation] = ()
 
     @staticmethod
     def started(
@@ -158,6 +159,11 @@ class Engine(ABC):
     @abstractmethod
     def agenda(self) -> list[Activation]:
         """Return the activations, with the next to fire first."""
+
+    def agenda_changes(self) -> tuple[Sequence[Activation], Sequence[Activation]]:
+        """Return the activations that have gone and come since the last call. Some may be both."""
+        before, self._last_agenda = self._last_agenda, self.agenda()
+        return before, self._last_agenda
 
     @abstractmethod
     def fact_changes(self) -> list[FactChange]:

@@ -1,6 +1,7 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from experta import Fact, KnowledgeEngine
@@ -86,6 +87,13 @@ class ExpertaEngine(Engine):
     def agenda(self) -> list[Activation]:
         return list(map(_describe, reversed(self._match(fully=True))))
 
+    def agenda_changes(self) -> tuple[list[Activation], list[Activation]]:
+        waiting = self._match(fully=True)
+        if isinstance(waiting, _NotingList):
+            return waiting.take_changes()
+        self.knowledge.agenda.activations = _NotingList(waiting)
+        return [], self.agenda()
+
     def _match(self, fully: bool = False) -> list[Any]:
         """Bring the agenda up to date. `fully` adds the activations that cannot fire next."""
         knowledge = self.knowledge
@@ -139,6 +147,34 @@ class _FiringAgenda(Agenda):
         firing = Firing(activation.rule.name, matched, premises, self._grid)
         self.firing = self._knowledge._firing = firing
         return activation
+
+
+class _NotingList(list[Any]):
+    """The agenda's list while it is traced. It notes what goes and comes, as it may be long."""
+
+    def __init__(self, activations: list[Any]) -> None:
+        super().__init__(activations)
+        self._gone: list[Any] = []
+        self._new: list[Any] = []
+
+    def take_changes(self) -> tuple[list[Activation], list[Activation]]:
+        changes, self._gone, self._new = (self._gone, self._new), [], []
+        gone, new = (sorted(each, key=attrgetter("key"), reverse=True) for each in changes)
+        return list(map(_describe, gone)), list(map(_describe, new))
+
+    def append(self, activation: Any) -> None:
+        self.insert(len(self), activation)
+
+    def insert(self, index: Any, activation: Any) -> None:
+        self._new.append(activation)
+        super().insert(index, activation)
+
+    def pop(self, index: Any = -1) -> Any:
+        self._gone.append(super().pop(index))
+        return self._gone[-1]
+
+    def __delitem__(self, index: Any) -> None:
+        self.pop(index)
 
 
 class WatchingEngine(ExpertaEngine):
