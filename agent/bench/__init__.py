@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from math import inf, sqrt
+from operator import sub
 from random import Random
 from time import process_time
 from typing import NamedTuple
@@ -78,12 +79,10 @@ def play_game(
 def _play_rules(options: Options, minefield: Minefield) -> tuple[Session, list[float]]:
     """Return the finished game, and the time of each firing."""
     clock = process_time if options.built_in else rule_file_clock()
-    seconds, last = [], clock()
+    times = [clock()]
     session = Session.using(options, minefield)
-    while session.step():
-        seconds.append((now := clock()) - last)
-        last = now
-    return session, [*seconds, clock() - last]
+    session.finish(lambda: times.append(clock()))
+    return session, list(map(sub, [*times[1:], clock()], times))
 
 
 def _total_and_slowest(seconds: list[float]) -> tuple[float, float]:

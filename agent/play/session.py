@@ -1,7 +1,7 @@
 """One game and its engine. The terminal, the page and the API all play through a `Session`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -177,10 +177,10 @@ class Session:
         while firing := self.step():
             yield firing
 
-    def finish(self) -> None:
-        """Do what `run` does, without yielding the firings."""
-        while not self.outcome and self._sync.step(go_on=True):
-            pass
+    def finish(self, after_each: Callable[[], object] = tuple) -> None:
+        """Do what `run` does, but call a function after each firing instead of yielding it."""
+        while not self.outcome and self._sync.step(after_each):
+            after_each()
 
     def try_all_combinations(self) -> Firing | None:
         """Fire the built-in `combinations` rule now, trusting every flag."""

@@ -10,7 +10,7 @@ import io
 import sys
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -62,17 +62,17 @@ class EngineSync:
                 self._trace.follow(engine, self._rules, lambda: game.steps)
         return engine
 
-    def step(self, go_on: bool = False) -> Turn | None:
+    def step(self, between: Callable[[], object] | None = None) -> Turn | None:
         """Fire one rule, play its moves, and update the facts.
 
-        With `go_on`, it may take more steps, which is quicker than a call for each. It returns
-        the last turn, or None if the rules have stalled.
+        If there is a function to call `between` steps, it may take more than one, which is quicker
+        than a call for each. It returns the last turn, or None if the rules have stalled.
         """
         game = self._game
         if self._version != game.version and (turn := self._play_remembered()):
             return turn
         engine, path, keeps_printed = self.engine(), self._path, self._keeps_printed
-        go_on = go_on and not self.traced
+        between = None if self.traced else between
         may_ask = not self._options.built_in  # A user's action may call `watch`.
         try:
             while firing := _fire_capturing(engine, echo=True) if keeps_printed else engine.fire():
@@ -85,8 +85,9 @@ class EngineSync:
                     self._idle += firing.changed_facts
                     if self._idle > self._most_idle:
                         break
-                if not go_on or turn.loss or not game.safe_left or (may_ask and self._rules.asks):
+                if not between or turn.loss or not game.safe_left or (may_ask and self._rules.asks):
                     return turn
+                between()
             else:
                 return None
         except BaseException as error:
