@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from math import inf, sqrt
 from operator import sub
 from random import Random
-from time import process_time
 from typing import NamedTuple
 
 from agent.bench.bots import Bot, play_bot
-from agent.bench.clock import rule_file_clock
+from agent.bench.clock import processor_clock, rule_file_clock
 from agent.bench.referee import Move, judge
 from agent.engine.options import Options
 from agent.game.minefield import Minefield, Size, deal
@@ -78,7 +77,7 @@ def play_game(
 
 def _play_rules(options: Options, minefield: Minefield) -> tuple[Session, list[float]]:
     """Return the finished game, and the time of each firing."""
-    clock = process_time if options.built_in else rule_file_clock()
+    clock = processor_clock() if options.built_in else rule_file_clock()
     times = [clock()]
     session = Session.using(options, minefield)
     session.finish(lambda: times.append(clock()))

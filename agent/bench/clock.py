@@ -1,8 +1,29 @@
-"""The clock that times a rule file, which may hand its work to another process."""
+"""The clocks that time each firing of a game."""
 
 import sys
 from collections.abc import Callable
+from math import inf
 from time import perf_counter, process_time
+
+_SHORT = 2e-4  # seconds; a process that is set aside for another one waits longer than this
+
+
+def processor_clock() -> Callable[[], float]:
+    """Return a clock of processor time that is cheap enough to read after every firing.
+
+    Asking the system for that time would add 3% to a game. So over a short gap, in which the
+    process can hardly have been idle, it follows the wall clock instead.
+    """
+    last = idle = -inf
+
+    def clock() -> float:
+        nonlocal last, idle
+        if (now := perf_counter()) - last > _SHORT:
+            idle = now - process_time()
+        last = now
+        return now - idle
+
+    return clock
 
 
 def rule_file_clock() -> Callable[[], float]:

@@ -43,10 +43,6 @@ class MineSquare(Fact):
         with suppress(KeyError, TypeError):
             self.missing = self["status"] - self["num_surrounding_flags"]
 
-    def __str__(self) -> str:
-        """Return experta's own text, but faster. It asks on every firing, for a log line."""
-        return f"<f-{self['__factid__']}>" if "__factid__" in self else str(super().__str__())
-
     @property
     def name(self) -> str:
         """The name of a revealed square in a sentence, such as "2 at (1, 3)"."""

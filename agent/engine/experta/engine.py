@@ -1,10 +1,12 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
 from collections.abc import Mapping
+from logging import INFO
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from experta import Fact, KnowledgeEngine
+from experta import Fact, KnowledgeEngine, watchers
 from experta.agenda import Agenda
 
 from agent.engine.api import Activation, Asked, Engine, FactChange, FactRecord
@@ -125,6 +127,10 @@ class _FiringAgenda(Agenda):
         self.activations, self._knowledge = knowledge.agenda.activations, knowledge
         self._grid = knowledge.board.grid
         self.firing: Firing | None = None
+        # experta writes out an activation's facts for a log line, even if nobody will see it.
+        # In that case it is given the same rule and variables without the facts.
+        self._unlogged = SimpleNamespace(facts=())
+        self._was_logging = watchers.RULES.isEnabledFor(INFO)
         self.premises_of: dict[int, tuple[int, ...]] = {}  # For each fact that a rule asserted.
 
     def get_next(self) -> Any:
@@ -146,7 +152,11 @@ class _FiringAgenda(Agenda):
             premises, matched = tuple(sorted(set(premises))), matched[::-1]
         firing = Firing(activation.rule.name, matched, premises, self._grid)
         self.firing = self._knowledge._firing = firing
-        return activation
+        if self._was_logging or watchers.RULES.level:
+            return activation
+        unlogged = self._unlogged
+        unlogged.rule, unlogged.context = activation.rule, activation.context
+        return unlogged
 
 
 class _NotingList(list[Any]):
