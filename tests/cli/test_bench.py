@@ -9,7 +9,7 @@ from statistics import mean, pstdev
 import pytest
 
 from agent import solve
-from agent.bench import Trial, wilson_interval
+from agent.bench import Trial, clock, wilson_interval
 from agent.game.minefield import Size
 from rules.guess import POLICY
 from tests.cli.benching import NOTES_ITS_PROCESS, SMALL, ends, games, start, wait_for_games
@@ -210,3 +210,11 @@ def test_against_pairs_the_games(run):
     assert against["interval"] == pytest.approx([mean(gains) - half, mean(gains) + half], abs=1e-4)
     assert "Difference: +0.00%" in run("bench", "--games", 3, "--against", "built-in").out
     assert "built-in or safest" in run("bench", "--against", "safe").err
+
+
+def test_the_cheap_clock_counts_work_and_not_waiting(monkeypatch):
+    wall, worked = iter([10, 10.0001, 13, 13.0001]), iter([1, 1.5])
+    monkeypatch.setattr(clock, "perf_counter", wall.__next__)
+    monkeypatch.setattr(clock, "process_time", worked.__next__)
+    read = clock.processor_clock()
+    assert [read() for _ in range(4)] == pytest.approx([1, 1.0001, 1.5, 1.5001])

@@ -181,3 +181,10 @@ def test_the_log_keeps_the_number_that_a_fact_had_at_the_time():
     session.step()
     changes = [(each.asserted, each.record.fact) for each in session.engine.fact_changes()]
     assert changes == [(True, first), (False, first), (True, first + 1)]
+
+
+def test_a_program_that_logs_everything_still_gets_the_facts_of_a_firing(caplog):
+    with caplog.at_level("INFO"):
+        Session(case(1)).step()
+    (line,) = [message for message in caplog.messages if message.startswith("FIRE")]
+    assert line.startswith("FIRE 1 subset_safe: ") and "<f-8>" in line and "<f-9>" in line
