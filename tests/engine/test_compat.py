@@ -1,6 +1,7 @@
 """experta's private parts are used in one module, and a user's rules are left as they were."""
 
 import ast
+import gc
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -188,3 +189,19 @@ def test_a_program_that_logs_everything_still_gets_the_facts_of_a_firing(caplog)
         Session(case(1)).step()
     (line,) = [message for message in caplog.messages if message.startswith("FIRE")]
     assert line.startswith("FIRE 1 subset_safe: ") and "<f-8>" in line and "<f-9>" in line
+
+
+def test_a_game_of_the_built_in_rules_leaves_no_garbage_but_a_users_engine_stays_whole():
+    kept = []
+
+    class Keeps(BuiltinRules):
+        @Rule(Remaining(), salience=1)
+        def keep(self):
+            kept.append(self)
+
+    solve(case(1), rules=Keeps)
+    solve(case(1))
+    gc.collect()
+    result = solve(case(1))
+    assert gc.collect() == 0 and result.moves[0].rule == "subset-safe"
+    assert any(type(fact) is Remaining for fact in kept[0].facts.values())

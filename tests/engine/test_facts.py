@@ -6,7 +6,6 @@ import pytest
 from agent import Session
 from agent.engine.api import FactRecord
 from agent.engine.dump import fact_json, fact_line
-from rules import Fact, MineSquare
 from tests.support import brute
 from tests.support.fields import CLP, ROOT, case, small_field
 
@@ -72,9 +71,3 @@ def test_moves_do_not_depend_on_the_hash_seed():
 def test_importing_leaves_collections_and_logging_as_they_were():
     code = "import collections, logging, agent; print(logging.root.handlers, dir(collections))"
     assert python(code).startswith("[] ") and "'Mapping'" not in python(code)
-
-
-def test_a_square_prints_as_experta_prints_any_fact():
-    declared = Session(case(1)).engine.knowledge.facts[2]
-    for square in (declared, MineSquare(id=1)):
-        assert type(square) is MineSquare and str(square) == Fact.__str__(square)

@@ -1,5 +1,6 @@
 """The engine for Python rules: assert the board's facts, fire a rule, and update the facts."""
 
+import weakref
 from collections.abc import Mapping
 from logging import INFO
 from operator import attrgetter
@@ -36,6 +37,8 @@ class ExpertaEngine(Engine):
         self._board_facts = BoardFacts(self.board, self._memory, knowledge.matcher)
         self._support = knowledge._support
         self._agenda = knowledge.agenda = _FiringAgenda(knowledge)
+        if rule_set.is_built_in:  # A user's rule may keep its engine, to look at it later.
+            weakref.finalize(self, _take_apart, knowledge, knowledge.matcher, self._board_facts)
 
     def _fire(self) -> Firing | None:
         """Fire: let experta match the facts, take the first activation, and run its action.
@@ -202,6 +205,12 @@ class WatchingEngine(ExpertaEngine):
 
     def asked(self) -> Asked:
         return Asked(super().asked().watch | self._watches)
+
+
+def _take_apart(*parts: object) -> None:
+    """Break the cycles in a finished engine. Leaving them to the garbage collector costs 4%."""
+    for part in parts:
+        vars(part).clear()
 
 
 def _derived(clues: tuple[Clue, ...], first: int, *facts: Fact | None) -> tuple[Derived, ...]:

@@ -27,6 +27,7 @@ from agent.engine.experta.matcher import MATCHERS, TIMED, TimedMatcher
 from agent.engine.experta.strategy import OrderedStrategy
 from agent.errors import RuleError
 from agent.game.firing import Firing
+from rules import BuiltinRules
 from rules.guess import Guess
 from rules.kit.base import Agent, rule_name
 from rules.kit.board import Board
@@ -51,7 +52,7 @@ class ExpertaRules:
         sources: Sources | None = None,
         watches: set[str] | None = None,
     ) -> None:
-        self.source = source
+        self.source, self.is_built_in = source, rules is BuiltinRules
         self.sources, self._watches = sources or Sources(), watches
         self.given = _members(rules, Rule)
         for rule in self.given:
