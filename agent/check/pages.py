@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 INDEX = "index.html"
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\.", re.IGNORECASE)
 
 
 def page_names(submissions: Sequence[Submission]) -> list[str]:
@@ -29,7 +30,7 @@ def page_names(submissions: Sequence[Submission]) -> list[str]:
         student = unicodedata.normalize("NFC", submission.student)
         stem = re.sub(r"[^\w-]+", "-", student).strip("-")[:60] or "student"
         name, copy = f"{stem}.html", 1
-        while name.casefold() in taken:
+        while name.casefold() in taken or _WINDOWS_DEVICE.match(name):
             name = f"{stem}-{(copy := copy + 1)}.html"
         taken.add(name.casefold())
         names.append(name)

@@ -193,3 +193,8 @@ def test_a_file_and_those_that_it_batches_are_one_answer(write, tmp_path):
     assert "it was not handed in" in forgot.problem
     for file in (packed, plain):
         assert "more" in compile_rules(file.source, file.text).descriptions
+
+
+def test_a_page_gets_no_name_that_windows_keeps_for_a_device():
+    students = [Submission(name, name) for name in ("Con", "com1", "Conor")]
+    assert page_names(students) == ["Con-2.html", "com1-2.html", "Conor.html"]
