@@ -93,6 +93,7 @@ def test_a_file_opens_by_dialog_drop_or_paste_and_saves(bench, write):
     bench.send("paste", None, "? 1 ?")
     assert bench.board() == "H1H" and "--" not in bench.text("#alert")
     bench.press("Total of mines")
+    expect(page.get_by_label("Total of mines")).to_be_focused()
     bench.keys("1", "Enter")
     assert bench.text("#size") == "1 × 3, 1 mine"
     bench.send("paste", None, "? 1 q\n? 1 q")
