@@ -7,15 +7,19 @@ guesses, and the rules find the `Lesson` that the player missed.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import dist, isclose
+from typing import TYPE_CHECKING
 
 from agent.game.position import Position
 from agent.game.replay import Replay
-from agent.play.analysis.guesses import WORSE, Comparison
+from agent.play.analysis.candidate import WORSE
 from agent.play.lessons import Lesson, PlayerView
 from agent.proofs.certain import CertainSquares
 from rules.kit.board import Board
 from rules.kit.layouts import count_layouts, odds_of
 from rules.odds.counting import OverBudget
+
+if TYPE_CHECKING:  # Every command imports this file, and most need no guesser.
+    from agent.play.analysis.guesses import Comparison
 
 FIRST, CERTAIN, FORCED, NEEDLESS, BLUNDER = "first", "certain", "forced", "needless", "blunder"
 UNJUDGED = "unjudged"  # counting was over its budget
@@ -43,7 +47,7 @@ class JudgedClick:
     hit: bool = False
     survival: float | None = None
     view: PlayerView | None = None
-    comparison: Comparison | None = None
+    comparison: "Comparison | None" = None
     missed: Lesson | None = None
     refuted: Lesson | None = None
 

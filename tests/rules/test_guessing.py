@@ -146,13 +146,9 @@ def test_guessing_ends_every_game_and_loses_only_by_a_guess():
 
 
 def test_plain_solving_imports_nothing_heavy():
-    code = """if True:
-        import sys, agent
-        agent.solve(agent.load("testcases/6-combinations.mine"))
-        assert "rules.odds.guesser" not in sys.modules
-        import agent.cli
-        agent.cli.main(["solve"])
-        assert not {"flask", "clips", "distributed", "numpy"} & set(sys.modules)
-    """
-    ran = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
+    heavy = "{'rules.odds.guesser', 'flask', 'clips', 'distributed', 'numpy'}"
+    code = "import sys, agent.cli; agent.cli.main(['solve']); "
+    code += f"sys.exit(len({heavy} & set(sys.modules)))"
+    assert (
+        subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True).returncode == 0
+    )

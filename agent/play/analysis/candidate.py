@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MOST_CANDIDATES = 20
+BEST, FINE, WORSE = "best", "fine", "worse"  # the verdicts on a guess
 
 
 class _CandidateTuple(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent.game.position import Position
-from agent.play.analysis.candidate import MOST_CANDIDATES, Candidate
+from agent.play.analysis.candidate import BEST, FINE, MOST_CANDIDATES, WORSE, Candidate
 from agent.play.analysis.figures import Table, side_by_side
 from agent.play.analysis.flags import certain_without_flags
 from rules.guess import describe, why_guess
@@ -28,7 +28,6 @@ from rules.odds.guesser import (
 )
 from rules.odds.view import SquareOdds
 
-BEST, FINE, WORSE = "best", "fine", "worse"
 NEAR_BEST = 0.95  # A guess is fine if it has at least this share of the best score.
 _LIMIT = f"{NEAR_BEST:.0%} or more is fine"
 _NEVER_A_MISTAKE = "A 50/50 that no number can settle is never a mistake."
