@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from agent.bench.bots import Bot, play_bot
 from agent.bench.clock import processor_clock, rule_file_clock
-from agent.bench.referee import Move, judge
+from agent.bench.referee import PlayedSquare, judge
 from agent.engine.options import Options
 from agent.game.minefield import Minefield, Size, deal
 from agent.play.session import Session
+from rules.guess import POLICY
 
 FIRST = {"corner": "0,0", "opening": "opening:3,3"}  # what these two names stand for
 _MOST_MOVES_KEPT = 400  # This is enough for any expert game.
@@ -28,6 +29,11 @@ class Trial(NamedTuple):
     first: str
     options: Options = Options(disabled=frozenset())
     bot: Bot | None = None
+
+    @property
+    def policy(self) -> int:
+        """The version of the built-in guessing, or 0 for a bot."""
+        return 0 if self.bot else POLICY
 
     def deal(self, seed: int) -> Minefield:
         first = FIRST.get(self.first, self.first)
@@ -68,7 +74,9 @@ def play_game(
         if options.built_in and not record:  # These guess only when they must, and they say so.
             guesses = sum([firing.guesses for firing in session.firings])
             return GameResult(seed, won, guesses, *_total_and_slowest(seconds))
-        moves = [Move(*each) for firing in session.firings for each in firing.verdicts.items()]
+        moves = [
+            PlayedSquare(*each) for firing in session.firings for each in firing.verdicts.items()
+        ]
     guesses, avoidable, moves = judge(minefield, moves, options.budget)
     wanted = record or (avoidable and len(moves) <= _MOST_MOVES_KEPT)
     text = ".".join(map(str, moves)) if wanted else ""

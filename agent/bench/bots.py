@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from agent.bench import function_host
 from agent.bench.program import DidNotStart, NoAnswer, Program
-from agent.bench.referee import Move
+from agent.bench.referee import PlayedSquare
 from agent.errors import BadInput
 from agent.files import read_start
 from agent.game.game import Changes, Game
@@ -146,13 +146,13 @@ class BotGame(NamedTuple):
     """`seconds` has the time of each answer. `forfeit` says what the bot did wrong, if anything."""
 
     won: bool
-    moves: list[Move]
+    moves: list[PlayedSquare]
     seconds: list[float]
     forfeit: str
 
 
 def play_bot(bot: Bot, minefield: Minefield) -> BotGame:
-    game, moves, seconds = Game(minefield), list[Move](), list[float]()
+    game, moves, seconds = Game(minefield), list[PlayedSquare](), list[float]()
     shown, cols = [SYMBOL[status] for status in game.status], game.grid.cols
     try:
         while game.safe_left:
@@ -162,7 +162,7 @@ def play_bot(bot: Bot, minefield: Minefield) -> BotGame:
                 square = _legal(place, game, seen)
                 if game.status[square] >= 0:  # An earlier square of this answer has opened it.
                     continue
-                moves.append(Move(square))
+                moves.append(PlayedSquare(square))
                 if game.is_mine(square):
                     return BotGame(False, moves, seconds, "")
                 game.open_square(square, changes := Changes())

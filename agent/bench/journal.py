@@ -37,7 +37,7 @@ class Journal:
         if bot:
             self._settings |= {"rules": "bot", "bot": bot.identity, "timeout": bot.timeout}
         self.games: dict[int, GameResult] = {}
-        self.policy = self.current_policy = 0 if bot else POLICY
+        self.policy = self._own_policy = trial.policy
         self.unjudged = 0
         self._half_line = b""  # the line that an interrupted run was writing
         self._lacks_newline = False
@@ -76,7 +76,7 @@ class Journal:
 
     def prepare_to_add(self) -> None:
         """Repair the end of the file. Raise BadInput if its games are of another policy."""
-        if self.policy != self.current_policy:
+        if self.policy != self._own_policy:
             first, wins = min(self.games), sum(game.won for game in self.games.values())
             unbroken = next(n for n in range(len(self.games) + 1) if first + n not in self.games)
             raise BadInput.at(

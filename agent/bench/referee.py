@@ -12,7 +12,7 @@ from rules.kit.board import Board
 from rules.kit.facts import UNKNOWN
 
 
-class Move(NamedTuple):
+class PlayedSquare(NamedTuple):
     square: int
     flag: bool = False
 
@@ -28,10 +28,10 @@ class Judgement(NamedTuple):
 
     guesses: int
     avoidable: bool
-    moves: list[Move]
+    moves: list[PlayedSquare]
 
 
-def judge(minefield: Minefield, moves: Iterable[Move], budget: int) -> Judgement:
+def judge(minefield: Minefield, moves: Iterable[PlayedSquare], budget: int) -> Judgement:
     """Play the moves again, one square at a time, and count those that were not certain."""
     game = Game(minefield)
     known = _Knowledge(Board.of(game.position(), budget))
@@ -78,7 +78,7 @@ def replayed(minefield: Minefield, moves: str) -> Game:
 
 
 class _Knowledge(CertainSquares):
-    def proves(self, move: Move) -> bool:
+    def proves(self, move: PlayedSquare) -> bool:
         """Return whether the move is certain, with no more work than it takes to tell."""
         proven = self.mines if move.flag else self.safe
         if move.square not in proven:

@@ -133,7 +133,7 @@ def run(args: Namespace) -> int:
             return INTERRUPTED
     figures = {**ours.summary(), **_example(trial, ours), **trial.size._asdict()}
     figures |= {"first": args.first, "seed": args.seed}
-    figures["policy"] = journal.policy if journal else 0 if trial.bot else POLICY
+    figures["policy"] = (journal or trial).policy
     if trial.bot:
         figures["bot"] = args.bot
     if rival:
@@ -190,7 +190,7 @@ def _resumed(name: str, trial: Trial, tally: Tally) -> Iterator[Journal]:
             journal.prepare_to_add()
         if tally.games:
             remark(f"Resuming: {name} holds {tally.games:,} of the {len(tally.seeds):,} games.")
-        if journal.policy != journal.current_policy:
+        if journal.policy != trial.policy:
             remark(
                 f"They were played by guessing policy {journal.policy}. This version has {POLICY}."
             )

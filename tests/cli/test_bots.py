@@ -12,7 +12,7 @@ from random import Random
 import pytest
 
 from agent.bench import Trial, play_game
-from agent.bench.referee import Move, judge
+from agent.bench.referee import PlayedSquare, judge
 from agent.game.game import Game
 from agent.game.minefield import PRESETS, Size
 from rules.odds.counting import DEFAULT_BUDGET
@@ -157,7 +157,7 @@ def test_the_referee_agrees_with_brute_force():
             safe = set(hidden).difference(*layouts)
             square = random.choice(sorted(safe) if safe and random.random() < 0.7 else hidden)
             guesses += square not in safe
-            moves.append(Move(square))
+            moves.append(PlayedSquare(square))
             game.reveal(*size.grid.pair(square))
         avoidable = bool(game.loss and safe)
         avoidable_losses += avoidable
