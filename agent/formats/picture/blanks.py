@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from agent.formats.picture.logic import HIDDEN, UNREAD, BoardLogic
 from agent.formats.picture.network import BLANK, DIGITS, FLAG, Floats
-from agent.formats.picture.tiles import Indices, Tiles
+from agent.formats.picture.tiles import SAME, Indices, Tiles
 
 _BATCH = 200
 _DISTINCT = 4  # Hidden and open tiles must differ by this much, out of 255.
-_SAME = 12  # If no hidden tile is in view, a 0 differs from a number's tile by less than this.
 _HIGHLIGHT = 9  # Up to this many hidden squares may have a colour of their own, as for a hint.
 
 
@@ -39,7 +38,7 @@ def read_blanks(tiles: Tiles, marks: Sequence[str], logic: BoardLogic) -> list[s
     if hidden:
         _name_by_tile(tiles, symbols, patches, np.concatenate(hidden), from_open, gap, logic)
     else:
-        symbols[blank] = np.where(from_open < _SAME, "0", UNREAD)[blank]
+        symbols[blank] = np.where(from_open < SAME, "0", UNREAD)[blank]
     _spread_hidden(tiles, symbols, blank, logic)
     for patch in patches:
         unread = patch[symbols[patch] == UNREAD]
@@ -98,7 +97,7 @@ def _spread_hidden(
     for square in hidden:
         for other in logic.grid.neighbours[square]:
             is_unread = blank[other] and symbols[other] == UNREAD
-            if is_unread and np.linalg.norm(tiles.face[other] - tiles.face[square]) < _SAME:
+            if is_unread and tiles.share_colour(square, other):
                 symbols[other] = HIDDEN
                 hidden.append(other)
 
@@ -117,9 +116,9 @@ def _likely_hidden(marks: Sequence[str], from_open: Floats, logic: BoardLogic) -
         return likely
     flags = np.flatnonzero(~np.isin(marks, [BLANK, *DIGITS]))  # They may be of any shape.
     beside = [each for each in _around(flags, logic) if marks[each] == BLANK]
-    closed = [each for each in beside if from_open[each] > _SAME]
-    unlike = np.flatnonzero((np.array(marks) == BLANK) & (from_open > 5 * _SAME)).tolist()
-    return closed or [int(flag) for flag in flags if from_open[flag] > _SAME] or unlike
+    closed = [each for each in beside if from_open[each] > SAME]
+    unlike = np.flatnonzero((np.array(marks) == BLANK) & (from_open > 5 * SAME)).tolist()
+    return closed or [int(flag) for flag in flags if from_open[flag] > SAME] or unlike
 
 
 def _patches(tiles: Tiles, blank: Indices, within: float, logic: BoardLogic) -> list[Indices]:

@@ -159,6 +159,12 @@ class _Edge:
     def first(self) -> Floats:
         return self.strip(0)
 
+    @property
+    def _next_row(self) -> Floats:
+        """The squares of the first strip, turned as those inside are."""
+        (row,) = _turned(self.first, self.name)
+        return np.asarray(row)
+
     def more_rows(self) -> int:
         """Return how many strips belong to the board."""
         inside, symbols = self.inside, self.symbols
@@ -209,18 +215,18 @@ class _Edge:
 
     def _beyond(self) -> _Likeness:
         depth = min(round(self.room * SIDE), _NEAR.stop)
-        (strip,) = _turned(self.first, self.name)
+        strip = self._next_row
         return _compare(strip, self.inside, self.symbols, slice(depth // 2, depth))
 
     def _marks_beyond(self) -> int:
         """Return how many squares of a strip that is partly in view show a part of a mark."""
-        (strip,) = _turned(self.first, self.name)
+        strip = self._next_row
         seen = strip[:, _NEAR.start : round(self.room * SIDE), 4:-4, 0]
         return int((np.ptp(seen, axis=2).max(axis=1, initial=0) > _INK).sum())
 
     def _changes_along(self) -> bool:
         """Return whether the strip changes colour from square to square. A frame does not."""
-        (strip,) = _turned(self.first, self.name)
+        strip = self._next_row
         depth = min(round(self.room * SIDE), _NEAR.stop)
         colours = np.median(strip[:, depth // 2 : depth, 4:-4], axis=(1, 2))
         steps = np.linalg.norm(np.diff(colours, axis=0), axis=1)
@@ -228,7 +234,7 @@ class _Edge:
 
     def _is_background(self) -> bool:
         """Return whether a plain strip is the background, though it has the colour of a tile."""
-        (strip,) = _turned(self.first, self.name)
+        strip = self._next_row
         return self._open_ends() == 2 and bool(_joined(self.inside[-1], strip).mean() < 0.7)
 
     def runs_on(self) -> bool | None:
@@ -252,7 +258,7 @@ class _Edge:
             # If a digit could be out of view, what looks like a row of 0s proves nothing.
             return False if self.room > 0.5 and _clashes(row, self.symbols[-1]).any() else None
         # Where something covers the board, a few squares may show beside it.
-        (strip,) = _turned(self.first, self.name)
+        strip = self._next_row
         return bool(_compare(strip, self.inside, self.symbols, _NEAR, _FAR).distinct.sum() > 1)
 
     def may_hide_zeros(self) -> bool:

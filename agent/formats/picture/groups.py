@@ -17,7 +17,7 @@ from agent.game.position import Backdrop
 from rules.kit.geometry import Grid
 
 _SMALLEST = 3  # The width of a square, in pixels.
-_PLAIN, _SAME = 6, 12  # A plain square has less ink than the first. The second is a step in colour.
+_PLAIN = 6  # A plain square has less ink than this.
 
 
 class PlacedGrid(NamedTuple):
@@ -59,7 +59,7 @@ def _merged(board: FoundBoard) -> list[Indices]:
     for square in np.flatnonzero(is_plain):
         for other in board.logic.grid.neighbours[square]:
             is_apart = is_plain[other] and labels[other] != labels[square]
-            if is_apart and np.linalg.norm(tiles.face[other] - tiles.face[square]) < _SAME:
+            if is_apart and tiles.share_colour(int(square), other):
                 labels[labels == labels[other]] = labels[square]
     return [np.flatnonzero(labels == label) for label in np.unique(labels)]
 

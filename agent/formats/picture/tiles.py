@@ -20,6 +20,7 @@ _CHANNELS = np.array([[0.299, 0.587, 0.114], [-0.1, -0.2, 0.3], [0.3, -0.25, -0.
 _INSET = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1])
 _DEPTH = np.minimum.outer(_INSET, _INSET)  # How far each pixel is from the nearest side.
 _DEPTHS, _SHIFTS = np.array([0.7, 2, 3.3]), np.linspace(-1.4, 1.4, 7)
+SAME = 12  # Tiles of one kind differ by less than this, out of 255.
 _SAMPLES = 200  # Of the squares of one kind, this many are enough to compare with.
 _MOST_GROUPS = 300  # After this many, each square is left alone.
 _NOISE = 3  # Squares that show the same may differ by this much, out of 255.
@@ -66,6 +67,10 @@ class Tiles:
             shifted = [squared(rim[these], still) for rim in rims]
             apart += np.min(shifted, axis=0) / len(_DEPTHS) / 2
         return np.asarray(np.sqrt(apart))
+
+    def share_colour(self, one: int, other: int) -> bool:
+        """Return whether two tiles have nearly the same colour."""
+        return bool(np.linalg.norm(self.face[one] - self.face[other]) < SAME)
 
     def distance(self, these: Indices, samples: Indices) -> Floats:
         """Return how much each of these tiles differs from the most similar of the samples."""
