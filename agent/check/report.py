@@ -301,15 +301,15 @@ class _ExamRun:
     def _audit(
         self, doing: str, options: Options, seconds: float, minefield: Minefield, **how: Any
     ) -> Audit:
-        if not self.rules.alive:
-            self._load()
+        self._load()
         with self._doing(doing, seconds):
             return audit(options, minefield, **how)
 
     def _load(self) -> None:
         """Start the child, unless it is running. A timeout ends it."""
-        with self._doing("", self._exam.timeout):
-            self.rules.load()
+        if not self.rules.alive:
+            with self._doing("", self._exam.timeout):
+                self.rules.load()
 
     @contextmanager
     def _doing(self, what: str, seconds: float) -> Iterator[None]:

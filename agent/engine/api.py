@@ -67,7 +67,7 @@ Phase = Literal["start", "update", "match", "fire"]
 
 
 class Listener:
-    """Watches an engine at work. The trace, the profile and the marking's clock are listeners."""
+    """Watches an engine at work. The trace and the profile are listeners."""
 
     def attached(self, engine: "Engine") -> None:
         """This engine has just started, and the calls that follow are about it."""

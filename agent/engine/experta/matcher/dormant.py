@@ -73,9 +73,8 @@ class _WakingJoins:
             self._seen += facts
             self._wake(list(facts.values()))
         for take, unseen in self._joins:
-            own: list[
-                Any
-            ] = []  # Each must go on to its own first match, as that may be the newest.
+            # Each must go on to its own first match, as that may be the newest.
+            own: list[Any] = []
             take(unseen, make, own, *limits)
             found += own
 
