@@ -16,9 +16,9 @@ from tempfile import TemporaryDirectory
 from agent.bench import Trial
 from agent.game.minefield import PRESETS
 from tests.support import toollib
-from tests.support.fields import ROOT
+from tests.support.fields import ROOT, STUDENTS
 
-OWN_SETS = ROOT / "tests/support/files/own-sets.py"
+OWN_SETS = STUDENTS / "own-sets.py"
 
 # It uses only the public API, so any release can run it.
 PLAYER = """

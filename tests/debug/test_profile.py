@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from tests.support.fields import CLP, ROOT, case_path
+from tests.support.fields import CLP, STUDENTS, case_path
 
 FIELD = case_path("beginner-3")
-FILES = ROOT / "tests/support/files"
-TRIPLE = (FILES / "three-numbers.py").read_text(encoding="utf-8")
+TRIPLE = (STUDENTS / "three-numbers.py").read_text(encoding="utf-8")
 
 
 def profile(run, *flags):
@@ -21,7 +20,7 @@ def advised(rows):
 
 
 def test_a_join_of_every_triple_is_named_and_both_mends_work(run, write):
-    rows, record = profile(run, "--rules", FILES / "three-numbers.py")
+    rows, record = profile(run, "--rules", STUDENTS / "three-numbers.py")
     assert advised(rows) == {"triple"} and "every triple" in rows["triple"]["advice"]
     assert rows["triple"]["tried"] > 100 * rows["subset-safe"]["tried"]
     charged, whole = sum(row["matching"] for row in rows.values()), record["profile"]
@@ -37,7 +36,7 @@ def test_a_join_of_every_triple_is_named_and_both_mends_work(run, write):
     )
     assert after["triple"]["tried"] < rows["triple"]["tried"] / 10
 
-    out = run("solve", FIELD, "--profile", "--rules", FILES / "three-numbers.py").out
+    out = run("solve", FIELD, "--profile", "--rules", STUDENTS / "three-numbers.py").out
     assert re.search(rf"^triple +\d+ +\d+ +{rows['triple']['tried']:,} ", out, re.MULTILINE)
     assert rows["triple"]["advice"] in out
 
@@ -64,7 +63,7 @@ class Mine(BuiltinRules):
 
 
 def test_a_jess_rule_gets_its_count_of_comparisons_for_each_game_alone(run):
-    flags = "--profile", "--json", "--rules", FILES / "own-sets.clp"
+    flags = "--profile", "--json", "--rules", STUDENTS / "own-sets.clp"
     first, *_, last = (
         {row["rule"]: row for row in record["profile"]["rules"]}
         for record in run("solve", FIELD, FIELD, FIELD, *flags).records

@@ -161,19 +161,25 @@ def test_random_rules_get_the_activations_of_untouched_rete(block):
     assert seen > 200 and 30 < indexed < 60
 
 
+def firing_orders(base, seed, changes, most_fired):
+    """What fires under Rete and under the indexed matcher, with a few firings after each change."""
+    orders = []
+    for matcher in (StockMatcher, IndexedMatcher):
+        engine, random = start(base, matcher, __strategy__=OrderedStrategy), Random(seed)
+        for _ in range(changes):
+            change(engine, random)
+            engine.run(random.randint(1, most_fired))
+        orders.append(engine.fired)
+    return orders
+
+
 @pytest.mark.parametrize("block", range(5))
 def test_random_rules_fire_in_the_same_order_though_matching_is_put_off(block):
     fired = 0
     for seed in range(1000 + block * 60, 1060 + block * 60):
-        base, orders = engine_class(seed), []
-        for matcher in (StockMatcher, IndexedMatcher):
-            engine, random = start(base, matcher, __strategy__=OrderedStrategy), Random(seed)
-            for _ in range(12):
-                change(engine, random)
-                engine.run(random.randint(1, 4))
-            orders.append(engine.fired)
+        orders = firing_orders(engine_class(seed), seed, changes=12, most_fired=4)
         assert orders[0] == orders[1], seed
-        fired += len(engine.fired)
+        fired += len(orders[1])
     assert fired > 500
 
 
@@ -219,13 +225,7 @@ def test_a_rule_with_many_ors_fires_as_under_rete(gated):
             self.fired.append(x)
 
     for seed in range(12):
-        orders = []
-        for matcher in (StockMatcher, IndexedMatcher):
-            engine, random = start(Many, matcher, __strategy__=OrderedStrategy), Random(seed)
-            for _ in range(20):
-                change(engine, random)
-                engine.run(random.randint(1, 3))
-            orders.append(engine.fired)
+        orders = firing_orders(Many, seed, changes=20, most_fired=3)
         assert orders[0] == orders[1] and any(type(each) is tuple for each in orders[0]), seed
 
 
